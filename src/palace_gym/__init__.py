@@ -1,0 +1,1 @@
+"""Simulate and compare multi-agent coordination."""

@@ -1,0 +1,1 @@
+"""The `palace` command: parsing and printing, no logic."""

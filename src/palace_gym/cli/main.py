@@ -1,0 +1,22 @@
+"""The entry point. Commands import what they need when they run, so `--help` stays quick."""
+
+import sys
+
+import typer
+
+from palace_gym.errors import InputError, MethodError
+
+app = typer.Typer(
+    help="Simulate and compare multi-agent coordination.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, MethodError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,28 @@
+"""The errors that users see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_MOST_LISTED = 12
+
+
+class InputError(ValueError):
+    """Bad input. The message names the place and the fix; the command exits with 2."""
+
+
+class MethodError(RuntimeError):
+    """A method raised or proposed nonsense. The message names it, the step and the cause."""
+
+
+def unknown(what: str, name: object, known: Iterable[str], place: str = "") -> InputError:
+    """The error for a name that is not among `known`, with the nearest one as the fix."""
+    choices = list(known)
+    nearest = get_close_matches(str(name), choices, n=1)
+    if nearest:
+        fix = f"Did you mean '{nearest[0]}'?"
+    elif choices:
+        more = ", ..." if len(choices) > _MOST_LISTED else "."
+        fix = f"Choose from: {', '.join(choices[:_MOST_LISTED])}{more}"
+    else:
+        fix = "None is defined; define it first."
+    return InputError(f"{place}{': ' if place else ''}unknown {what} '{name}'. {fix}")

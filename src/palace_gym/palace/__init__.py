@@ -1,0 +1,1 @@
+"""The graph that agents walk and search."""

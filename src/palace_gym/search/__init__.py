@@ -1,0 +1,1 @@
+"""Edge costs, distances, guides and semantic A*."""
