@@ -1,0 +1,49 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from palace_gym.errors import InputError
+from palace_gym.files.times import parse_time, parse_times
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2024-03-04T14:30:00Z",
+        " 2024-03-04 14:30 ",
+        "2024-03-04T16:30+02:00",
+        "2024-03-04 16:30 UTC+2",
+        "2024/03/04 14:30",
+        "04.03.2024 14:30",
+        "4 March 2024, 2:30 pm",
+        "Mon, 04 Mar 2024 14:30:00 GMT",
+        "1709562600",
+        "1709562600000",
+    ],
+)
+def test_spellings_of_one_moment(text):
+    assert parse_time(text, "here") == datetime(2024, 3, 4, 14, 30, tzinfo=UTC)
+
+
+def test_one_clear_date_settles_its_column():
+    assert parse_times(["03/04/2024", "25/04/2024"], "ab")[0].month == 4
+    assert parse_times(["03/04/2024", "04/25/2024"], "ab")[0].month == 3
+    with pytest.raises(InputError, match=r"b: .* day first"):
+        parse_times(["25/04/2024", "04/25/2024"], "ab")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("03/04/2024", "ambiguous"),
+        ("March 2024", "lacks a day"),
+        ("14:30", "lacks a day"),
+        ("45355.6", "not a date"),
+        ("2024-02-30", "not a date"),
+        ("2024-03-04 14:30 XYZT", "not a date"),
+        ("", "not a date"),
+    ],
+)
+def test_doubtful_times_are_refused(text, cause):
+    with pytest.raises(InputError, match=f"log.csv, line 3: .*{cause}"):
+        parse_time(text, "log.csv, line 3")
