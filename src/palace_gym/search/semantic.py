@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -92,7 +93,8 @@ def find_path(
     edges = outcome.edges.tolist()
     path = [int(start), *graph.target[edges].tolist()]
     levels = [[float(level[edge]) for level in pheromones] if pheromones else [0.0] * 3 for edge in edges]
-    steps = explain(path, graph.relation[edges], levels, terrain.embeddings, terrain.weights, names)
+    labels = [str(node if names is None else names[node]) for node in path]
+    steps = explain(path, graph.relation[edges], levels, terrain.embeddings, terrain.weights, labels)
     cost = sum((step.cost for step in steps), 0.0)
     return SearchResult(status, path, edges, cost, steps, outcome.iterations, outcome.expanded)
 
@@ -103,16 +105,17 @@ def explain(
     levels: Iterable[Sequence[float]],
     embeddings: Floats,
     weights: Weights,
-    names: Sequence[str] | None,
+    labels: Sequence[str],
 ) -> list[Step]:
     """Cost a path towards its last node, given each edge's relation and three pheromone levels."""
     steps = []
-    for tail, head, relation, level in zip(path[:-1], path[1:], relations, levels, strict=True):
+    for head, (source, target), relation, level in zip(
+        path[1:], pairwise(labels), relations, levels, strict=True
+    ):
         semantic = costs.semantic_cost(costs.cosine(embeddings[head], embeddings[path[-1]]))
         pheromone = costs.pheromone_cost(level[0], level[1], level[2])
         structural = float(costs.STRUCTURAL_COSTS[relation])
         cost = costs.edge_cost(weights, semantic, pheromone, structural)
-        source, target = (str(tail), str(head)) if names is None else (names[tail], names[head])
         name = Relation(relation).name
         meaning = f"{semantic:.2f} from the goal in meaning"
         use = "untrodden" if pheromone == 1 else f"{1 - pheromone:.0%} trodden"

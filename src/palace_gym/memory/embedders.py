@@ -1,0 +1,137 @@
+"""Text to unit vectors: MiniLM for meaning, or hashed terms where no model is wanted."""
+
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from palace_gym.compiled import Floats, Ints
+from palace_gym.errors import InputError, unknown
+from palace_gym.memory.words import terms, words
+
+DIMENSIONS = 384
+
+_MODEL = "Xenova/all-MiniLM-L6-v2"
+_MODEL_FILES = ("tokenizer.json", "onnx/model.onnx")
+_MOST_TOKENS = 256  # the length that the model is published for
+_WAY_OUT = "or choose the embedder 'lexical', which needs no model."
+
+
+class Embedder(Protocol):
+    name: str
+    weight: float  # of its match beside BM25's, unless the settings give one
+    chance_cosine: float  # what unrelated texts reach
+    reads_sentences: bool  # rather than bags of words
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """A float32 row of length one per text, or of zeros for a text that says nothing."""
+
+
+def make_embedder(name: str, model: Path | None = None) -> Embedder:
+    if name == MiniLM.name:
+        return MiniLM(model)
+    if name != Lexical.name:
+        raise unknown("embedder", name, [MiniLM.name, Lexical.name])
+    return Lexical()
+
+
+def unit_rows(vectors: Floats) -> Floats:
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
+
+
+class Lexical:
+    """Hashes each stem and its runs of letters, so that near spellings land close together."""
+
+    name = "lexical"
+    weight = 0.1
+    chance_cosine = 0.3
+    reads_sentences = False
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
+        for row, text in enumerate(texts):
+            counts = Counter(terms(text) or words(text))
+            if counts:
+                axes, signs = zip(*map(_features, counts), strict=True)
+                amounts = np.repeat(np.sqrt(list(counts.values())), [len(part) for part in axes])
+                vectors[row] = np.bincount(np.concatenate(axes), amounts * np.concatenate(signs), DIMENSIONS)
+        return unit_rows(vectors)
+
+
+@lru_cache(maxsize=2**16)
+def _features(term: str) -> tuple[Ints, Floats]:
+    padded = f"<{term[:40]}>"
+    pieces = [term, *(padded[at : at + size] for size in (3, 4) for at in range(len(padded) - size + 1))]
+    hashes = np.array([zlib.crc32(piece.encode()) for piece in pieces])
+    return hashes % DIMENSIONS, np.where(hashes >> 31, 1.0, -1.0)
+
+
+class MiniLM:
+    """all-MiniLM-L6-v2 through ONNX. The model is loaded when the first text needs it."""
+
+    name = "minilm"
+    weight = 0.45
+    chance_cosine = 0.1
+    reads_sentences = True
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
+        # One text at a time: no padding to pay for, and a vector never depends on its batch.
+        for row, text in enumerate(texts):
+            if text.strip():
+                tokenizer, session = _load(self._folder)
+                ids = np.array([tokenizer.encode(text).ids], np.int64)
+                feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+                vectors[row] = session.run(None, feed)[0][0].mean(axis=0)
+        return unit_rows(vectors)
+
+
+@cache
+def _load(folder: Path | None) -> tuple[Any, Any]:
+    try:
+        import onnxruntime
+        import tokenizers
+
+        tokenizer_file, model_file = (_locate(name, folder) for name in _MODEL_FILES)
+    except ImportError:
+        raise InputError(f"MiniLM needs an extra: pip install 'palace-gym[embed]', {_WAY_OUT}") from None
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # short texts gain little from more, and runs stay repeatable
+    try:
+        tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer_file))
+        session = onnxruntime.InferenceSession(str(model_file), options, ["CPUExecutionProvider"])
+    except Exception as error:  # ONNX's errors share no narrower base
+        raise InputError(
+            f"{model_file}: cannot load the model ({error}). Fetch it again, {_WAY_OUT}"
+        ) from None
+    if session.get_outputs()[0].shape[-1] != DIMENSIONS:
+        raise InputError(f"{model_file}: this is not all-MiniLM-L6-v2. Name a copy of {_MODEL}, {_WAY_OUT}")
+    tokenizer.padding = None
+    tokenizer.truncation = tokenizers.Truncation(max_length=_MOST_TOKENS)
+    return tokenizer.compile(), session
+
+
+def _locate(name: str, folder: Path | None) -> Path:
+    if folder is not None:
+        for path in (folder / name, folder / Path(name).name):
+            if path.is_file():
+                return path
+        raise InputError(f"{folder}: it has no {name}. Name a folder that holds {_MODEL}, {_WAY_OUT}")
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    cached = try_to_load_from_cache(_MODEL, name)
+    try:
+        return Path(cached if isinstance(cached, str) else hf_hub_download(_MODEL, name))
+    except Exception as error:  # the hub, its HTTP client and the disk each raise their own
+        raise InputError(
+            f"cannot download {_MODEL} ({type(error).__name__}). Check the connection, "
+            f"name a folder that holds the model with --model, {_WAY_OUT}"
+        ) from None

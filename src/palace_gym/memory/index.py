@@ -1,0 +1,186 @@
+"""What recall looks things up in. An index holds only the drawers that the asker may see."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse
+
+from palace_gym.compiled import Flags, Floats, Ints
+from palace_gym.memory.dates import SECONDS_A_DAY, TIME_WORDS
+from palace_gym.memory.graph import ASSOCIATIVE, Graph, Kind
+from palace_gym.memory.layout import in_reading_order
+from palace_gym.memory.notes import Note
+from palace_gym.memory.passages import Passages, passages
+from palace_gym.memory.settings import Settings
+from palace_gym.memory.words import name_key, terms
+from palace_gym.palace.relations import Relation
+
+
+class Audience(NamedTuple):
+    """Who asks. A memory that names another scope or user is hidden; None hides nothing."""
+
+    scope: str | None = None
+    user: str | None = None
+
+    def may_see(self, note: Note) -> bool:
+        return (self.scope is None or note.scope in ("", self.scope)) and (
+            self.user is None or note.user in ("", self.user)
+        )
+
+
+class Postings(NamedTuple):
+    """Term t occurs in `holder[start[t]:start[t + 1]]`, `frequency` times in each."""
+
+    start: Ints
+    holder: Ints
+    frequency: Floats
+    lengths: Floats  # per holder
+
+
+class Lexicon:
+    """Numbers for terms, and each text's terms, kept so that a new index need not read everything again."""
+
+    def __init__(self) -> None:
+        self.number: dict[str, int] = {}
+        self._read: dict[str, tuple[list[int], bool]] = {}
+
+    def read(self, text: str) -> tuple[list[int], bool]:
+        """The text's terms, and whether it tells a time."""
+        if text not in self._read:
+            numbers = [self.number.setdefault(term, len(self.number)) for term in terms(text)]
+            self._read[text] = numbers, bool(TIME_WORDS.search(text.lower()))
+        return self._read[text]
+
+
+class Index:
+    """Per-drawer arrays are in reading order, by slot: `drawers[slot]` is the node."""
+
+    def __init__(self, graph: Graph, lexicon: Lexicon, audience: Audience, settings: Settings) -> None:
+        self.lexicon = lexicon
+        self._open = visible_nodes(graph, audience)
+        self.drawers, carries_on = in_reading_order(
+            graph, np.flatnonzero(self._open & graph.live(Kind.DRAWER))
+        )
+        self.slot = np.full(len(graph), -1)
+        self.slot[self.drawers] = np.arange(len(self.drawers))
+        self.notes = notes = [graph.notes[drawer] for drawer in self.drawers]
+
+        parent = graph.nodes["parent"]
+        rooms, self.room = np.unique(parent[parent[self.drawers]], return_inverse=True)
+        # A heading says what its paragraphs are about, so it is matched with each of them.
+        texts = [lexicon.read(note.text)[0] + lexicon.read(note.closet)[0] for note in notes]
+        titles = [lexicon.read(graph.notes[room].text)[0] for room in rooms]
+        self.term_count = len(lexicon.number)
+        self.in_drawers = _postings(texts, np.arange(len(notes)), len(notes), self.term_count)
+        self.in_rooms = _postings(texts + titles, np.r_[self.room, : len(rooms)], len(rooms), self.term_count)
+        asks = np.array(["?" in note.text for note in notes], bool)
+        self.passages: Passages = passages(graph.vectors, self.drawers, carries_on, asks, settings)
+        self.in_passages = self.in_drawers._replace(lengths=self.passages.gather(self.in_drawers.lengths))
+
+        self.days = np.array(
+            [note.time.timestamp() / SECONDS_A_DAY if note.time else np.nan for note in notes]
+        )
+        years = [note.time.year for note in notes if note.time]
+        self.years = range(max(min(years), max(years) - 50), max(years) + 1) if years else range(0)
+        self.last_day = float(np.nanmax(self.days)) if years else 0.0
+        self.tells_time = np.array([lexicon.read(note.text)[1] for note in notes], bool)
+        self.goals = [graph.number[note.id] for note in notes if note.type.lower() == "goal"]
+        self.by_author = _grouped([note.author for note in notes])
+        self.authors_by_term: dict[str, list[str]] = defaultdict(list)
+        for author in self.by_author:
+            for term in terms(author):
+                self.authors_by_term[term].append(author)
+        self.about_author: dict[str, Ints] = {}  # filled as questions name them
+        self._by_claim = _grouped([claim(note) for note in notes])
+        links = graph.links
+        among = (
+            ASSOCIATIVE[links["relation"]]
+            & (links["weight"] > 0)
+            & self._open[links["source"]]
+            & self._open[links["target"]]
+        )
+        self.links_per_drawer = np.count_nonzero(among & (links["relation"] != Relation.LINKED_BY)) / max(
+            len(notes), 1
+        )
+
+    def __len__(self) -> int:
+        return len(self.drawers)
+
+    def open_nodes(self, graph: Graph) -> Flags:
+        """Words and hubs come and go between two editions; they hold no text of any memory."""
+        is_open = graph.nodes["kind"] >= Kind.WORD
+        is_open[: len(self._open)] |= self._open
+        return np.asarray(is_open)
+
+    def term_number(self, term: str) -> int | None:
+        number = self.lexicon.number.get(term, self.term_count)
+        return number if number < self.term_count else None
+
+    def holders(self, term: str) -> Ints:
+        """The slots of the drawers that hold a term."""
+        number, postings = self.term_number(term), self.in_drawers
+        return postings.holder[slice(0, 0) if number is None else slice(*postings.start[number : number + 2])]
+
+    def rivals(self, note: Note) -> list[int]:
+        """The facts that give this one's subject and relation another value."""
+        slots = self._by_claim.get(claim(note), [])
+        return [
+            int(self.drawers[slot])
+            for slot in slots
+            if _value_key(self.notes[slot]) != _value_key(note) and _can_meet(self.notes[slot], note)
+        ]
+
+    def contradictions(self) -> list[list[str]]:
+        """The ids of each group of facts that disagree."""
+        groups = ([self.notes[slot] for slot in slots] for slots in self._by_claim.values() if len(slots) > 1)
+        return list(filter(None, ([note.id for note in group if self.rivals(note)] for group in groups)))
+
+
+def claim(note: Note) -> str:
+    return f"{name_key(note.subject) or note.subject}/{name_key(note.relation)}" if note.subject else ""
+
+
+def visible_nodes(graph: Graph, audience: Audience) -> Flags:
+    """The live drawers that the audience may see, what holds them and the entities that they name."""
+    visible = graph.live(Kind.DRAWER)
+    if audience != Audience():
+        drawers = np.flatnonzero(visible)
+        visible[drawers] = [audience.may_see(graph.notes[drawer]) for drawer in drawers]
+    links, level = graph.links, np.flatnonzero(visible)
+    named = (links["relation"] == Relation.REFERENCES) & (links["weight"] > 0) & visible[links["source"]]
+    visible[links["target"][named]] = True
+    for _ in range(Kind.DRAWER):
+        level = np.unique(graph.nodes["parent"][level])
+        visible[level] = True
+    return visible
+
+
+def _value_key(note: Note) -> str:
+    """Punctuation counts in a number: 1.5 is not 15."""
+    return (
+        "".join(note.value.casefold().split()) if any(map(str.isdigit, note.value)) else name_key(note.value)
+    )
+
+
+def _can_meet(first: Note, second: Note) -> bool:
+    """Facts kept for two different users or scopes do not contradict each other."""
+    return Audience(first.scope or None, first.user or None).may_see(second)
+
+
+def _grouped(keys: Sequence[str]) -> dict[str, list[int]]:
+    groups: dict[str, list[int]] = {}
+    for slot, key in enumerate(keys):
+        if key:
+            groups.setdefault(key, []).append(slot)
+    return groups
+
+
+def _postings(texts: Sequence[list[int]], owners: Ints, owner_count: int, term_count: int) -> Postings:
+    holder = np.repeat(owners, [len(text) for text in texts]).astype(np.int32)
+    term = np.fromiter(chain.from_iterable(texts), np.int32, len(holder))
+    counts = scipy.sparse.csr_array((np.ones(len(term)), (term, holder)), (term_count, owner_count))
+    lengths = np.bincount(holder, minlength=owner_count).astype(float)
+    return Postings(counts.indptr.astype(np.int64), counts.indices.astype(np.int32), counts.data, lengths)

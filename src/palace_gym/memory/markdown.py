@@ -1,0 +1,81 @@
+"""Text and Markdown as notes: folder to wing, file to room, heading to closet, paragraph to drawer."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from palace_gym.files.text import read_text
+from palace_gym.files.times import parse_time
+from palace_gym.memory.notes import Note, digest
+
+# An embedder reads only the start of a text, so a longer paragraph is cut at lines or sentences.
+_LONGEST_DRAWER = 1500
+_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(\w[\w -]*:.*?\n)---[ \t]*(?:\n|\Z)", re.DOTALL)
+_HEADING = re.compile(r" {0,3}#{1,6}\s+(.*)")
+_RULE = re.compile(r" {0,3}(={3,}|-{3,}|\*{3,}|_{3,})\s*")
+_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_ISO_DATE = re.compile(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])(?!\d)")
+
+
+def read_document(path: Path, source: PurePosixPath) -> list[Note]:
+    """An id holds a hash of its paragraph, so an edit elsewhere in the file does not move it."""
+    text = read_text(path)
+    header: dict[str, str] = {}
+    if front := _FRONT_MATTER.match(text):
+        pairs = re.findall(r"^(\w+):[ \t]*(\S.*)$", front[1], re.MULTILINE)
+        header = {key.lower(): value.strip("\"' \t") for key, value in pairs}
+        text = text[front.end() :]
+    # Only an unmistakable date is taken: headers are often templates, or written for other tools.
+    dated = _ISO_DATE.match(header.get("date", "")) or _ISO_DATE.match(source.name)
+    time = parse_time(dated[0], str(path)) if dated else None
+    wing = "" if source.parent == PurePosixPath() else str(source.parent)
+
+    notes = []
+    repeats: Counter[str] = Counter()
+    for heading, paragraph in _paragraphs(text):
+        for piece in _pieces(paragraph):
+            stem = f"{source}#{digest(heading, *piece.split(), size=4)}"
+            repeats[stem] += 1
+            name = stem if repeats[stem] == 1 else f"{stem}-{repeats[stem]}"
+            notes.append(
+                Note(piece, name, header.get("author", ""), time, wing, source.stem, heading, str(source))
+            )
+    return notes
+
+
+def _paragraphs(text: str) -> Iterator[tuple[str, str]]:
+    """Each paragraph with its heading. A fenced block of code stays whole."""
+    heading, fence = "", ""
+    lines: list[str] = []
+    for line in text.split("\n"):
+        if fence:
+            lines.append(line)
+            fence = "" if line.strip().startswith(fence) else fence
+            continue
+        if opening := _FENCE.match(line):
+            fence = opening[1]
+        titled, ruled = _HEADING.match(line), _RULE.fullmatch(line)
+        if ruled and len(lines) == 1 and ruled[1][0] in "=-":
+            heading, lines = lines[0].strip(), []
+        elif titled or ruled or not line.strip():
+            if lines:
+                yield heading, "\n".join(lines).strip()
+            heading, lines = titled[1].strip().removesuffix(" #").strip() if titled else heading, []
+        else:
+            lines.append(line.rstrip())
+    if lines:
+        yield heading, "\n".join(lines).strip()
+
+
+def _pieces(paragraph: str) -> Iterator[str]:
+    start = 0
+    while start < len(paragraph):
+        end = start + _LONGEST_DRAWER
+        if end < len(paragraph):
+            earliest = start + _LONGEST_DRAWER // 3
+            cuts = (paragraph.rfind(mark, earliest, end) for mark in ("\n", ". ", "。", " "))
+            end = next((cut + 1 for cut in cuts if cut >= 0), end)
+        if piece := paragraph[start:end].strip():
+            yield piece
+        start = end

@@ -1,0 +1,166 @@
+"""The five stages of recall, in order. Nothing here writes to the graph."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from palace_gym.compiled import Floats, Ints
+from palace_gym.errors import InputError
+from palace_gym.memory import cues, selection
+from palace_gym.memory.activation import Activation, Attention, activate
+from palace_gym.memory.dates import SECONDS_A_DAY
+from palace_gym.memory.embedders import Embedder
+from palace_gym.memory.graph import Graph
+from palace_gym.memory.hits import Describer, Recall
+from palace_gym.memory.index import Index
+from palace_gym.memory.notes import check_text
+from palace_gym.memory.passages import REACH
+from palace_gym.memory.settings import Settings
+from palace_gym.memory.walk import Walk, walk
+from palace_gym.memory.words import words
+
+MAX_DEPTH = 3
+
+_SPARE_CANDIDATES = 100  # beyond those asked for, since later stages reorder and drop some
+_LINKS_WHEN_FULL = 4  # per drawer
+_CUE_SHARPNESS = 4  # a cue with half the best score gets a sixteenth of its energy
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    count: int
+    now: datetime | None
+    tokens: int | None
+    depth: int
+    min_weight: float
+
+    def __post_init__(self) -> None:
+        check_text(self.text, "the question")
+        if self.count < 1 or (self.tokens is not None and self.tokens < 1):
+            raise InputError("recall needs room for a hit. Give k, and any budget of tokens, as 1 or more.")
+        if not 0 <= self.depth <= MAX_DEPTH:
+            raise InputError(f"the depth is {self.depth}. Use 0 to {MAX_DEPTH}.")
+        if not 0 <= self.min_weight <= 1:
+            raise InputError(f"the least weight is {self.min_weight}. Use 0 to 1.")
+
+
+def word_id(term: str) -> str:
+    return f"@word/{term}"
+
+
+def recall(
+    graph: Graph, index: Index, embedder: Embedder, attention: Attention, query: Query, settings: Settings
+) -> Recall:
+    today = query.now.timestamp() / SECONDS_A_DAY if query.now else None
+    if not len(index) or not words(query.text):
+        return Recall(query.text, query.now, [], [], {})
+    parts, terms, names_a_date = cues.match(graph, index, embedder, query.text, today, settings)
+    is_open = index.open_nodes(graph)
+
+    matched = sum(parts.values(), np.zeros(len(index)))
+    sources = _sources(graph, index, matched, terms, settings)
+    walked = walk(
+        graph,
+        index,
+        terms,
+        [node for node in sources if node < len(index.slot) and index.slot[node] >= 0],
+        settings,
+    )
+    lingering = attention.cues(settings) | dict.fromkeys(index.goals, settings.goal_energy) if sources else {}
+    for node, energy in lingering.items():
+        sources[node] = max(sources.get(node, 0.0), energy)
+    activation = activate(graph, sources, is_open, settings)
+    linked = {
+        "walk": settings.walk * walked.points,
+        "spread": settings.spread
+        * _link_odds(index, settings)
+        * _saturated(activation.received[0][index.drawers]),
+        "learned": settings.learned * activation.received[1][index.drawers],
+    }
+    parts |= linked
+    total = sum(linked.values(), matched)
+
+    def choose(pool: Ints) -> tuple[dict[str, Floats], list[int]]:
+        drawers = index.drawers[pool]
+        factors = {"heat": 1 + settings.heat_bias * attention.heat(graph)[drawers]}
+        if not names_a_date:  # a question about the past must find what is old
+            factors["time"] = selection.freshness(graph, index, pool, today, settings)
+        if settings.reliability:
+            factors["trust"] = selection.trust(graph, drawers, settings)
+        scores = total[pool] * np.prod(list(factors.values()), axis=0)
+        return factors, selection.select(
+            graph, drawers, scores, query.count, query.tokens, settings.diversity
+        )
+
+    pool = selection.best_first(total, query.count + _SPARE_CANDIDATES)
+    factors, chosen = choose(pool)
+    if len(chosen) < query.count < len(pool) and query.tokens is None:  # duplicates filled the pool
+        pool = selection.best_first(total, len(total))
+        factors, chosen = choose(pool)
+
+    describer = Describer(graph, index, is_open, settings, query.depth, query.min_weight)
+    hits = []
+    for position in chosen:
+        slot = int(pool[position])
+        own_parts = {name: float(scores[slot]) for name, scores in parts.items() if scores[slot]}
+        own_factors = {name: float(values[position]) for name, values in factors.items()}
+        hits.append(describer.hit(*_route(index, slot, parts, walked, activation), own_parts, own_factors))
+    attention.absorb(graph, activation, index.goals, settings)
+    order = np.argsort(-activation.energy, kind="stable")
+    energies = dict(zip(graph.ids(activation.fired[order]), activation.energy[order].tolist(), strict=True))
+    return Recall(
+        query.text, query.now, hits, sorted(terms, key=lambda term: len(index.holders(term))), energies
+    )
+
+
+def _sources(
+    graph: Graph, index: Index, matched: Floats, terms: list[str], settings: Settings
+) -> dict[int, float]:
+    """Where energy enters: the best matches, and the question's words that earlier answers were tied to."""
+    best = selection.best_first(matched, settings.cue_count)
+    energies = (matched[best] / matched.max()) ** _CUE_SHARPNESS
+    sources = dict(zip(index.drawers[best].tolist(), energies.tolist(), strict=True))
+    start = graph.adjacency().start
+    for term in terms:
+        word = graph.number.get(word_id(term))
+        if word is not None and start[word + 1] > start[word]:
+            sources[word] = 1 / float(start[word + 1] - start[word])  # a word tied to many says little
+    return sources
+
+
+def _link_odds(index: Index, settings: Settings) -> float:
+    """What links count for against the cues: little while the graph is sparse, more as it fills."""
+    fullness = min(index.links_per_drawer / _LINKS_WHEN_FULL, 1)
+    share = settings.cold_link_share + fullness * (settings.full_link_share - settings.cold_link_share)
+    return float(share / (1 - share))
+
+
+def _saturated(inputs: Floats) -> Floats:
+    return inputs / (1 + inputs)
+
+
+def _route(
+    index: Index, slot: int, parts: dict[str, Floats], walked: Walk, activation: Activation
+) -> tuple[list[int], bool]:
+    """The nodes by which most of a drawer's score came, and whether they are its neighbours in a passage."""
+    drawer = int(index.drawers[slot])
+
+    def part(other: int, *names: str) -> float:
+        return sum(float(parts[name][other]) for name in names if name in parts)
+
+    own = part(slot, "words", "meaning")
+    nearby = range(max(slot - REACH, 0), min(slot + REACH + 1, len(index)))
+    lent = {
+        other: index.passages.shares[slot, REACH + other - slot] * part(other, "words", "meaning")
+        for other in nearby
+    }
+    lender = max(nearby, key=lambda other: (lent[other], other == slot))
+    from_passage = own + part(slot, "passage")
+    from_links = part(slot, "spread", "learned")
+    from_bridge = part(slot, "walk") if drawer in walked.bridges else 0.0
+    if max(from_links, from_bridge) > from_passage:
+        return (activation.route_to(drawer) if from_links > from_bridge else walked.bridges[drawer]), False
+    way = 1 if slot >= lender else -1
+    return [int(index.drawers[other]) for other in range(lender, slot + way, way)], True

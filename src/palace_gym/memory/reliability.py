@@ -1,0 +1,90 @@
+"""Truth, indeterminacy and falsity of nodes, links and paths, and the verdict that follows."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from palace_gym.compiled import Floats, Ints
+from palace_gym.memory.graph import Graph, Kind
+from palace_gym.palace.relations import TRAITS, Relation
+
+Verdict = Literal["confident_reuse", "verify_before_use", "ask_clarification", "surface_contradiction"]
+
+FALSE_FROM = 0.5
+_SIGNALS_TO_BE_SURE = 3
+_DOUBT_PER_MISSING_SIGNAL = 0.25
+_DOUBT_ACROSS_AGENTS = 0.2
+_DOUBT_BY_DEPTH = (0.0, 0.05, 0.12, 0.20)
+_DOUBT_PER_FURTHER_HOP = 0.10
+_EVEN_ODDS_COSINE = 0.85
+
+
+class Reliability(NamedTuple):
+    truth: float
+    indeterminacy: float
+    falsity: float
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.falsity >= FALSE_FROM:
+            return "surface_contradiction"
+        if self.indeterminacy >= 0.5:
+            return "ask_clarification"
+        return "confident_reuse" if self.truth >= 0.7 else "verify_before_use"
+
+    def along(self, other: "Reliability") -> "Reliability":
+        """A chain is as weak as its weakest part."""
+        return Reliability(min(self[0], other[0]), max(self[1], other[1]), max(self[2], other[2]))
+
+
+def of_nodes(graph: Graph, nodes: Ints | Sequence[int]) -> Floats:
+    """A row of T, I and F for each node, from its signals."""
+    records = graph.nodes[np.asarray(nodes, np.int64)]
+    signals = np.array([records["confirmations"], records["doubts"], records["refutations"]], float).T
+    count = signals.sum(axis=1)
+    shares = signals / np.maximum(count, 1)[:, None]
+    shares[:, 1] += _DOUBT_PER_MISSING_SIGNAL * np.maximum(_SIGNALS_TO_BE_SURE - count, 0)
+    return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+
+
+def of_node(graph: Graph, node: int) -> Reliability:
+    return Reliability(*of_nodes(graph, [node])[0].tolist())
+
+
+def of_link(relation: Relation, cosine: float, across_agents: bool, raw_similarity: bool) -> Reliability:
+    fixed = TRAITS[relation].reliability
+    if fixed is None:
+        # Raw, a link close enough to be made could never lower a verdict.
+        rescaled = 0.5 + 0.5 * (cosine - _EVEN_ODDS_COSINE) / (1 - _EVEN_ODDS_COSINE)
+        keeps_cosine = raw_similarity or relation != Relation.SIMILAR_TO
+        truth = min(max(cosine if keeps_cosine else rescaled, 0.0), 1.0)
+        fixed = (truth, 1 - truth, 0.0)
+    shift = _DOUBT_ACROSS_AGENTS * across_agents
+    return Reliability(max(fixed[0] - shift, 0.0), min(fixed[1] + shift, 1.0), fixed[2])
+
+
+def of_path(
+    graph: Graph, nodes: Sequence[int], relations: Sequence[int], raw_similarity: bool
+) -> Reliability:
+    """Only drawers count among the nodes, and a hop runs from one drawer to the next.
+
+    A false end makes its link false; the greatest F over the nodes already says so.
+    """
+    is_drawer = (graph.nodes["kind"][list(nodes)] == Kind.DRAWER).tolist()
+    drawers = [node for node, counts in zip(nodes, is_drawer, strict=True) if counts]
+    depth = max(len(drawers) - 1, 0)
+    further = max(depth - len(_DOUBT_BY_DEPTH) + 1, 0)
+    result = Reliability(
+        1.0, min(_DOUBT_BY_DEPTH[depth - further] + _DOUBT_PER_FURTHER_HOP * further, 1.0), 0.0
+    )
+    for row in of_nodes(graph, drawers).tolist():
+        result = result.along(Reliability(*row))
+    writer = None
+    for step, relation in enumerate(relations):
+        tail, head = nodes[step], nodes[step + 1]
+        writer = graph.notes[tail].agent if is_drawer[step] else writer
+        across = is_drawer[step + 1] and writer not in (None, graph.notes[head].agent)
+        cosine = float(graph.vectors[tail] @ graph.vectors[head])
+        result = result.along(of_link(Relation(relation), cosine, across, raw_similarity))
+    return result
