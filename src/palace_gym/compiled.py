@@ -1,20 +1,54 @@
-"""What every Numba kernel shares: the decorator and the names of array types."""
+"""What every Numba kernel shares: the decorators and the names of array types."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 Words = NDArray[np.unsignedinteger[Any]]
+Table = NDArray[Any]  # rows with named fields: `table[i].field` in kernels, `table["field"]` outside
 
+_Tuple = TypeVar("_Tuple", bound=tuple[Any, ...])
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def kernel(function: _Function) -> _Function:
     """Compile on first use and cache on disk. No fastmath, so results repeat on any machine."""
     return cast(_Function, numba.njit(cache=True, nogil=True)(function))
+
+
+def tight_kernel(function: _Function) -> _Function:
+    """A kernel that allocates nothing, and so can skip the reference counting of its arrays."""
+    return cast(_Function, numba.njit(cache=True, nogil=True, _nrt=False)(function))
+
+
+def inner(function: _Function) -> _Function:
+    """A part of a kernel. It allocates nothing; called from Python, it runs as plain Python."""
+    return cast(_Function, register_jitable(_nrt=False)(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """An `inner` function so short and so hot that a call would cost more than its body."""
+    return cast(_Function, register_jitable(_nrt=False, forceinline=True)(function))
+
+
+def row_type(**fields: Any) -> np.dtype[Any]:
+    """The dtype of a `Table`."""
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    view = array.view()
+    view.setflags(write=False)
+    return view
+
+
+def frozen(kind: Callable[..., _Tuple], *fields: Any) -> _Tuple:
+    """A named tuple whose arrays are read-only. As its `__reduce__`, it keeps copies so too."""
+    return kind(*(read_only(field) if isinstance(field, np.ndarray) else field for field in fields))

@@ -1,0 +1,20 @@
+"""How large input may be. Each is well above real use, and checked before memory is spent."""
+
+from palace_gym.errors import InputError
+
+MAX_NODES = 2_000_000
+MAX_GRID_SIDE = 4_096
+MAX_DEGREE = 256
+MAX_CAPACITY = 100_000
+MAX_AGENTS = 100_000
+MAX_AGENTS_TIMES_NODES = 4_000_000_000  # every agent needs a table of distances
+MAX_STEPS = 100_000_000
+MAX_JOB_RATE = 10_000
+MAX_TEXT_LENGTH = 10_000
+MAX_YAML_DEPTH = 32
+MAX_YAML_VALUES = 2_000_000  # with every alias written out
+
+
+def refuse_over(count: int, limit: int, what: str, place: str) -> None:
+    if count > limit:
+        raise InputError(f"{place}: {count:,} {what} is over the limit of {limit:,}. Use fewer.")

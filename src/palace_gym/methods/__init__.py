@@ -1,0 +1,1 @@
+"""The method contract, allocation, scheduling, and the methods."""

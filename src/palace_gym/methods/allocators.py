@@ -1,0 +1,166 @@
+"""Allocators: who goes for which job."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field
+
+from palace_gym.compiled import Flags, Floats, Ints, Table, inlined, inner, tight_kernel
+from palace_gym.methods.contract import Part
+from palace_gym.palace.floor import Floor
+from palace_gym.record.codes import NONE
+from palace_gym.search.distances import UNREACHABLE, Distances
+from palace_gym.world.access import hops_to_job
+from palace_gym.world.rules import MAX_ROLES
+from palace_gym.world.view import View
+
+_IMPOSSIBLE = 1e9
+
+
+class Allocator(Part):
+    def assign(self, view: View, queue: Ints) -> ArrayLike:
+        """A job's slot or -1 for each agent. `queue` holds the open jobs, most urgent first.
+
+        What it says for an agent that is carrying is ignored. It is not asked while no job is open.
+        """
+        raise NotImplementedError(f"{type(self).__name__} has no `assign(self, view, queue)`")
+
+
+class Greedy(Allocator):
+    """Each job in turn goes to the nearest permitted free agent, who keeps it."""
+
+    def assign(self, view: View, queue: Ints) -> Ints:
+        claims, free = np.empty((2, len(view.agents)), np.int32)
+        taken = np.zeros(len(view.jobs), np.bool_)
+        _assign_nearest(view.floor, view.distances, view.agents, view.jobs, queue, claims, free, taken)
+        return np.asarray(claims)
+
+
+@inlined
+def is_available(agent: Table) -> bool:
+    return not (agent["carrying"] or agent["stalled"])
+
+
+@inner
+def keep_claims(
+    floor: Floor, distances: Distances, agents: Table, jobs: Table, claims: Ints, free: Ints, taken: Flags
+) -> int:
+    """Keep the claims that still make sense, list the agents without one in `free`, and count those."""
+    count = 0
+    for number in range(len(agents)):
+        agent, slot = agents[number], agents[number].job
+        claims[number] = NONE
+        if not is_available(agent):
+            continue
+        is_open = slot != NONE and jobs[slot].open and not taken[slot]
+        if is_open and hops_to_job(distances, floor, agent, number, jobs[slot]) != UNREACHABLE:
+            claims[number], taken[slot] = slot, True
+        else:
+            free[count] = number
+            count += 1
+    return count
+
+
+@inlined
+def roles_among(agents: Table, members: Ints) -> int:
+    roles = 0
+    for number in members:
+        roles |= 1 << agents[number].role
+    return roles
+
+
+@tight_kernel
+def _assign_nearest(
+    floor: Floor,
+    distances: Distances,
+    agents: Table,
+    jobs: Table,
+    queue: Ints,
+    claims: Ints,
+    free: Ints,
+    taken: Flags,
+) -> None:
+    count = keep_claims(floor, distances, agents, jobs, claims, free, taken)
+    roles = roles_among(agents, free[:count])
+    for slot in queue:
+        if taken[slot] or jobs[slot].roles & roles == 0:
+            continue
+        nearest, least = NONE, UNREACHABLE
+        for i in range(count):
+            hops = hops_to_job(distances, floor, agents[free[i]], free[i], jobs[slot])
+            if hops < least:
+                nearest, least = i, hops
+        if nearest != NONE:
+            claims[free[nearest]] = slot
+            count -= 1
+            free[nearest] = free[count]
+            roles = roles_among(agents, free[:count])
+
+
+@dataclass
+class Matching(Allocator):
+    """The assignment of least total cost, worked out afresh among all who carry nothing.
+
+    A pair costs its distance, less `priority_weight` steps a class and `waiting_weight` for each step
+    that the job has waited. Each role looks at its most urgent jobs only: `breadth` for each of its
+    free agents, plus 32, and at most `max_jobs`.
+    """
+
+    priority_weight: Annotated[float, Field(ge=0, le=1e6)] = 30.0
+    waiting_weight: Annotated[float, Field(ge=0, le=100)] = 0.1
+    breadth: Annotated[int, Field(ge=1, le=10**6)] = 4
+    max_jobs: Annotated[int, Field(ge=1, le=10**6)] = 1_000
+
+    def assign(self, view: View, queue: Ints) -> Ints:
+        from scipy.optimize import linear_sum_assignment  # slow to import, and only needed here
+
+        agents = view.agents
+        free = np.flatnonzero(~(agents["carrying"] | agents["stalled"]))
+        team = np.bincount(agents["role"][free], minlength=MAX_ROLES)
+        quota = np.where(team > 0, np.minimum(self.breadth * team + 32, self.max_jobs), 0)
+        slots = queue.copy()
+        slots = slots[: _shortlist(view.jobs, slots, quota)]
+        costs = np.empty((len(slots), len(free)))
+        worth = self.priority_weight * view.jobs["priority"][slots]
+        worth = worth + self.waiting_weight * (view.step - view.jobs["released"][slots])
+        _price_pairs(view.floor, view.distances, agents, view.jobs, slots, free, worth, costs)
+        jobs, takers = linear_sum_assignment(costs)
+        possible = costs[jobs, takers] < _IMPOSSIBLE
+        claims = np.full(len(agents), NONE, np.int32)
+        claims[free[takers[possible]]] = slots[jobs[possible]]
+        return claims
+
+
+@tight_kernel
+def _shortlist(jobs: Table, slots: Ints, quota: Ints) -> int:
+    """Move to the front the jobs that some role still has quota for, and count them."""
+    count = 0
+    for slot in slots:
+        is_wanted = False
+        for role in range(len(quota)):
+            if quota[role] > 0 and (jobs[slot].roles >> role) & 1:
+                quota[role] -= 1
+                is_wanted = True
+        slots[count] = slot
+        count += int(is_wanted)
+    return count
+
+
+@tight_kernel
+def _price_pairs(
+    floor: Floor,
+    distances: Distances,
+    agents: Table,
+    jobs: Table,
+    slots: Ints,
+    free: Ints,
+    worth: Floats,
+    costs: Floats,
+) -> None:
+    for i, slot in enumerate(slots):
+        for k, number in enumerate(free):
+            hops = hops_to_job(distances, floor, agents[number], number, jobs[slot])
+            loyalty = 0.25 if agents[number].job == slot else 0.0  # of equal assignments, keep this one
+            costs[i, k] = _IMPOSSIBLE if hops == UNREACHABLE else hops - worth[i] - loyalty

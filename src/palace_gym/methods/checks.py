@@ -1,0 +1,50 @@
+"""Checks on what a method or one of its stages returns, before it reaches a kernel."""
+
+from typing import Any
+
+import numpy as np
+
+from palace_gym.compiled import Ints, tight_kernel
+from palace_gym.record.codes import NONE, NOWHERE, agent_name
+
+
+class NonsenseError(ValueError):
+    """A method returned something that is no plan or no claim."""
+
+
+def checked_plans(plans: Any, agents: int, nodes: int, what: str = "plans") -> Ints:
+    """[agent, step], of nodes and actions."""
+    return _checked(plans, agents, NOWHERE, nodes, what, "node or action", 2)
+
+
+def checked_claims(claims: Any, agents: int, slots: int, what: str = "claims") -> Ints:
+    return _checked(claims, agents, NONE, slots, what, "job's slot", 1)[:, 0]
+
+
+def _checked(values: Any, agents: int, least: int, end: int, what: str, each: str, most_axes: int) -> Ints:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise NonsenseError(f"its {what} differ in length; pad them with WAIT") from None
+    if array.dtype.kind not in "iu":
+        found = f"{array.dtype.name} values" if array.ndim else type(values).__name__
+        raise NonsenseError(f"its {what} must be whole numbers, one {each} for each agent, not {found}")
+    if not 1 <= array.ndim <= most_axes or len(array) != agents or array.size == 0:
+        raise NonsenseError(f"its {what} have the shape {array.shape}, but there are {agents} agents")
+    array = array.reshape(agents, -1)
+    narrow = np.array(
+        array if array.dtype == np.int32 else array.astype(float).clip(least - 1, end), np.int32, order="C"
+    )
+    agent, step = _first_outside(narrow, least, end)
+    if agent != NONE:
+        raise NonsenseError(f"its {what} give {agent_name(agent)} {array[agent, step]}, which is no {each}")
+    return narrow
+
+
+@tight_kernel
+def _first_outside(values: Ints, least: int, end: int) -> tuple[int, int]:
+    for agent in range(values.shape[0]):
+        for step in range(values.shape[1]):
+            if not least <= values[agent, step] < end:
+                return agent, step
+    return NONE, NONE

@@ -1,0 +1,59 @@
+"""From claims to trips. Every job looks the same here: a target, and an action on arrival."""
+
+import numpy as np
+
+from palace_gym.compiled import Floats, Ints, Table, tight_kernel
+from palace_gym.record import codes
+from palace_gym.record.codes import NONE, WAIT
+from palace_gym.routing.trips import Trips
+
+# Below any job come those who were pushed off their resting place, and then those with nothing to do.
+_DISPLACED, _IDLE = -1e15, -2e15
+
+
+class Errands:
+    """Each agent's trip, and the action that it takes in place of a move."""
+
+    def __init__(self, agents: int, rng: np.random.Generator) -> None:
+        places, targets = np.zeros(agents, np.int32), np.zeros(agents, np.int32)
+        flags = [np.zeros(agents, np.bool_) for _ in range(4)]
+        self.trips = Trips(places, targets, np.zeros(agents, np.int64), rng.permutation(agents), *flags)
+        self.actions = np.zeros(agents, np.int32)
+        self._lateness = np.zeros(agents)
+
+    def update(self, agents: Table, jobs: Table, claims: Ints, urgency: Floats) -> Trips:
+        _describe(agents, jobs, claims, urgency, self.trips, self.actions, self._lateness)
+        # Sorting the last order, and stably, is quick and keeps ties as they were.
+        self.trips.order[:] = self.trips.order[self._lateness.argsort(kind="stable")]
+        return self.trips
+
+    def plans(self, routes: Ints) -> Ints:
+        """Routes, with the action put in for each agent that has one to take now."""
+        plans = routes.reshape(len(routes), -1).copy()
+        np.copyto(plans[:, 0], self.actions, where=self.actions != WAIT)
+        return plans
+
+
+@tight_kernel
+def _describe(
+    agents: Table, jobs: Table, claims: Ints, urgency: Floats, trips: Trips, actions: Ints, lateness: Floats
+) -> None:
+    for rank, number in enumerate(trips.order):
+        agent = agents[number]
+        slot = agent.job if agent.carrying else claims[number]
+        target, action, can_act = agent.rest, WAIT, True
+        lateness[rank] = -(_IDLE if target == NONE or target == agent.node else _DISPLACED - agent.since)
+        if slot != NONE:
+            job = jobs[slot]
+            target, action = (agent.target, agent.action) if agent.carrying else (job.target, job.action)
+            if (
+                not agent.carrying and target == agent.node and job.then != NONE
+            ):  # it takes the job as it leaves
+                target, action, can_act = job.then, job.then_action, False
+            lateness[rank] = -urgency[slot]
+        # Where work is being refused it tries every other step, and lets others by in between.
+        is_working = action != WAIT and target == agent.node and agent.held != codes.UNAVAILABLE
+        actions[number] = action if is_working and can_act else WAIT
+        trips.places[number], trips.targets[number], trips.lacks[number] = agent.node, target, agent.lacks
+        trips.pinned[number], trips.stalled[number] = is_working or agent.stalled, agent.stalled
+        trips.dwells[number], trips.rests[number] = action != WAIT, target != NONE and target == agent.rest

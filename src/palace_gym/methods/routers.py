@@ -1,0 +1,100 @@
+"""Routers as stages of a kernel. The algorithms are in `palace_gym.routing`."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field
+
+from palace_gym.compiled import Ints
+from palace_gym.methods.contract import Part, Setting
+from palace_gym.record import codes
+from palace_gym.routing.crowd import new_crowd
+from palace_gym.routing.direct import WALKER, walk
+from palace_gym.routing.pibt import right_of_way
+from palace_gym.routing.spacetime import MAX_HORIZON, MAX_VISITS
+from palace_gym.routing.trips import Trips, score_moves
+from palace_gym.routing.whca import new_window, plan_window
+from palace_gym.search.guides import Guide, Hops
+from palace_gym.world.view import View
+
+
+class Router(Part):
+    def route(self, view: View, trips: Trips) -> ArrayLike:
+        """Each agent's next node, or [agent, step] for more, from `trips.places` and `trips.targets`."""
+        raise NotImplementedError(f"{type(self).__name__} has no `route(self, view, trips)`")
+
+
+@dataclass
+class GuidedRouter(Router):
+    """A router that follows a guide."""
+
+    def reset(self, setting: Setting) -> None:
+        self._guide = Hops(setting.rules.floor)
+        self._key = setting.new_key()
+        self._scores = np.zeros((setting.agents, setting.rules.floor.ports + 1), np.int32)
+
+    def _guide_for(self, view: View, trips: Trips) -> Guide:
+        return self._guide.toward(view.distances, view.floor, trips.places, trips.targets, trips.lacks)
+
+    def _key_for(self, view: View) -> int:
+        return self._key ^ view.step
+
+
+class Direct(GuidedRouter):
+    """One's own shortest path, with a seeded sidestep after a hold."""
+
+    def reset(self, setting: Setting) -> None:
+        super().reset(setting)
+        self._walkers = np.zeros(setting.agents, WALKER)
+        self._jams = np.zeros(len(setting.palace), np.bool_)
+
+    def route(self, view: View, trips: Trips) -> Ints:
+        score_moves(view.floor, trips, self._guide_for(view, trips), self._scores)
+        held = (view.agents["held"] == codes.CAPACITY) | (view.agents["held"] == codes.SWAP)
+        moves = np.empty_like(trips.places)
+        walk(view.floor, trips, self._scores, held, self._key_for(view), self._walkers, self._jams, moves)
+        return moves
+
+
+class Pibt(GuidedRouter):
+    """Priority inheritance with backtracking, and the swap rule."""
+
+    def reset(self, setting: Setting) -> None:
+        super().reset(setting)
+        self._crowd = new_crowd(setting.rules.floor, setting.agents)
+
+    def route(self, view: View, trips: Trips) -> Ints:
+        guide = self._guide_for(view, trips)
+        score_moves(view.floor, trips, guide, self._scores)
+        right_of_way(view.floor, trips, guide, self._scores, self._key_for(view), self._crowd)
+        return self._crowd.moves
+
+
+@dataclass
+class Whca(GuidedRouter):
+    """Windowed cooperative A*. All plan `horizon` steps afresh every `replan_every`."""
+
+    horizon: Annotated[int, Field(ge=1, le=MAX_HORIZON)] = 15
+    replan_every: Annotated[int, Field(ge=1)] = 3
+    max_expansions: Annotated[int, Field(ge=1_024, le=MAX_VISITS)] = 8_192
+
+    def reset(self, setting: Setting) -> None:
+        super().reset(setting)
+        self._window = new_window(setting.rules.floor, setting.agents, self.horizon, self.max_expansions)
+        self._planned_at = -MAX_HORIZON
+
+    def route(self, view: View, trips: Trips) -> Ints:
+        now = view.step - self._planned_at
+        if now >= min(self.replan_every, (self.horizon + 1) // 2):
+            now = 0
+        now = plan_window(
+            view.floor, trips, self._guide_for(view, trips), self._key_for(view), now, self._window
+        )
+        self._planned_at = view.step - now
+        return self._window.table.paths[:, now + 1 :]
+
+    def metrics(self) -> dict[str, Any]:
+        total, most = self._window.search.expansions.tolist()
+        return {"expansions": total, "expansions_max": most, "reorders": int(self._window.reorders[0])}

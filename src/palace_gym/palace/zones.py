@@ -1,0 +1,53 @@
+"""Zones for nodes that name none: connected parts of about equal reach."""
+
+import math
+
+import numpy as np
+
+from palace_gym.compiled import Flags, Ints, tight_kernel
+from palace_gym.palace.floor import adjacency
+
+_MOST_PARTS = 64
+
+
+def partition(members: Flags, tail: Ints, head: Ints) -> Ints:
+    """A part for each member, numbered from 0, and -1 for the other nodes."""
+    inside = members[tail] & members[head]
+    graph = adjacency(len(members), tail[inside], head[inside])
+    graph = graph + graph.T
+    wanted = min(_MOST_PARTS, max(1, round(math.sqrt(members.sum()) / 4)))
+    part = np.full(len(members), -1, np.int32)
+    hops = np.where(members, len(members), 0).astype(np.int32)
+    first, neighbour = graph.indptr.astype(np.int32), graph.indices.astype(np.int32)
+    _grow_parts(first, neighbour, wanted, part, hops, np.empty_like(part))
+    return part
+
+
+@tight_kernel
+def _grow_parts(first: Ints, neighbour: Ints, wanted: int, part: Ints, hops: Ints, queue: Ints) -> None:
+    """Give every island a seed, then seed wherever is furthest; a node joins its nearest seed."""
+    parts, unseen = 0, 0
+    while True:
+        while unseen < len(hops) and hops[unseen] < len(hops):
+            unseen += 1
+        seed = unseen
+        if unseen == len(hops):
+            if parts >= wanted:
+                return
+            seed = 0
+            for node in range(len(hops)):
+                if hops[node] > hops[seed]:
+                    seed = node
+            if hops[seed] == 0:
+                return
+        hops[seed], part[seed], queue[0] = 0, parts, seed
+        done, size = 0, 1
+        while done < size:
+            node = queue[done]
+            done += 1
+            for edge in range(first[node], first[node + 1]):
+                other = neighbour[edge]
+                if hops[node] + 1 < hops[other]:
+                    hops[other], part[other], queue[size] = hops[node] + 1, parts, other
+                    size += 1
+        parts += 1

@@ -1,0 +1,91 @@
+"""The numbers that stand for actions, reasons, jobs and events. Records store them: only append."""
+
+NONE = -1
+
+# A decision is the node to move to, or one of these.
+WAIT = -1
+QUEUE_RUN = -2
+START_RUN = -3
+READ = -4
+NOWHERE = -5  # a move through a port that has no edge
+ACTION_NAMES = {
+    WAIT: "WAIT",
+    QUEUE_RUN: "QUEUE_RUN",
+    START_RUN: "START_RUN",
+    READ: "READ",
+    NOWHERE: "NOWHERE",
+}
+
+# Why a decision was not executed as proposed. The first six are the shield's invariants.
+CLEAR, CAPACITY, DOOR, SWAP, EDGE, RBAC, DUPLICATE, STALLED, UNAVAILABLE, RECOVERED = range(10)
+REASONS = (
+    "",
+    "INV-ROUTE-001",
+    "INV-ROUTE-002",
+    "INV-ROUTE-SWAP",
+    "INV-ROUTE-EDGE",
+    "INV-RBAC",
+    "INV-SCHED-DUP",
+    "STALLED",  # the agent could not act
+    "UNAVAILABLE",  # the zone or the device took no work
+    "RECOVERED",  # the baseline controller moved it
+)
+INVARIANTS = REASONS[CAPACITY : DUPLICATE + 1]
+
+VISIT, DELIVER, RUN, INQUIRY = range(4)
+KINDS = ("visit", "deliver", "run", "inquiry")
+
+ROUTINE, URGENT, STAT = range(3)
+PRIORITIES = ("ROUTINE", "URGENT", "STAT")
+
+VACANT, WAITING, CARRIED, QUEUED, RUNNING, DONE = range(6)
+STATUSES = ("vacant", "waiting", "carried", "queued", "running", "done")
+
+LISTED = -1  # the `stream` of a job that was listed one by one
+
+(
+    JOB_RELEASED,
+    JOB_TAKEN,
+    JOB_QUEUED,
+    JOB_STARTED,
+    JOB_DONE,
+    JOB_RETURNED,
+    CLAIM_REFUSED,  # value: the reason
+    VIOLATION,  # value: the reason
+    FAULT_BEGAN,  # value: the fault's place in the scenario's list
+    FAULT_ENDED,
+    AGENT_CRASHED,
+    TOKENS_REVOKED,
+    TOKENS_RESTORED,
+    SHUTTER_CLOSED,  # value: the shutter, a group of edges
+    SHUTTER_OPENED,
+    ZONE_FROZEN,  # value: the zone
+    ZONE_THAWED,
+    DEVICE_DOWN,
+    DEVICE_UP,
+) = range(19)
+EVENTS = (
+    "job_released",
+    "job_taken",
+    "job_queued",
+    "job_started",
+    "job_done",
+    "job_returned",
+    "claim_refused",
+    "violation",
+    "fault_began",
+    "fault_ended",
+    "agent_crashed",
+    "tokens_revoked",
+    "tokens_restored",
+    "shutter_closed",
+    "shutter_opened",
+    "zone_frozen",
+    "zone_thawed",
+    "device_down",
+    "device_up",
+)
+
+
+def agent_name(agent: int) -> str:
+    return f"agent_{agent}"

@@ -1,0 +1,161 @@
+"""Priority inheritance with backtracking (Okumura et al., 2022), for nodes of any capacity.
+
+Agents choose in order of urgency. One that enters a full node lends its turn to an occupant, who has
+to leave; if no occupant can, it tries its next best move.
+"""
+
+from palace_gym.chance import draw
+from palace_gym.compiled import Ints, inlined, inner, tight_kernel
+from palace_gym.palace.floor import NO_EDGE, Floor, edge_between
+from palace_gym.routing.crowd import (
+    NOBODY,
+    UNDECIDED,
+    Crowd,
+    decide,
+    disperse,
+    gather,
+    occupant_going,
+    room_in,
+)
+from palace_gym.routing.passing import partner_to_pass
+from palace_gym.routing.trips import FORBIDDEN, STAY, Trips
+from palace_gym.search.guides import NO_ROW, Guide
+
+
+@tight_kernel
+def right_of_way(floor: Floor, trips: Trips, guide: Guide, scores: Ints, key: int, crowd: Crowd) -> None:
+    """Fill `crowd.moves` with moves that fit together, as near to each agent's `scores` as can be."""
+    gather(floor, trips, crowd)
+    for agent in trips.order:
+        if trips.pinned[agent]:
+            decide(crowd, agent, trips.places[agent], trips.places[agent])
+    settle(floor, trips, guide, scores, key, crowd)
+    disperse(floor, trips, crowd)
+
+
+@inner
+def settle(floor: Floor, trips: Trips, guide: Guide, scores: Ints, key: int, crowd: Crowd) -> None:
+    """Decide for everyone who has not yet. Those leaving a dead end go first, or they would be shut in."""
+    for everyone in range(2):
+        for agent in trips.order:
+            if crowd.moves[agent] == UNDECIDED and (
+                everyone or _is_leaving(floor, trips, guide, scores, crowd, agent)
+            ):
+                _push_through(floor, trips, guide, scores, key, crowd, agent)
+
+
+@inlined
+def _is_leaving(floor: Floor, trips: Trips, guide: Guide, scores: Ints, crowd: Crowd, agent: int) -> bool:
+    place = trips.places[agent]
+    if floor.depth[place] == 0:
+        return False
+    if (
+        guide.rows[agent] == NO_ROW
+        and crowd.spots[floor.pocket[place]].wanted
+        and room_in(floor, crowd, place) <= 0
+    ):
+        scores[agent, STAY] = max(scores[agent, STAY], 2)  # idle, and in the way
+    first = floor.first[place]
+    for edge in range(first, floor.first[place + 1]):
+        if (
+            floor.depth[floor.head[edge]] < floor.depth[place]
+            and scores[agent, edge - first] < scores[agent, STAY]
+        ):
+            return True
+    return False
+
+
+@inner
+def _push_through(
+    floor: Floor, trips: Trips, guide: Guide, scores: Ints, key: int, crowd: Crowd, root: int
+) -> None:
+    """Move `root`, and the chain of agents that it has to push. The chain is `crowd.stack`."""
+    top, pushed = -1, root
+    while True:
+        if pushed != NOBODY:
+            _list_options(
+                floor, trips, guide, scores, key, crowd, pushed, crowd.stack[top] if top >= 0 else NOBODY
+            )
+            top += 1
+            crowd.stack[top] = pushed
+        agent = crowd.stack[top]
+        if not _take_next_option(floor, trips, crowd, agent, top > 0):
+            decide(crowd, agent, trips.places[agent], trips.places[agent])
+            if top == 0:
+                return
+            top -= 1
+            agent = crowd.stack[top]
+        node = crowd.moves[agent]
+        if node == trips.places[agent] or room_in(floor, crowd, node) >= 0:
+            break
+        pushed = occupant_going(crowd, node, UNDECIDED)
+        if pushed == NOBODY:  # nobody there can make way
+            crowd.spots[node].promised -= 1
+            crowd.spots[trips.places[agent]].undecided += 1
+    for link in range(top, -1, -1):
+        _draw_partner(floor, trips, scores, crowd, crowd.stack[link])
+
+
+@inlined
+def _take_next_option(floor: Floor, trips: Trips, crowd: Crowd, agent: int, is_pushed: bool) -> bool:
+    member, place = crowd.members[agent], trips.places[agent]
+    while member.tried < member.options:
+        node = crowd.options[agent, member.tried]
+        member.tried += 1
+        if node == place:
+            if is_pushed:
+                continue
+        elif (
+            crowd.spots[node].promised >= floor.capacity[node] or occupant_going(crowd, node, place) != NOBODY
+        ):
+            continue
+        decide(crowd, agent, place, node)
+        return True
+    return False
+
+
+@inlined
+def _list_options(
+    floor: Floor, trips: Trips, guide: Guide, scores: Ints, key: int, crowd: Crowd, agent: int, pusher: int
+) -> None:
+    """Best score first. Among equals avoid closets, then the pusher's way, then full nodes; then by lot."""
+    member, place, options = crowd.members[agent], trips.places[agent], crowd.options[agent]
+    first, lots = floor.first[place], draw(key, agent, 0)
+    pushers_row = NO_ROW if pusher == NOBODY else guide.rows[pusher]
+    options[0], crowd.keys[0] = place, int(scores[agent, STAY]) << 16
+    count = 1
+    for edge in range(first, floor.first[place + 1]):
+        if scores[agent, edge - first] == FORBIDDEN:
+            continue
+        node = floor.head[edge]
+        lots = (lots >> 9) | ((lots & 511) << 52)
+        rank = int(scores[agent, edge - first]) << 16 | (lots & 511)
+        rank |= int(floor.depth[node] > floor.depth[place] and node != trips.targets[agent]) << 15
+        if pushers_row != NO_ROW:
+            rank |= int(guide.to_go[pushers_row, node] < guide.to_go[pushers_row, place]) << 14
+        rank |= int(room_in(floor, crowd, node) <= 0) << 13
+        hole = count
+        while hole > 0 and crowd.keys[hole - 1] > rank:
+            options[hole], crowd.keys[hole] = options[hole - 1], crowd.keys[hole - 1]
+            hole -= 1
+        options[hole], crowd.keys[hole] = node, rank
+        count += 1
+    member.options, member.tried, member.partner = count, 0, NOBODY
+    if options[0] != place:
+        member.partner = partner_to_pass(floor, trips, guide, crowd, agent, options[0])
+    if member.partner != NOBODY:  # it backs away
+        for i in range(count // 2):
+            options[i], options[count - 1 - i] = options[count - 1 - i], options[i]
+
+
+@inlined
+def _draw_partner(floor: Floor, trips: Trips, scores: Ints, crowd: Crowd, agent: int) -> None:
+    """An agent that has backed away leaves its place to its partner."""
+    partner, place = crowd.members[agent].partner, trips.places[agent]
+    if partner == NOBODY or crowd.moves[partner] != UNDECIDED or crowd.members[agent].tried != 1:
+        return
+    origin = trips.places[partner]
+    edge = edge_between(floor, origin, place)
+    is_allowed = edge != NO_EDGE and scores[partner, edge - floor.first[origin]] != FORBIDDEN
+    if is_allowed and room_in(floor, crowd, place) > 0 and occupant_going(crowd, place, origin) == NOBODY:
+        decide(crowd, partner, origin, place)

@@ -1,0 +1,57 @@
+"""What a router is asked, and how good each move looks to an agent alone on the floor."""
+
+from typing import NamedTuple
+
+from palace_gym.compiled import Flags, Ints, inlined, inner, tight_kernel
+from palace_gym.palace.floor import Floor, may_cross
+from palace_gym.search.distances import UNREACHABLE
+from palace_gym.search.guides import NO_ROW, Guide
+
+FORBIDDEN = 1 << 30
+STAY = -1  # the column of `scores` for waiting
+
+
+class Trips(NamedTuple):
+    """One entry for each agent."""
+
+    places: Ints  # where it stands
+    targets: Ints  # where it is going; -1 if it is idle
+    lacks: Ints  # what bars it from edges
+    order: Ints  # the agents, most urgent first
+    pinned: Flags  # it stays this step: it is working there, or cannot move
+    stalled: Flags  # it cannot move, and nobody knows for how long
+    dwells: Flags  # it will need a step on its target
+    rests: Flags  # it stays on its target once there
+
+
+@inlined
+def may_take(floor: Floor, guide: Guide, row: int, edge: int, lacks: int) -> bool:
+    """An agent never takes an edge that bars it, nor one from which there is no way back or on."""
+    if floor.all_bars != 0 and not may_cross(floor, edge, lacks):
+        return False
+    if row == NO_ROW:
+        return bool(floor.region[floor.head[edge]] == floor.region[floor.tail[edge]])
+    return bool(guide.to_go[row, floor.head[edge]] != UNREACHABLE)
+
+
+@inner
+def write_scores(floor: Floor, trips: Trips, guide: Guide, scores: Ints) -> None:
+    """`scores[agent, i]` is the cost-to-go by its node's i-th edge, and `[agent, STAY]` by waiting."""
+    for agent in range(len(trips.places)):
+        place, row = trips.places[agent], guide.rows[agent]
+        first = floor.first[place]
+        for edge in range(first, floor.first[place + 1]):
+            node = floor.head[edge]
+            if not may_take(floor, guide, row, edge, trips.lacks[agent]):
+                scores[agent, edge - first] = FORBIDDEN
+            elif row == NO_ROW:
+                scores[agent, edge - first] = 1 if floor.depth[node] <= floor.depth[place] else 2
+            else:
+                scores[agent, edge - first] = int(guide.to_go[row, node]) + int(guide.costs[edge])
+        is_content = row == NO_ROW or place == trips.targets[agent]
+        scores[agent, STAY] = 0 if is_content else int(guide.to_go[row, place]) + guide.unit
+
+
+@tight_kernel
+def score_moves(floor: Floor, trips: Trips, guide: Guide, scores: Ints) -> None:
+    write_scores(floor, trips, guide, scores)

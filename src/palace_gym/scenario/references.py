@@ -1,0 +1,50 @@
+"""The parts of a scenario that may stand in other files."""
+
+from pathlib import Path
+from typing import Any
+
+from palace_gym.errors import unknown
+from palace_gym.files.schema import check_format, validate
+from palace_gym.files.shipped import shipped
+from palace_gym.files.yaml_file import Source, read_yaml
+from palace_gym.palace.graph import Palace
+from palace_gym.palace.parts import Drawing
+from palace_gym.scenario.generator import generate
+from palace_gym.scenario.movingai import read_map
+from palace_gym.scenario.spec import PalaceSpec
+from palace_gym.world.policy import POLICY_FORMAT, Policy
+
+YAML_SUFFIXES = (".yaml", ".yml")
+
+
+def path_of(name: str, source: Source, folder: Path, *key: str | int) -> Path:
+    """A path in a file is relative to that file; one from `--set`, to the working folder."""
+    path = Path(name.replace("\\", "/")).expanduser()
+    is_set = any(key[:length] in source.overridden for length in range(1, len(key) + 1))
+    return path if is_set else folder / path
+
+
+def resolve_palace(spec: PalaceSpec, source: Source, folder: Path) -> Palace:
+    if spec.map:
+        return Palace(
+            Drawing(grid=tuple(read_map(path_of(spec.map, source, folder, "palace", "map")))), source
+        )
+    if spec.generate:
+        return Palace(generate(spec.generate), source)
+    return Palace(Drawing(nodes=spec.nodes, edges=spec.edges, grid=spec.grid), source)
+
+
+def resolve_policy(given: str | dict[str, Any], source: Source, folder: Path) -> Policy:
+    if isinstance(given, dict):
+        return validate(Policy, given, source, ("policy",))
+    if given.lower().endswith(YAML_SUFFIXES):
+        return read_policy(path_of(given, source, folder, "policy"))
+    if given not in shipped("policies"):
+        raise unknown("policy", given, [*shipped("policies"), "a .yaml file"], source.place("policy"))
+    return read_policy(shipped("policies")[given])
+
+
+def read_policy(path: Path) -> Policy:
+    data, source = read_yaml(path)
+    check_format(data, POLICY_FORMAT, source)
+    return validate(Policy, data, source)

@@ -1,0 +1,107 @@
+"""A scenario, checked and ready to run under any seed and any method."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from palace_gym.chance import keys_of
+from palace_gym.compiled import frozen
+from palace_gym.faults.mishaps import draw_mishaps
+from palace_gym.files.limits import MAX_STEPS
+from palace_gym.files.schema import check_format, validate
+from palace_gym.files.yaml_file import Source
+from palace_gym.palace.graph import Palace
+from palace_gym.palace.pheromones import CHANNELS, fading
+from palace_gym.scenario.demand import DemandBuilder
+from palace_gym.scenario.faults import resolve_faults, shutter_bars
+from palace_gym.scenario.references import resolve_palace, resolve_policy
+from palace_gym.scenario.spec import SCENARIO_FORMAT, ScenarioSpec, StreamSpec
+from palace_gym.scenario.team import Team
+from palace_gym.world.rules import MODES, NEVER, Rules
+from palace_gym.world.state import State, new_state
+
+ENDLESS_STEPS = 1_000  # the default length where work never runs out
+FINISHING_STEPS = 2_000  # and where it does, the time allowed after the last release
+_STEPS_PER_COUNTED_JOB = 100
+
+
+class Scenario:
+    """Built in code, it takes the keys of a scenario file; `palace` may also be a `Palace`.
+
+    It does not change once built, and runs share it.
+    """
+
+    def __init__(self, name: str = "scenario", **keys: Any) -> None:
+        if isinstance(keys.get("palace"), Palace):
+            keys["palace"] = keys["palace"].to_dict()
+        self._build(name, keys, Source(""), Path.cwd())
+
+    @classmethod
+    def from_data(cls, name: str, data: dict[str, Any], source: Source, folder: Path) -> "Scenario":
+        """Paths in `data` are relative to `folder`."""
+        scenario = cls.__new__(cls)
+        scenario._build(name, data, source, folder)
+        return scenario
+
+    def _build(self, name: str, data: dict[str, Any], source: Source, folder: Path) -> None:
+        self.name = name
+        self.origin = (data, source, folder)  # as written, so that keys can be overridden later
+        self.notices: list[str] = []
+        check_format(data, SCENARIO_FORMAT, source)
+        self.spec = spec = validate(ScenarioSpec, data, source)
+        self.palace = resolve_palace(spec.palace, source, folder)
+        self.policy = resolve_policy(spec.policy, source, folder)
+        self.jobs = spec.jobs if spec.jobs is not None else () if spec.agents.goals else (StreamSpec(),)
+        shares_jobs = not all(entry.is_lifelong for entry in self.jobs) or bool(spec.agents.goals)
+        self.team = Team(spec.agents, self.policy, self.palace, shares_jobs, source)
+        builder = DemandBuilder(self.jobs, spec.slack, self.team, source)
+        self.listed_names = builder.names
+        self.steps = spec.steps or self._default_steps(builder)
+        self.faults, self.shutters = resolve_faults(spec.faults, self.palace, self.agents, self.steps, source)
+        floor = self.team.floor.barred(
+            self.team.floor.bars | shutter_bars(self.shutters, len(self.team.floor.head))
+        )
+        kept = fading([getattr(spec.pheromones, channel) for channel in CHANNELS])
+        mode = MODES.index(spec.shield.mode)
+        self.rules = frozen(
+            Rules, floor, self.team.access(), builder.demand, kept, mode, spec.shield.patience
+        )
+
+    @property
+    def agents(self) -> int:
+        return self.team.count
+
+    @property
+    def is_one_shot(self) -> bool:
+        return bool(self.spec.agents.goals)
+
+    def __repr__(self) -> str:
+        return f"<Scenario {self.name}: {self.agents:,} agents on {len(self.palace):,} nodes, {self.steps:,} steps>"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Scenario":
+        return self
+
+    def to_dict(self) -> dict[str, Any]:
+        """The resolved scenario: plain data that builds the same one and refers to no file."""
+        resolved = self.spec.model_copy(update={"jobs": self.jobs, "steps": self.steps})
+        data = resolved.model_dump(
+            mode="json", by_alias=True, exclude_none=True, exclude={"palace", "policy"}
+        )
+        data["agents"]["count"] = self.agents
+        return data | {"palace": self.palace.to_dict(), "policy": self.policy.to_dict()}
+
+    def new_state(self, seed: int) -> State:
+        keys = keys_of(seed)
+        starts, mishaps = self.team.draw_starts(keys.starts), draw_mishaps(self.faults, keys.faults)
+        return new_state(self.rules, keys, starts, self.team.rests, mishaps, self.steps)
+
+    def _default_steps(self, builder: DemandBuilder) -> int:
+        last = float(np.max(builder.demand.listed["released"], initial=0))
+        for stream in builder.streams:
+            if stream.count == NEVER and stream.end == NEVER:
+                return ENDLESS_STEPS if not last else min(MAX_STEPS, int(last) + ENDLESS_STEPS)
+            pace = max(1.25 / stream.rate if stream.rate else 0, _STEPS_PER_COUNTED_JOB / self.agents)
+            last = max(last, min(int(stream.end), int(stream.start) + int(stream.count) * pace))
+        return min(MAX_STEPS, math.ceil(last) + FINISHING_STEPS)

@@ -1,0 +1,138 @@
+"""The keys of a scenario."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, model_validator
+
+from palace_gym.faults.catalogue import FaultSpec
+from palace_gym.files.limits import MAX_AGENTS, MAX_JOB_RATE, MAX_STEPS
+from palace_gym.files.schema import AsList, Lower, Name, Schema, Upper
+from palace_gym.palace.parts import Drawing
+from palace_gym.scenario.generator import Layout
+
+SCENARIO_FORMAT = 1
+
+Step = Annotated[int, Field(ge=0, le=MAX_STEPS)]
+Duration = Annotated[int, Field(ge=1, le=MAX_STEPS)]
+Share = Annotated[float, Field(ge=0, le=1e9)]
+Places = Name | Annotated[tuple[Name, ...], Field(min_length=1)]  # a tag, an id or a zone; or ids
+Kind = Annotated[Literal["visit", "deliver", "run"], Lower]
+Priority = Annotated[Literal["STAT", "URGENT", "ROUTINE"], Upper]
+
+
+class PalaceSpec(Drawing):
+    map: Name | None = None
+    generate: Layout | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> "PalaceSpec":
+        sources = [
+            key for key in type(self).model_fields if key != "edges" and getattr(self, key) is not None
+        ]
+        if len(sources) != 1 or (self.edges and not self.nodes):
+            others = ", ".join(key for key in type(self).model_fields if key not in ("nodes", "edges"))
+            raise ValueError(f"give nodes with their edges, or exactly one of {others}.")
+        return self
+
+
+class AgentsSpec(Schema):
+    count: int | None = Field(None, ge=1, le=MAX_AGENTS)
+    start: Places | None = None
+    goals: tuple[Name, ...] | None = None  # one each, to stand on at the end: a one-shot problem
+    roles: dict[Name, Share] | None = None
+
+
+class ListedJob(Schema):
+    job: Name | None = None
+    kind: Kind = "deliver"
+    released: Step = 0
+    at: Name
+    to: Name | None = None
+    priority: Priority = "ROUTINE"
+    deadline: Step | None = None
+    role: Name | None = None
+    duration: Duration | None = None
+    owner: Name | None = None  # the one agent that it is for
+
+
+class StreamSpec(Schema):
+    """Jobs at a `rate`, or as a `backlog` that is kept up, or a `list`. Visits with none are lifelong."""
+
+    kind: Kind = "visit"
+    at: Places | None = None
+    to: Places | None = None
+    rate: float | None = Field(None, ge=0, le=MAX_JOB_RATE)
+    backlog: int | None = Field(None, ge=1, le=MAX_AGENTS)
+    count: int | None = Field(None, ge=1, le=2**31 - 2)
+    start: Step = 0
+    end: Step | None = None
+    priorities: dict[Priority, Share] = {"ROUTINE": 1.0}
+    role: Name | None = None
+    duration: Duration | None = None
+    sequence: tuple[Name, ...] | None = Field(None, min_length=1)  # lifelong goals, dealt round robin
+    list: tuple[ListedJob, ...] | None = None
+
+    @property
+    def is_lifelong(self) -> bool:
+        return self.kind == "visit" and self.rate is None and self.backlog is None and self.list is None
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> "StreamSpec":
+        given = [key for key, field in type(self).model_fields.items() if getattr(self, key) != field.default]
+        if self.list is not None and len(given) > 1:
+            raise ValueError(f"listed jobs have their own keys. Move `{given[0]}` into each job.")
+        if self.rate is not None and self.backlog is not None:
+            raise ValueError("a stream has a `rate` or a `backlog`. Remove one.")
+        if self.sequence and (not self.is_lifelong or self.at):
+            raise ValueError("a `sequence` is for lifelong visits. Remove it, or `kind`, `rate` and `at`.")
+        if self.kind == "visit" and self.to:
+            raise ValueError("a visit has no `to`. Name its places with `at`, or use `kind: deliver`.")
+        if self.kind != "run" and self.duration:
+            raise ValueError("only a run has a `duration`. Remove it, or use `kind: run`.")
+        if not sum(self.priorities.values()):
+            raise ValueError("the priorities' shares are all 0. Give one a share.")
+        if self.end is not None and self.end <= self.start:
+            raise ValueError("the stream never runs. Make `end` later than `start`.")
+        return self
+
+
+class Slack(Schema):
+    """Steps between a job's shortest possible duration and its deadline."""
+
+    stat: Step = Field(20, alias="STAT")
+    urgent: Step = Field(40, alias="URGENT")
+    routine: Step = Field(80, alias="ROUTINE")
+
+
+class ShieldSpec(Schema):
+    mode: Annotated[Literal["hold", "recover", "monitor"], Lower] = "hold"
+    patience: Duration = 3
+
+
+_Loss = Annotated[float, Field(gt=0, le=1)]
+
+
+class PheromoneSpec(Schema):
+    """The share that each channel loses per step."""
+
+    success: _Loss = 0.01
+    traversal: _Loss = 0.03
+    recency: _Loss = 0.10
+    waiting: _Loss = 0.02
+    work: _Loss = 0.05
+
+
+class ScenarioSpec(Schema):
+    format: int = SCENARIO_FORMAT
+    description: str = ""
+    steps: Duration | None = None
+    step_seconds: float | None = Field(None, gt=0, le=1e9)
+    palace: PalaceSpec
+    policy: Name | dict[str, Any] = "default"
+    agents: AgentsSpec = AgentsSpec()
+    jobs: Annotated[tuple[StreamSpec, ...], AsList] | None = None
+    slack: Slack = Slack()
+    shield: ShieldSpec = ShieldSpec()
+    pheromones: PheromoneSpec = PheromoneSpec()
+    faults: Annotated[tuple[FaultSpec, ...], AsList] = ()
+    method: dict[str, Any] = {}  # parameters for whichever method is run

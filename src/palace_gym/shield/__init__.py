@@ -1,0 +1,1 @@
+"""The invariants, and the simplex switch that keeps them whatever is proposed."""

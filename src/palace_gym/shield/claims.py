@@ -1,0 +1,77 @@
+"""No job is taken or started twice, or by an agent that it is not meant for.
+
+A claim is an intent: rivals may both head for a job, as they would in the field. The shield steps
+in where two would take it at once.
+"""
+
+from palace_gym.compiled import Ints, inlined, inner
+from palace_gym.record import codes
+from palace_gym.record.codes import NONE, WAIT
+from palace_gym.shield.traffic import Traffic, rank_of
+from palace_gym.world.access import is_eligible
+from palace_gym.world.dynamics import Verdict
+from palace_gym.world.rules import NEVER
+from palace_gym.world.state import REFUSED, State, note
+
+_STARTING = -2  # what those who start a device contend for, in place of a job
+_ALREADY_THERE = 1 << 60
+
+
+@inner
+def check_claims(state: State, claims: Ints, verdict: Verdict, traffic: Traffic) -> None:
+    """Settle `verdict.claims`, once the moves are known."""
+    contenders = 0
+    for number in range(len(state.agents)):
+        agent = state.agents[number]
+        slot = NONE if agent.carrying or state.bodies[number].down_until == NEVER else claims[number]
+        verdict.claims[number] = slot
+        if slot != NONE:
+            job = state.jobs[slot]
+            if job.status != codes.WAITING and job.status != codes.QUEUED:
+                _refuse_claim(state, verdict, number, codes.DUPLICATE)
+            elif not is_eligible(agent, number, job):
+                _refuse_claim(state, verdict, number, codes.RBAC)
+            elif job.status == codes.WAITING and job.target in (agent.node, verdict.decisions[number]):
+                traffic.pending[contenders] = number
+                contenders += 1
+    for number in traffic.pending[:contenders]:
+        slot = verdict.claims[number]
+        loser = _contend(state, traffic, number, state.jobs[slot].target, slot)
+        if loser != NONE:
+            _refuse_claim(state, verdict, loser, codes.DUPLICATE)
+    for number in traffic.pending[:contenders]:
+        traffic.nodes[state.jobs[claims[number]].target].first = NONE
+
+
+@inner
+def check_starts(state: State, verdict: Verdict, traffic: Traffic) -> None:
+    """Of those who start one device, the best-ranked does."""
+    for number in range(len(state.agents)):
+        if verdict.decisions[number] == codes.START_RUN:
+            loser = _contend(state, traffic, number, state.agents[number].node, _STARTING)
+            if loser != NONE:
+                verdict.decisions[loser], verdict.reasons[loser] = WAIT, codes.DUPLICATE
+    for number in range(len(state.agents)):
+        if verdict.decisions[number] == codes.START_RUN:
+            traffic.nodes[state.agents[number].node].first = NONE
+
+
+@inner
+def _contend(state: State, traffic: Traffic, number: int, node: int, prize: int) -> int:
+    """Join a node's chain of contenders; return the one who loses to a rival by it, or NONE."""
+    traffic.ranks[number] = rank_of(state, number) + _ALREADY_THERE * int(state.agents[number].node == node)
+    rival = traffic.nodes[node].first
+    while rival != NONE and traffic.agents[rival].wanted != prize:
+        rival = traffic.agents[rival].other
+    if rival != NONE and traffic.ranks[rival] >= traffic.ranks[number]:
+        return number
+    traffic.agents[number].wanted, traffic.agents[number].other = prize, traffic.nodes[node].first
+    traffic.nodes[node].first = number
+    return int(rival)
+
+
+@inlined
+def _refuse_claim(state: State, verdict: Verdict, number: int, reason: int) -> None:
+    note(state, codes.CLAIM_REFUSED, number, verdict.claims[number], state.agents[number].node, reason)
+    state.reasons[REFUSED, reason] += 1
+    verdict.claims[number] = NONE

@@ -1,0 +1,123 @@
+"""The baseline controller of `recover`: a PIBT step for agents that have been held too long."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from palace_gym.chance import draw
+from palace_gym.compiled import Ints, Words, inner, tight_kernel
+from palace_gym.ordering import sort_descending
+from palace_gym.palace.floor import Floor
+from palace_gym.record import codes
+from palace_gym.record.codes import WAIT
+from palace_gym.routing.crowd import Crowd, decide, disperse, gather, new_crowd
+from palace_gym.routing.pibt import settle
+from palace_gym.routing.trips import STAY, Trips, write_scores
+from palace_gym.search.distances import Distances
+from palace_gym.search.guides import Guide, find_rows
+from palace_gym.shield.switch import judge_decisions
+from palace_gym.shield.traffic import Traffic, clear_counts
+from palace_gym.world.dynamics import Verdict
+from palace_gym.world.rules import Rules
+from palace_gym.world.state import State, is_underway
+
+_STUCK = 1 << 60
+
+
+class Baseline(NamedTuple):
+    trips: Trips
+    crowd: Crowd
+    rows: Ints
+    costs: Words
+    scores: Ints
+    urgency: Ints
+    proposed: Ints  # the method's proposal, with the baseline's moves put in
+    reasons: Ints  # for each decision that was changed in it; else CLEAR
+
+
+def new_baseline(floor: Floor, agents: int) -> Baseline:
+    def column(kind: type) -> Ints:
+        return np.zeros(agents, kind)
+
+    numbers = (column(np.int32), column(np.int32), column(np.int64), column(np.int64))
+    return Baseline(
+        Trips(*numbers, *np.zeros((4, agents), np.bool_)),
+        new_crowd(floor, agents),
+        column(np.int32),
+        np.ones(len(floor.head), np.uint16),
+        np.zeros((agents, floor.ports + 1), np.int32),
+        column(np.int64),
+        column(np.int32),
+        column(np.int8),
+    )
+
+
+@tight_kernel
+def take_over(
+    rules: Rules,
+    state: State,
+    distances: Distances,
+    proposed: Ints,
+    verdict: Verdict,
+    traffic: Traffic,
+    baseline: Baseline,
+) -> None:
+    """Fill `baseline.proposed`, which the shield then checks like any other proposal.
+
+    Whoever moves or works safely goes on doing so. Those held too long take the baseline's step, and
+    may push aside anyone who would only have waited.
+    """
+    judge_decisions(rules, state, proposed, verdict, traffic)
+    clear_counts(state, verdict, traffic)
+    floor, trips, crowd, order = rules.floor, baseline.trips, baseline.crowd, baseline.trips.order
+    any_stuck = _describe_trips(rules, state, verdict, baseline)
+    for number in range(len(order)):
+        baseline.proposed[number], baseline.reasons[number], order[number] = (
+            proposed[number],
+            codes.CLEAR,
+            number,
+        )
+    if not any_stuck:
+        return
+    sort_descending(order, len(order), baseline.urgency)
+    find_rows(distances, floor, trips.places, trips.targets, trips.lacks, baseline.rows)
+    guide = Guide(distances.hops, baseline.rows, baseline.costs, 1)
+    write_scores(floor, trips, guide, baseline.scores)
+    gather(floor, trips, crowd)
+    for number in order:
+        place, decision = trips.places[number], verdict.decisions[number]
+        if trips.pinned[number]:
+            decide(crowd, number, place, decision if decision >= 0 else place)
+        elif baseline.urgency[number] < _STUCK:
+            baseline.scores[number, STAY] = 0
+    settle(
+        floor, trips, guide, baseline.scores, draw(state.clock[0].shield_key, state.clock[0].step, 0), crowd
+    )
+    disperse(floor, trips, crowd)
+    for number in order:
+        if not trips.pinned[number] and crowd.moves[number] != trips.places[number]:
+            baseline.proposed[number], baseline.reasons[number] = crowd.moves[number], codes.RECOVERED
+        elif verdict.reasons[number] != codes.CLEAR:  # it stays held, or it would upset the baseline's moves
+            baseline.proposed[number], baseline.reasons[number] = WAIT, verdict.reasons[number]
+
+
+@inner
+def _describe_trips(rules: Rules, state: State, verdict: Verdict, baseline: Baseline) -> bool:
+    trips, clock, any_stuck = baseline.trips, state.clock[0], False
+    for number in range(len(state.agents)):
+        agent = state.agents[number]
+        is_held = codes.CAPACITY <= verdict.reasons[number] <= codes.DUPLICATE
+        is_stuck = is_held and agent.held_for >= rules.patience and is_underway(agent)
+        trips.places[number], trips.targets[number] = agent.node, agent.target
+        trips.lacks[number] = agent.lacks | clock.closed
+        trips.pinned[number] = (
+            verdict.decisions[number] != WAIT or state.bodies[number].down_until > clock.step
+        )
+        # The longest on its way goes first, every time, so that two agents do not undo each other.
+        baseline.urgency[number] = (
+            int(is_stuck) * _STUCK
+            | (clock.step - agent.since) << 20
+            | draw(clock.shield_key, 0, number) >> 43
+        )
+        any_stuck |= is_stuck
+    return any_stuck

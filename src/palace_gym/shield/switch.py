@@ -1,0 +1,74 @@
+"""The simplex switch: from any proposal to the decisions that are executed."""
+
+from palace_gym.compiled import Ints, inlined, inner
+from palace_gym.palace.floor import NO_EDGE, edge_between
+from palace_gym.record import codes
+from palace_gym.record.codes import CLEAR, NONE, WAIT
+from palace_gym.shield.claims import check_claims, check_starts
+from palace_gym.shield.legality import breach_of, obstacle_to
+from palace_gym.shield.traffic import Traffic, clear_counts, count_moves, hold_conflicts, is_opposed
+from palace_gym.world.dynamics import Verdict
+from palace_gym.world.rules import MONITOR, Rules
+from palace_gym.world.state import EXECUTED, State, note
+
+
+@inner
+def shield_step(
+    rules: Rules, state: State, proposed: Ints, claims: Ints, verdict: Verdict, traffic: Traffic
+) -> None:
+    """Fill the verdict, and count what it still violates: under `hold`, nothing."""
+    is_conflict = judge_decisions(rules, state, proposed, verdict, traffic)
+    _audit(rules, state, verdict, traffic, is_conflict)
+    clear_counts(state, verdict, traffic)
+    check_claims(state, claims, verdict, traffic)
+
+
+@inner
+def judge_decisions(rules: Rules, state: State, proposed: Ints, verdict: Verdict, traffic: Traffic) -> bool:
+    """Fill the verdict's decisions, and say whether moves conflicted. `traffic` keeps their counts."""
+    any_start = False
+    for number in range(len(state.agents)):
+        node, decision, edge, reason = state.agents[number].node, proposed[number], NO_EDGE, CLEAR
+        if decision == node:
+            decision = WAIT
+        if decision != WAIT:
+            if decision >= 0:
+                edge = edge_between(rules.floor, node, decision)
+            if state.bodies[number].down_until > state.clock[0].step:
+                reason = codes.STALLED
+            elif rules.mode != MONITOR and decision != codes.NOWHERE:
+                reason = breach_of(rules, state, number, decision, edge)
+            if reason == CLEAR and decision < 0:
+                reason = obstacle_to(rules, state, number, decision)
+        verdict.decisions[number] = decision if reason == CLEAR else WAIT
+        verdict.edges[number], verdict.reasons[number] = edge, reason
+        any_start |= decision == codes.START_RUN
+    if any_start:
+        check_starts(state, verdict, traffic)
+    is_conflict = count_moves(rules.floor, state, verdict, traffic)
+    if is_conflict and rules.mode != MONITOR:
+        hold_conflicts(rules.floor, state, verdict, traffic)
+    return is_conflict
+
+
+@inner
+def _audit(rules: Rules, state: State, verdict: Verdict, traffic: Traffic, is_conflict: bool) -> None:
+    """One violation for each illegal action, each overfull node and each edge taken both ways."""
+    for number in range(len(state.agents)):
+        decision, edge = verdict.decisions[number], verdict.edges[number]
+        node = decision if decision >= 0 else state.agents[number].node
+        reason = breach_of(rules, state, number, decision, edge)
+        if reason != CLEAR:
+            _count_violation(state, number, node, reason)
+        if is_conflict and traffic.nodes[node].load > rules.floor.capacity[node]:
+            _count_violation(state, number, node, codes.CAPACITY)
+            traffic.nodes[node].load = 0
+        if is_conflict and decision >= 0 and edge != NO_EDGE and is_opposed(rules.floor, traffic, edge):
+            _count_violation(state, number, node, codes.SWAP)
+            traffic.edges[edge].crossing = traffic.edges[rules.floor.reverse[edge]].crossing = 0
+
+
+@inlined
+def _count_violation(state: State, number: int, node: int, reason: int) -> None:
+    state.reasons[EXECUTED, reason] += 1
+    note(state, codes.VIOLATION, number, NONE, node, reason)

@@ -1,0 +1,64 @@
+"""A world in motion. Runs and environments both drive this."""
+
+from palace_gym.compiled import Ints, Table
+from palace_gym.record.writer import chain_hash
+from palace_gym.scenario.scenario import Scenario
+from palace_gym.search.distances import new_distances
+from palace_gym.shield.recovery import new_baseline, take_over
+from palace_gym.simulation.step import advance, new_desk
+from palace_gym.world.rules import RECOVER
+from palace_gym.world.state import with_room
+from palace_gym.world.view import View, full_view
+
+
+class Engine:
+    """Holds the state, and trusts its input: callers check proposals first."""
+
+    def __init__(self, scenario: Scenario, seed: int) -> None:
+        self.scenario = scenario
+        floor, agents = scenario.rules.floor, scenario.agents
+        self.distances = new_distances(len(scenario.palace), agents)
+        self.desk = new_desk(floor, agents)
+        self._baseline = new_baseline(floor, agents) if scenario.rules.mode == RECOVER else None
+        self.reset(seed)
+
+    def reset(self, seed: int) -> None:
+        self.seed, self.state = seed, self.scenario.new_state(seed)
+        self.decision_hash = ""
+        self.starts = self.state.agents["node"].copy()
+        self._advance(is_first=True)
+
+    @property
+    def is_finished(self) -> bool:
+        """No work is left and none will come."""
+        return bool(self.state.clock["finished"][0])
+
+    @property
+    def events(self) -> Table:
+        """The last step's."""
+        return self.state.events[: self.state.clock["events"][0]]
+
+    def view(self) -> View:
+        return full_view(self.scenario.rules, self.state, self.distances)
+
+    def step(self, proposed: Ints, claims: Ints) -> None:
+        """Shield and apply a decision and a claim for each agent. `desk.verdict` then says what happened."""
+        desk = self.desk
+        desk.proposed[:], desk.claims[:] = proposed, claims
+        if self._baseline is not None:
+            take_over(
+                self.scenario.rules,
+                self.state,
+                self.distances,
+                desk.proposed,
+                desk.verdict,
+                desk.traffic,
+                self._baseline,
+            )
+            desk.proposed[:], desk.changed[:] = self._baseline.proposed, self._baseline.reasons
+        self._advance(is_first=False)
+        self.decision_hash = chain_hash(self.decision_hash, desk.verdict.decisions)
+
+    def _advance(self, is_first: bool) -> None:
+        if advance(self.scenario.rules, self.state, self.distances, self.desk, is_first):
+            self.state = with_room(self.scenario.rules, self.state)

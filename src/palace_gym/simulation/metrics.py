@@ -1,0 +1,109 @@
+"""What a run achieved. What is undefined is None, never 0, and no figure rewards idling."""
+
+from typing import Any
+
+import numpy as np
+
+from palace_gym.compiled import Ints, Table
+from palace_gym.record import codes
+from palace_gym.record.codes import INVARIANTS, PRIORITIES
+from palace_gym.search.distances import find_row
+from palace_gym.simulation.engine import Engine
+from palace_gym.world.state import EXECUTED, REFUSED, State
+
+_OF_INVARIANTS = slice(codes.CAPACITY, codes.DUPLICATE + 1)
+
+
+def unfinished_jobs(state: State) -> Table:
+    status = state.jobs["status"]
+    return np.asarray(state.jobs[(status != codes.VACANT) & (status != codes.DONE)])
+
+
+def is_stalled(state: State) -> bool:
+    """Nothing was completed in the last tenth of the run while work waited."""
+    return bool(state.step > 0 and state.clock["stall"][0] >= max(1, state.step / 10))
+
+
+def measure(engine: Engine) -> dict[str, Any]:
+    state, clock = engine.state, engine.state.clock[0]
+    steps, completed = state.step, int(clock.completed)
+    holds, violations = (
+        state.reasons[REFUSED, _OF_INVARIANTS].tolist(),
+        state.reasons[EXECUTED, _OF_INVARIANTS].tolist(),
+    )
+    metrics: dict[str, Any] = {
+        "agents": len(state.agents),
+        "steps": steps,
+        "jobs_released": int(clock.released),
+        "jobs_completed": completed,
+        "jobs_unfinished": int(clock.released) - completed,
+        "throughput": completed / steps if steps else None,
+        **{
+            f"jobs_completed_{kind}": count
+            for kind, count in zip(codes.KINDS, state.completed.tolist(), strict=True)
+        },
+        **_service(state, engine.scenario.spec.step_seconds),
+        "violations": sum(violations),
+        "shield_interventions": sum(holds),
+        "violations_by_invariant": dict(zip(INVARIANTS, violations, strict=True)),
+        "holds_by_invariant": dict(zip(INVARIANTS, holds, strict=True)),
+        "recovery_steps": int(state.reasons[REFUSED, codes.RECOVERED]),
+        "longest_stall": int(clock.longest_stall),
+        "stalled": is_stalled(state) and not engine.is_finished,
+        "fairness_gini": _gini(state.bodies["completed"]),
+        "decision_hash": engine.decision_hash,
+    }
+    return metrics | _one_shot(engine) if engine.scenario.is_one_shot else metrics
+
+
+def _service(state: State, step_seconds: float | None) -> dict[str, Any]:
+    """For all jobs, and by priority. An unfinished job is late once it can no longer be on time."""
+    waiting = unfinished_jobs(state)
+    overdue = np.bincount(waiting["priority"][waiting["deadline"] <= state.step], minlength=len(PRIORITIES))
+    groups = {"": slice(None)} | {
+        f"_{PRIORITIES[i].lower()}": slice(i, i + 1) for i in reversed(range(len(PRIORITIES)))
+    }
+    metrics: dict[str, Any] = {}
+    for suffix, group in groups.items():
+        counts = state.service[group].sum(axis=0)
+        done, judged = int(counts.sum()), int(counts.sum() + overdue[group].sum())
+        metrics[f"on_time_rate{suffix}"] = int(state.on_time[group].sum()) / judged if judged else None
+        times = {"mean": float(counts @ np.arange(len(counts))) / done if done else None}
+        times |= {f"p{percent}": _percentile(counts, percent) if done else None for percent in (50, 95)}
+        for name, steps in times.items():
+            metrics[f"service_time_{name}{suffix}"] = steps
+            if step_seconds:
+                metrics[f"service_minutes_{name}{suffix}"] = (
+                    None if steps is None else steps * step_seconds / 60
+                )
+    return metrics
+
+
+def _percentile(counts: Ints, percent: int) -> float:
+    """As `numpy.percentile` would give for the values that `counts` tallies."""
+    position = (int(counts.sum()) - 1) * percent / 100
+    below, above = np.searchsorted(np.cumsum(counts), [np.floor(position), np.ceil(position)], "right")
+    return float(below + (above - below) * (position % 1))
+
+
+def _gini(work: Ints) -> float | None:
+    if not work.sum():
+        return None
+    ranks = 2 * np.arange(1, len(work) + 1) - len(work) - 1
+    return float(ranks @ np.sort(work) / (len(work) * int(work.sum())))
+
+
+def _one_shot(engine: Engine) -> dict[str, Any]:
+    rules, agents, bound = engine.scenario.rules, engine.state.agents, 0
+    for start, goal, role in zip(
+        engine.starts.tolist(), agents["rest"].tolist(), agents["role"].tolist(), strict=True
+    ):
+        row = find_row(engine.distances, rules.floor, goal, int(rules.access.roles[role].lacks))
+        bound += int(engine.distances.hops[row, start])
+    solved = bool((agents["node"] == agents["rest"]).all())
+    return {
+        "solved": solved,
+        "sum_of_costs": int(agents["since"].sum()) if solved else None,
+        "makespan": int(agents["since"].max()) if solved else None,
+        "lower_bound": bound,
+    }

@@ -1,0 +1,128 @@
+"""One run from start to end."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from palace_gym.errors import InputError, MethodError
+from palace_gym.methods.contract import Method
+from palace_gym.methods.registry import DEFAULT_METHOD
+from palace_gym.record.codes import NONE
+from palace_gym.record.writer import check_vacant
+from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike, load_scenario
+from palace_gym.scenario.scenario import Scenario
+from palace_gym.simulation.cpu_clock import CpuClock
+from palace_gym.simulation.metrics import measure, unfinished_jobs
+from palace_gym.simulation.recording import Recording
+from palace_gym.simulation.simulation import Simulation
+
+
+@dataclass(frozen=True)
+class Result:
+    metrics: dict[str, Any]
+    warnings: list[str]
+    folder: Path | None  # of the record, if one was kept
+
+
+class Observer:
+    """Told how a run is going. An exception that it raises ends the run."""
+
+    def on_compile(self) -> None:
+        """A kernel is about to be compiled."""
+
+    def on_load(self, scenario: Scenario) -> None:
+        """The scenario is ready."""
+
+    def on_step(self, simulation: Simulation) -> None:
+        """A step has been taken."""
+
+
+def run(
+    scenario: ScenarioLike = DEFAULT_SCENARIO,
+    method: str | Method = DEFAULT_METHOD,
+    seed: int = 0,
+    *,
+    agents: int | None = None,
+    steps: int | None = None,
+    map: str | os.PathLike[str] | None = None,
+    faults: Sequence[str | Mapping[str, Any]] = (),
+    overrides: Mapping[str, Any] | None = None,
+    out: str | os.PathLike[str] | None = None,
+    observer: Observer | None = None,
+) -> Result:
+    """Run a method on a scenario. The keywords are the flags of `palace run`; without `out` nothing is written."""
+    observer, folder = observer or Observer(), None if out is None else Path(out)
+    if folder:
+        check_vacant(folder)
+    with CpuClock(observer.on_compile) as clock:
+        loaded = load_scenario(
+            scenario, agents=agents, steps=steps, map=map, faults=faults, overrides=overrides
+        )
+        observer.on_load(loaded)
+        simulation = Simulation(loaded, method, seed)
+        recording = Recording(simulation, folder) if folder else None
+        try:
+            _play(simulation, recording, observer, clock)
+            metrics = _metrics(simulation, clock, simulation.method_metrics())
+        except (MethodError, InputError, KeyboardInterrupt) as error:
+            if recording:
+                status = "interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
+                recording.close(status, _metrics(simulation, clock, {}), str(error) or None)
+            raise
+    if recording:
+        recording.close("complete", metrics)
+    return Result(metrics, [*loaded.notices, *_warnings(simulation, metrics)], folder)
+
+
+def _play(simulation: Simulation, recording: Recording | None, observer: Observer, clock: CpuClock) -> None:
+    while not simulation.is_over:
+        before = clock.seconds
+        decisions = simulation.propose()
+        clock.planning_seconds += clock.seconds - before
+        simulation.engine.step(*decisions)
+        if recording:
+            recording.add_step()
+        observer.on_step(simulation)
+
+
+def _metrics(simulation: Simulation, clock: CpuClock, own: dict[str, Any]) -> dict[str, Any]:
+    metrics = {
+        "scenario": simulation.scenario.name,
+        "method": simulation.method_id,
+        "seed": int(simulation.engine.seed),
+    }
+    metrics |= measure(simulation.engine)
+    metrics |= {"cpu_seconds": clock.seconds, "planning_seconds": clock.planning_seconds}
+    # A method adds figures of its own; it cannot replace the run's.
+    return metrics | {
+        key: value.item() if hasattr(value, "item") else value
+        for key, value in own.items()
+        if key not in metrics
+    }
+
+
+def _warnings(simulation: Simulation, metrics: dict[str, Any]) -> list[str]:
+    state, palace = simulation.engine.state, simulation.scenario.palace
+    if not metrics["jobs_released"]:
+        return ["no job was released, so the run completed nothing. Raise the jobs' rate or the steps."]
+    if metrics["jobs_completed"] and not metrics["stalled"] and metrics.get("solved", True):
+        return []
+    agents = state.agents
+    underway = agents[(agents["target"] != NONE) & (agents["target"] != agents["node"])]
+    nodes = underway["node"] if len(underway) else unfinished_jobs(state)["target"]
+    places = ", ".join(palace.describe(node) for node, _ in Counter(nodes.tolist()).most_common(5))
+    where = (
+        f"{len(underway):,} agents are on their way, at {places}"
+        if len(underway)
+        else f"work waits at {places}"
+    )
+    if not metrics["jobs_completed"]:
+        return [f"the run completed nothing in {state.step:,} steps; {where}."]
+    if metrics["stalled"]:
+        return [
+            f"the run stalled: nothing was completed after step {state.clock['last_completion'][0]:,}; {where}."
+        ]
+    return [f"the problem is not solved after {state.step:,} steps; {where}."]

@@ -1,0 +1,96 @@
+"""A method at work in a world."""
+
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from palace_gym.chance import keys_of
+from palace_gym.compiled import Ints
+from palace_gym.errors import InputError, MethodError
+from palace_gym.methods.checks import NonsenseError, checked_claims, checked_plans
+from palace_gym.methods.contract import Method, Proposal, Setting
+from palace_gym.methods.registry import create_method
+from palace_gym.scenario.scenario import Scenario
+from palace_gym.simulation.engine import Engine
+
+_PACKAGE = Path(__file__).parents[1]
+_Returned = TypeVar("_Returned")
+
+
+class Simulation:
+    """A deep copy or a pickle of it goes on exactly as the original does."""
+
+    def __init__(self, scenario: Scenario, method: str | Method, seed: int = 0) -> None:
+        self.scenario, self.engine = scenario, Engine(scenario, seed)
+        self.method_id = method if isinstance(method, str) else type(method).__name__
+        if isinstance(method, str):
+            self.method = self._guarded(create_method, method, scenario.spec.method, scenario.policy.kernels)
+        elif not isinstance(method, Method):
+            raise InputError(
+                f"method: {method!r} is no method. Give an id, or an object of a palace_gym.Method class."
+            )
+        elif scenario.spec.method:
+            raise InputError(
+                "method: parameters cannot reach a method that is already built. Pass them to its constructor."
+            )
+        else:
+            self.method = method
+        rng = np.random.default_rng(keys_of(seed).method)
+        self._guarded(
+            self.method.begin, Setting(scenario.palace, scenario.policy, scenario.rules, scenario.agents, rng)
+        )
+        self.plans: Ints = np.zeros((scenario.agents, 0), np.int32)  # the last that reached the agents
+
+    @property
+    def is_over(self) -> bool:
+        return self.engine.state.step >= self.scenario.steps or self.engine.is_finished
+
+    def propose(self) -> tuple[Ints, Ints]:
+        """Each agent's decision and claim for this step."""
+        self.plans, claims = self._guarded(self._propose)
+        return self.plans[:, 0], claims
+
+    def step(self) -> None:
+        self.engine.step(*self.propose())
+
+    def method_metrics(self) -> dict[str, Any]:
+        return self._guarded(lambda: dict(self.method.metrics()))
+
+    def _propose(self) -> tuple[Ints, Ints]:
+        view, agents = self.engine.view(), self.scenario.agents
+        proposal = self.method.propose(view)
+        if not isinstance(proposal, Proposal):
+            raise NonsenseError(
+                f"`propose` returned {type(proposal).__name__}, not a Proposal(plans, claims)"
+            )
+        claims = view.agents["job"] if proposal.claims is None else proposal.claims
+        return checked_plans(proposal.plans, agents, len(self.scenario.palace)), checked_claims(
+            claims, agents, len(view.jobs)
+        )
+
+    def _guarded(self, call: Callable[..., _Returned], *arguments: Any) -> _Returned:
+        """Whatever goes wrong in a method is told with its name, the step and the cause."""
+        try:
+            return call(*arguments)
+        except InputError:
+            raise
+        except (Exception, SystemExit) as error:
+            cause = (
+                str(error)
+                if isinstance(error, NonsenseError)
+                else f"{type(error).__name__}: {error}{_line_of(error)}"
+            )
+            raise MethodError(
+                f"method '{self.method_id}' failed at step {self.engine.state.step}: {cause}"
+            ) from error
+
+
+def _line_of(error: BaseException) -> str:
+    """The last line of the method's own code that ran."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if not Path(frame.filename).is_relative_to(_PACKAGE)]
+    own = [frame for frame in own if "site-packages" not in frame.filename] or own
+    return f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""

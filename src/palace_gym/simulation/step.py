@@ -1,0 +1,53 @@
+"""One step as one compiled call: shield, apply, lay pheromones, and open the next step."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from palace_gym.compiled import Ints, inner, tight_kernel
+from palace_gym.faults.mishaps import strike
+from palace_gym.palace.floor import Floor
+from palace_gym.record.codes import CLEAR
+from palace_gym.search.distances import Distances
+from palace_gym.shield.switch import shield_step
+from palace_gym.shield.traffic import Traffic, new_traffic
+from palace_gym.world.dynamics import Verdict, apply_verdict, new_verdict, open_step
+from palace_gym.world.jobs import vacate_finished
+from palace_gym.world.rules import Rules
+from palace_gym.world.state import State, is_cramped
+
+
+class Desk(NamedTuple):
+    """What a step is given, what it decides, and its scratch. None of it outlasts the step."""
+
+    proposed: Ints
+    claims: Ints
+    changed: Ints  # why `recover` changed a decision before the shield saw it; else CLEAR
+    verdict: Verdict
+    traffic: Traffic
+
+
+def new_desk(floor: Floor, agents: int) -> Desk:
+    proposed, claims = np.zeros(agents, np.int32), np.zeros(agents, np.int32)
+    return Desk(proposed, claims, np.zeros(agents, np.int8), new_verdict(agents), new_traffic(floor, agents))
+
+
+@inner
+def take_step(rules: Rules, state: State, distances: Distances, desk: Desk, is_first: bool) -> bool:
+    """Returns whether the state needs `with_room`. The first call of a run only opens step 0."""
+    if not is_first:
+        vacate_finished(state)
+        state.clock[0].events = 0
+        shield_step(rules, state, desk.proposed, desk.claims, desk.verdict, desk.traffic)
+        for number in range(len(desk.changed)):
+            if desk.verdict.reasons[number] == CLEAR:
+                desk.verdict.reasons[number] = desk.changed[number]
+        apply_verdict(rules, state, desk.verdict)
+    strike(state)
+    open_step(rules, state, distances)
+    return is_cramped(rules, state)
+
+
+@tight_kernel
+def advance(rules: Rules, state: State, distances: Distances, desk: Desk, is_first: bool) -> bool:
+    return take_step(rules, state, distances, desk, is_first)

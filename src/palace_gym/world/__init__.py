@@ -1,0 +1,1 @@
+"""The rules: state, jobs, access, applying actions, views and observations."""

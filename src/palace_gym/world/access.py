@@ -1,0 +1,73 @@
+"""Who may do what: roles, tokens, and the doors that they open."""
+
+from palace_gym.compiled import Table, inlined, inner
+from palace_gym.palace.floor import Floor
+from palace_gym.record.codes import NONE
+from palace_gym.search.distances import UNREACHABLE, Distances, hops_between
+from palace_gym.world.rules import NEVER, ROLE_SHIFT, SHUTTER_BITS, TOKEN_BITS, Access
+from palace_gym.world.state import State
+
+
+@inlined
+def permits(access: Access, role: int, permission: int) -> bool:
+    return bool(access.roles[role].permissions & permission != 0)
+
+
+@inlined
+def is_eligible(agent: Table, number: int, job: Table) -> bool:
+    """Whether this agent, which has this number, is one that the job's next stage is meant for."""
+    return bool((job["roles"] >> agent["role"]) & 1 == 1 and (job["owner"] == NONE or job["owner"] == number))
+
+
+@inlined
+def hops_to_job(distances: Distances, floor: Floor, agent: Table, number: int, job: Table) -> int:
+    """How far an agent is from an open job; UNREACHABLE if it may not or cannot see it through."""
+    if not is_eligible(agent, number, job):
+        return UNREACHABLE
+    lacks, target, then = int(agent["lacks"]), int(job["target"]), int(job["then"])
+    barred = then != NONE and lacks & floor.all_bars != 0
+    if barred and hops_between(distances, floor, target, then, lacks) == UNREACHABLE:
+        return UNREACHABLE
+    return hops_between(distances, floor, int(agent["node"]), target, lacks)
+
+
+@inner
+def refresh_access(floor: Floor, state: State) -> None:
+    """Bring each agent's `lacks` up to this step: its valid tokens, and the shutters in sight."""
+    clock = state.clock[0]
+    for number in range(len(state.agents)):
+        agent = state.agents[number]
+        lacks = 1 << (ROLE_SHIFT + int(agent.role))
+        for kind in range(state.tokens.shape[1]):
+            token = state.tokens[number, kind]
+            if (
+                state.bodies[number].revoked > 0
+                or token.uses == 0
+                or not token.start <= clock.step < token.end
+            ):
+                lacks |= 1 << kind
+        if floor.all_bars & SHUTTER_BITS:
+            # A shutter that reopens says so to all; otherwise nobody would ever go back to look.
+            lacks |= (agent.lacks | _bars_in_sight(floor, agent.node)) & clock.closed
+        agent.lacks = lacks
+
+
+@inner
+def _bars_in_sight(floor: Floor, node: int) -> int:
+    """The bars of the edges within two moves."""
+    bars = 0
+    for edge in range(floor.first[node], floor.first[node + 1]):
+        bars |= floor.bars[edge]
+        for beyond in range(floor.first[floor.head[edge]], floor.first[floor.head[edge] + 1]):
+            bars |= floor.bars[beyond]
+    return bars
+
+
+@inlined
+def spend_tokens(state: State, agent: int, bars: int) -> None:
+    """Going through a door uses up one use of each valid token that it asks for."""
+    needed = bars & TOKEN_BITS & ~state.agents[agent].lacks
+    for kind in range(state.tokens.shape[1]):
+        token = state.tokens[agent, kind]
+        if (needed >> kind) & 1 and token.uses != NEVER:
+            token.uses -= 1

@@ -1,0 +1,114 @@
+"""Applying one step's decisions, all at once, and opening the next step."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from palace_gym.compiled import Ints, inlined, inner
+from palace_gym.palace.floor import NO_EDGE
+from palace_gym.palace.pheromones import WAITING, deposit, mark_crossing
+from palace_gym.record import codes
+from palace_gym.record.codes import NONE, WAIT
+from palace_gym.search.distances import Distances
+from palace_gym.world.access import refresh_access, spend_tokens
+from palace_gym.world.jobs import arrive, finish_runs, queue_run, refresh_offers, start_run
+from palace_gym.world.releases import is_exhausted, release_due_jobs
+from palace_gym.world.rules import TOKEN_BITS, Rules
+from palace_gym.world.state import REFUSED, State, is_underway
+
+
+class Verdict(NamedTuple):
+    """What the shield lets happen, for each agent."""
+
+    decisions: Ints
+    edges: Ints  # the floor edge of a move
+    claims: Ints
+    reasons: Ints
+
+
+def new_verdict(agents: int) -> Verdict:
+    return Verdict(*(np.zeros(agents, np.int32) for _ in range(3)), np.zeros(agents, np.int8))
+
+
+@inner
+def apply_verdict(rules: Rules, state: State, verdict: Verdict) -> None:
+    """Events carry the step at whose end they are true: a move made in step t arrives at t + 1."""
+    clock, agents = state.clock[0], state.agents
+    for number in range(len(agents)):
+        agent = agents[number]
+        if not agent.carrying:
+            agent.job = verdict.claims[number]
+            # Whoever already stands on a claimed job leaves with it in this same step.
+            if agent.job != NONE and state.jobs[agent.job].target == agent.node:
+                arrive(rules, state, number)
+    clock.step += 1
+    for number in range(len(agents)):
+        decision = verdict.decisions[number]
+        _tally(state, number, verdict.reasons[number])
+        if decision >= 0:
+            _move(rules, state, number, decision, verdict.edges[number])
+        elif decision == codes.QUEUE_RUN:
+            queue_run(rules, state, number)
+        elif decision == codes.START_RUN:
+            start_run(rules, state, number)
+        elif is_underway(agents[number]):
+            deposit(state.on_nodes[agents[number].node], rules.kept, WAITING, clock.step, 1.0)
+    for number in range(len(agents)):
+        agent = agents[number]
+        if agent.job != NONE and state.jobs[agent.job].target == agent.node:
+            arrive(rules, state, number)
+    finish_runs(state)
+    is_stalling = clock.released > clock.completed and clock.last_completion < clock.step
+    clock.stall = clock.stall + 1 if is_stalling else 0
+    clock.longest_stall = max(clock.longest_stall, clock.stall)
+
+
+@inner
+def open_step(rules: Rules, state: State, distances: Distances) -> None:
+    """Release what is due, and bring offers, tokens and each agent's target up to date."""
+    clock = state.clock[0]
+    release_due_jobs(rules, state, distances)
+    refresh_offers(rules, state)
+    if rules.floor.all_bars != 0:
+        refresh_access(rules.floor, state)
+    all_at_rest = True
+    for number in range(len(state.agents)):
+        agent = state.agents[number]
+        if agent.job != NONE and not agent.carrying and not state.jobs[agent.job].open:
+            agent.job = NONE
+        if agent.job == NONE:
+            agent.target, agent.action, agent.priority = agent.rest, WAIT, NONE
+        else:
+            job = state.jobs[agent.job]
+            agent.target, agent.action, agent.priority = job.target, job.action, job.priority
+        agent.heard = clock.step
+        all_at_rest &= agent.rest == NONE or agent.rest == agent.node
+    clock.finished = all_at_rest and clock.released == clock.completed and is_exhausted(rules, state)
+
+
+@inlined
+def _tally(state: State, number: int, reason: int) -> None:
+    agent = state.agents[number]
+    agent.held = reason
+    agent.held_for = agent.held_for + 1 if codes.CAPACITY <= reason <= codes.DUPLICATE else 0
+    agent.stalled = reason == codes.STALLED or agent.stalled
+    agent.stalled &= state.bodies[number].down_until > state.clock[0].step
+    state.reasons[REFUSED, reason] += 1
+
+
+@inlined
+def _move(rules: Rules, state: State, number: int, node: int, edge: int) -> None:
+    agent, body, step = state.agents[number], state.bodies[number], state.clock[0].step
+    if agent.target != NONE and node == body.came_from:  # it was pushed back
+        deposit(state.on_nodes[agent.node], rules.kept, WAITING, step, 1.0)
+    if agent.target in (agent.node, node):
+        agent.since = step
+    body.came_from, agent.node = agent.node, node
+    if edge != NO_EDGE:  # under `monitor` an agent may jump
+        mark_crossing(state.on_edges, rules.kept, edge, step)
+        if rules.floor.all_bars != 0 and rules.floor.bars[edge] & TOKEN_BITS:
+            spend_tokens(state, number, rules.floor.bars[edge])
+        if agent.carrying:
+            if body.trail < state.trails.shape[1]:
+                state.trails[number, body.trail] = edge
+            body.trail += 1

@@ -1,0 +1,176 @@
+"""Releasing jobs. The n-th job of a stream, or of an agent, depends on the seed alone."""
+
+from palace_gym.chance import draw, uniform
+from palace_gym.compiled import Table, inlined, inner
+from palace_gym.record import codes
+from palace_gym.record.codes import NONE
+from palace_gym.search.distances import UNREACHABLE, Distances, hops_between
+from palace_gym.world.jobs import mark_work, offer_at_origin, take
+from palace_gym.world.rules import (
+    AS_BACKLOG,
+    AT_RATE,
+    MAY_CARRY,
+    MAY_QUEUE,
+    MAY_READ,
+    NEVER,
+    OWN_SEQUENCE,
+    Rules,
+)
+from palace_gym.world.state import State, note
+
+_PACE, _PRIORITY, _ORIGIN, _DESTINATION = range(4)  # a stream's separate draws
+NEEDS = (0, MAY_CARRY, MAY_CARRY | MAY_QUEUE, MAY_READ)  # the permissions to take each kind of job
+
+
+@inner
+def release_due_jobs(rules: Rules, state: State, distances: Distances) -> None:
+    clock, demand = state.clock[0], rules.demand
+    if clock.step < clock.horizon:
+        while clock.listed < len(demand.listed) and demand.listed[clock.listed].released <= clock.step:
+            slot = _vacant_slot(state)
+            state.jobs[slot] = demand.listed[clock.listed]
+            clock.listed += 1
+            _release(rules, state, distances, slot)
+        for source in range(len(demand.streams)):
+            for _ in range(_due(demand.streams[source], state, source)):
+                _release(rules, state, distances, _draw_job(rules, state, distances, source))
+    for number in range(len(state.agents)):
+        agent = state.agents[number]
+        if not agent.carrying and rules.access.roles[agent.role].stream != NONE:
+            slot = _draw_own_goal(rules, state, number)
+            if slot != NONE:
+                _release(rules, state, distances, slot)
+
+
+@inner
+def is_exhausted(rules: Rules, state: State) -> bool:
+    """Whether no job will ever be released again."""
+    for source in range(len(rules.demand.streams)):
+        stream = rules.demand.streams[source]
+        if state.streams[source].released < stream.count and state.clock[0].step < stream.end:
+            return False
+    return bool(state.clock[0].listed == len(rules.demand.listed))
+
+
+@inlined
+def _due(stream: Table, state: State, source: int) -> int:
+    clock, progress = state.clock[0], state.streams[source]
+    due = 0
+    if stream["pace"] == AT_RATE:  # the whole part always, the fraction by chance
+        due = int(stream["rate"] + uniform(draw(clock.jobs_key, source, _PACE), clock.step, 0))
+    elif stream["pace"] == AS_BACKLOG:
+        due = int(stream["backlog"] - progress.waiting)
+    is_on = stream["start"] <= clock.step < stream["end"]
+    return min(due, int(stream["count"] - progress.released)) if is_on else 0
+
+
+@inner
+def _draw_job(rules: Rules, state: State, distances: Distances, source: int) -> int:
+    stream, places = rules.demand.streams[source], rules.demand.places
+    key, number = state.clock[0].jobs_key, state.streams[source].released
+    slot = _blank_job(stream, state, source, number)
+    job = state.jobs[slot]
+    job.at = places[stream.at_first + draw(draw(key, source, _ORIGIN), number, 0) % stream.at_size]
+    attempt = 0
+    while stream.to_size > 0:  # loading has made sure that every origin has a destination
+        job.to = places[
+            stream.to_first + draw(draw(key, source, _DESTINATION), number, attempt) % stream.to_size
+        ]
+        is_trip = job.to != job.at or (job.kind == codes.RUN and attempt > 8)
+        if is_trip and _assess(rules, distances, job) != UNREACHABLE:
+            break
+        attempt += 1
+    return slot
+
+
+@inner
+def _draw_own_goal(rules: Rules, state: State, number: int) -> int:
+    """An agent's next lifelong goal: the next of its sequence, or any but its last one."""
+    body, role, clock = state.bodies[number], state.agents[number].role, state.clock[0]
+    source = rules.access.roles[role].stream
+    stream, places = rules.demand.streams[source], rules.demand.places
+    is_on = stream.start <= clock.step < stream.end and state.streams[source].released < stream.count
+    if not is_on or body.down_until == NEVER:
+        return NONE
+    turn = int(body.goals) * len(state.agents) + number
+    if stream.pace == OWN_SEQUENCE:
+        goal = places[stream.at_first + turn % stream.at_size]
+    else:
+        first, size = rules.demand.goal_range[role, body.last_goal]
+        if size == 0:
+            return NONE
+        key = draw(clock.jobs_key, source, _ORIGIN)
+        pick = draw(key, turn, 0) % size
+        if places[first + pick] == body.last_goal:
+            if size == 1:
+                return NONE
+            pick = (pick + 1 + draw(key, turn, 1) % (size - 1)) % size
+        goal = places[first + pick]
+    body.goals += 1
+    body.last_goal = goal
+    slot = _blank_job(stream, state, source, turn)
+    state.jobs[slot].at, state.jobs[slot].owner = goal, number
+    return slot
+
+
+@inner
+def _blank_job(stream: Table, state: State, source: int, number: int) -> int:
+    slot = _vacant_slot(state)
+    job = state.jobs[slot]
+    job.stream, job.number, job.kind, job.role = source, number, stream["kind"], stream["role"]
+    job.owner, job.to, job.deadline, job.duration = NONE, NONE, NONE, stream["duration"]
+    chance = uniform(draw(state.clock[0].jobs_key, source, _PRIORITY), number, 0)
+    job.priority = int(chance < stream["stat"]) + int(chance < stream["stat"] + stream["urgent"])
+    state.streams[source].released += 1
+    state.streams[source].waiting += 1
+    return slot
+
+
+@inlined
+def _vacant_slot(state: State) -> int:
+    clock = state.clock[0]
+    while state.jobs[clock.vacancy].status != codes.VACANT:
+        clock.vacancy = (clock.vacancy + 1) % len(state.jobs)
+    return int(clock.vacancy)
+
+
+@inner
+def _assess(rules: Rules, distances: Distances, job: Table) -> int:
+    """Note which roles can do a job, and return the fewest moves from its origin to its end."""
+    access, at, to = rules.access, int(job["at"]), int(job["to"])
+    needs, fewest, roles = NEEDS[int(job["kind"])], UNREACHABLE, 0
+    for role in range(len(access.roles)):
+        fits = (job["role"] == NONE or job["role"] == role) and access.roles[role].permissions & needs == needs
+        if fits and access.reach[role, at] and (access.roles[role].stream == NONE or job["owner"] != NONE):
+            moves = (
+                0 if to == NONE else hops_between(distances, rules.floor, at, to, access.roles[role].lacks)
+            )
+            if moves != UNREACHABLE:
+                roles |= 1 << role
+                fewest = min(fewest, moves)
+    job["roles"] = roles
+    return fewest
+
+
+@inner
+def _release(rules: Rules, state: State, distances: Distances, slot: int) -> None:
+    job, clock = state.jobs[slot], state.clock[0]
+    job.id, job.released = clock.released, clock.step
+    clock.released += 1
+    shortest = _assess(rules, distances, job)
+    if job.kind == codes.RUN:
+        if job.duration == NONE:
+            job.duration = rules.demand.durations[rules.demand.device_at[job.to]]
+        shortest += 2 + job.duration  # a step to queue it and one to start it
+    offer_at_origin(job)
+    note(state, codes.JOB_RELEASED, job.owner, slot, job.at, 0)
+    if job.owner == NONE:
+        mark_work(rules, state, job)
+    elif job.kind == codes.VISIT:
+        owner = state.agents[job.owner]
+        lacks = rules.access.roles[owner.role].lacks
+        shortest = hops_between(distances, rules.floor, owner.node, job.at, lacks)
+        if not owner.carrying and state.bodies[job.owner].down_until != NEVER:
+            take(state, job.owner, slot)
+    if job.deadline == NONE:
+        job.deadline = clock.step + shortest + rules.demand.slack[job.priority]

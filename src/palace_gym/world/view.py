@@ -1,0 +1,88 @@
+"""What a central method is shown in place of the world."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from palace_gym.compiled import Ints, Table, read_only
+from palace_gym.palace.floor import Floor
+from palace_gym.palace.pheromones import Pheromones
+from palace_gym.search.distances import UNREACHABLE, Distances, find_row
+from palace_gym.world.rules import Rules
+from palace_gym.world.state import State
+
+
+@dataclass(frozen=True)
+class View:
+    """Read-only, and true for this step only: copy what you keep.
+
+    Agents and nodes are numbers. A job is a slot of `jobs`, which is reused once the job is done.
+    """
+
+    step: int
+    agents: Table  # a row for each agent, as it last reported
+    jobs: Table
+    pheromones: Pheromones
+    rules: Rules
+    distances: Distances
+
+    @property
+    def floor(self) -> Floor:
+        return self.rules.floor
+
+    @property
+    def places(self) -> Ints:
+        return self.agents["node"]
+
+    @property
+    def ages(self) -> Ints:
+        """How many steps old the news of each agent is."""
+        return np.subtract(self.step, self.agents["heard"])
+
+    @property
+    def open_jobs(self) -> Ints:
+        """The slots of the jobs that can be claimed."""
+        return self.jobs["open"].nonzero()[0]
+
+    def neighbours(self, agent: int, node: int | None = None) -> list[int]:
+        """The nodes that an agent may move to from where it stands, or from `node`."""
+        floor, row = self.floor, self.agents[agent]
+        node = row["node"] if node is None else node
+        edges = range(floor.first[node], floor.first[node + 1])
+        return [int(floor.head[edge]) for edge in edges if not floor.bars[edge] & row["lacks"]]
+
+    def distance(self, agent: int, start: int, target: int) -> float:
+        """The fewest moves between two nodes for this agent: infinite with no way, 0 with no target."""
+        if target < 0:
+            return 0
+        if target >= len(self.floor.capacity):
+            raise IndexError(f"there is no node {target}")
+        row = find_row(self.distances, self.floor, int(target), int(self.agents[agent]["lacks"]))
+        hops = int(self.distances.hops[row, start])
+        return float("inf") if hops == UNREACHABLE else hops
+
+    def distance_to_job(self, agent: int, slot: int) -> float:
+        """How far an agent is from an open job; infinite if it may not or cannot see it through."""
+        row, job = self.agents[agent], self.jobs[slot]
+        is_meant = (job["roles"] >> row["role"]) & 1 and job["owner"] in (-1, agent)
+        if not is_meant or self.distance(agent, job["target"], job["then"]) == float("inf"):
+            return float("inf")
+        return self.distance(agent, row["node"], job["target"])
+
+
+def pheromones_of(rules: Rules, state: State) -> Pheromones:
+    return Pheromones(
+        read_only(state.on_edges), read_only(state.on_nodes), read_only(state.on_zones), rules.kept
+    )
+
+
+def full_view(rules: Rules, state: State, distances: Distances) -> View:
+    """What a planner knows over a perfect link."""
+    return View(
+        state.step,
+        read_only(state.agents),
+        read_only(state.jobs),
+        pheromones_of(rules, state),
+        rules,
+        distances,
+    )
