@@ -1,1 +1,74 @@
-"""Simulate and compare multi-agent coordination."""
+"""Simulate and compare multi-agent coordination.
+
+What is listed here is the public interface, and stays working from release to release. The
+subpackages are internal. Names load on first use, so that importing this is quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from palace_gym.errors import InputError as InputError
+    from palace_gym.errors import MethodError as MethodError
+    from palace_gym.methods.allocators import Allocator as Allocator
+    from palace_gym.methods.contract import Method as Method
+    from palace_gym.methods.contract import Proposal as Proposal
+    from palace_gym.methods.contract import Setting as Setting
+    from palace_gym.methods.kernel import Kernel as Kernel
+    from palace_gym.methods.registry import register_method as register_method
+    from palace_gym.methods.routers import Router as Router
+    from palace_gym.methods.schedulers import Scheduler as Scheduler
+    from palace_gym.palace.graph import Palace as Palace
+    from palace_gym.record.codes import QUEUE_RUN as QUEUE_RUN
+    from palace_gym.record.codes import READ as READ
+    from palace_gym.record.codes import START_RUN as START_RUN
+    from palace_gym.record.codes import WAIT as WAIT
+    from palace_gym.routing.trips import Trips as Trips
+    from palace_gym.scenario.loading import load_scenario as load_scenario
+    from palace_gym.scenario.scenario import Scenario as Scenario
+    from palace_gym.simulation.plan_check import Shield as Shield
+    from palace_gym.simulation.runs import Result as Result
+    from palace_gym.simulation.runs import run as run
+    from palace_gym.world.view import View as View
+
+_HOMES = {
+    "Allocator": "methods.allocators",
+    "BatchEnv": "envs.batch",
+    "InputError": "errors",
+    "Kernel": "methods.kernel",
+    "Memory": "memory",
+    "Method": "methods.contract",
+    "MethodError": "errors",
+    "Palace": "palace.graph",
+    "PolicyMethod": "envs.policy_method",
+    "Proposal": "methods.contract",
+    "QUEUE_RUN": "record.codes",
+    "READ": "record.codes",
+    "Result": "simulation.runs",
+    "Router": "methods.routers",
+    "START_RUN": "record.codes",
+    "Scenario": "scenario.scenario",
+    "Scheduler": "methods.schedulers",
+    "Setting": "methods.contract",
+    "Shield": "simulation.plan_check",
+    "Trips": "routing.trips",
+    "View": "world.view",
+    "WAIT": "record.codes",
+    "bench": "study.bench",
+    "env": "envs.aec",
+    "parallel_env": "envs.parallel",
+    "load_scenario": "scenario.loading",
+    "register_method": "methods.registry",
+    "run": "simulation.runs",
+}
+
+if not TYPE_CHECKING:
+    __all__ = list(_HOMES)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'palace_gym' has no attribute '{name}'")
+        return getattr(import_module(f"palace_gym.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

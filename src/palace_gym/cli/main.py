@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from palace_gym.cli import audit, check, export, listing, memory, run, studies
 from palace_gym.errors import InputError, MethodError
 
 app = typer.Typer(
@@ -11,7 +12,15 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,
 )
+app.command()(run.run)
+app.add_typer(audit.app)
+app.add_typer(studies.app)
+app.command()(export.export)
+app.command("list")(listing.list_things)
+app.command()(check.check)
+app.add_typer(memory.app, name="memory")
 
 
 def main() -> None:

@@ -34,7 +34,7 @@ class Source:
         line = next((self.lines[prefix] for prefix in prefixes if prefix in self.lines), None)
         if any(prefix in self.overridden for prefix in prefixes):
             line = None
-        return ", ".join(filter(None, [self.name, line and f"line {line}", dotted(path)]))
+        return ", ".join(filter(None, [self.name, f"line {line}" if line else "", dotted(path)]))
 
 
 def dotted(path: Sequence[str | int]) -> str:

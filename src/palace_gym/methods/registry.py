@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from palace_gym.errors import InputError, unknown
+from palace_gym.methods.built_in import BUILT_IN
 from palace_gym.methods.contract import Method
 from palace_gym.methods.kernel import Kernel
 from palace_gym.methods.parameters import configure
@@ -13,12 +14,6 @@ from palace_gym.methods.parameters import configure
 Factory = Callable[..., Method]
 DEFAULT_METHOD = "kernel_whca"
 
-BUILT_IN: dict[str, Factory] = {
-    "kernel_whca": partial(Kernel, allocator="greedy", router="whca"),
-    "kernel_pibt": partial(Kernel, allocator="greedy", router="pibt"),
-    "kernel_centralized_edf": partial(Kernel, allocator="greedy", router="direct"),
-    "centralized_planner": partial(Kernel, allocator="matching", router="whca"),
-}
 _registered: dict[str, Factory] = {}
 
 

@@ -12,6 +12,7 @@ from palace_gym.methods.contract import Part, Setting
 from palace_gym.record import codes
 from palace_gym.routing.crowd import new_crowd
 from palace_gym.routing.direct import WALKER, walk
+from palace_gym.routing.jams import track_headway
 from palace_gym.routing.pibt import right_of_way
 from palace_gym.routing.spacetime import MAX_HORIZON, MAX_VISITS
 from palace_gym.routing.trips import Trips, score_moves
@@ -67,34 +68,56 @@ class Pibt(GuidedRouter):
 
     def route(self, view: View, trips: Trips) -> Ints:
         guide = self._guide_for(view, trips)
+        self._survey(view, trips, guide)
+        return self._step(view, trips, guide)
+
+    def _survey(self, view: View, trips: Trips, guide: Guide) -> int:
         score_moves(view.floor, trips, guide, self._scores)
+        return track_headway(trips, self._scores, self._crowd)
+
+    def _step(self, view: View, trips: Trips, guide: Guide) -> Ints:
         right_of_way(view.floor, trips, guide, self._scores, self._key_for(view), self._crowd)
         return self._crowd.moves
 
 
 @dataclass
-class Whca(GuidedRouter):
-    """Windowed cooperative A*. All plan `horizon` steps afresh every `replan_every`."""
+class Whca(Pibt):
+    """Windowed cooperative A*. All plan `horizon` steps afresh every `replan_every`.
+
+    A window cannot see its way out of every jam. When one has lasted for `jam_patience` steps, PIBT
+    moves the team for the length of a window; `jam_steps` counts those steps.
+    """
 
     horizon: Annotated[int, Field(ge=1, le=MAX_HORIZON)] = 15
     replan_every: Annotated[int, Field(ge=1)] = 3
     max_expansions: Annotated[int, Field(ge=1_024, le=MAX_VISITS)] = 8_192
+    jam_patience: Annotated[int, Field(ge=1)] = 30
 
     def reset(self, setting: Setting) -> None:
         super().reset(setting)
         self._window = new_window(setting.rules.floor, setting.agents, self.horizon, self.max_expansions)
-        self._planned_at = -MAX_HORIZON
+        self._planned_at, self._jam_ends, self._jam_steps = -MAX_HORIZON, 0, 0
 
     def route(self, view: View, trips: Trips) -> Ints:
+        guide = self._guide_for(view, trips)
+        if min(self._survey(view, trips, guide), view.step - self._jam_ends) >= self.jam_patience:
+            self._jam_ends = view.step + self.horizon
+        if view.step < self._jam_ends:
+            self._jam_steps += 1
+            return self._step(view, trips, guide)
         now = view.step - self._planned_at
         if now >= min(self.replan_every, (self.horizon + 1) // 2):
             now = 0
-        now = plan_window(
-            view.floor, trips, self._guide_for(view, trips), self._key_for(view), now, self._window
-        )
+        now = plan_window(view.floor, trips, guide, self._key_for(view), now, self._window)
         self._planned_at = view.step - now
         return self._window.table.paths[:, now + 1 :]
 
     def metrics(self) -> dict[str, Any]:
         total, most = self._window.search.expansions.tolist()
-        return {"expansions": total, "expansions_max": most, "reorders": int(self._window.reorders[0])}
+        reorders = int(self._window.reorders[0])
+        return {
+            "expansions": total,
+            "expansions_max": most,
+            "reorders": reorders,
+            "jam_steps": self._jam_steps,
+        }

@@ -88,6 +88,11 @@ class Record:
             return str(self.manifest["listed_jobs"][row["number"]])
         return f"{KINDS[row['kind']]}-{row['stream']}-{row['number']}"
 
+    def holds(self, path: Path) -> bool:
+        return path.resolve() in [
+            (self.folder / name).resolve() for name in (MANIFEST, *self.manifest["files"])
+        ]
+
     def read(self, name: str) -> bytes:
         content = self._bytes(name)
         if hashlib.sha256(content).hexdigest() != self.manifest["files"].get(name):

@@ -22,11 +22,15 @@ _MEMBER = row_type(
     options=np.int32,
     tried=np.int32,
     partner=np.int32,  # whom it draws out of a passage
+    target=np.int32,  # kept from step to step: its target, the nearest it has been, and the steps since
+    best=np.int32,
+    idle_for=np.int32,
+    overdue=np.int32,  # by how much that is too long
 )
 
 
 class Crowd(NamedTuple):
-    """Scratch arrays, clean between steps, so that a step costs nothing for the empty floor."""
+    """The spots are clean between steps, so that a step costs nothing for the empty floor."""
 
     spots: Table  # [node]
     members: Table  # [agent]

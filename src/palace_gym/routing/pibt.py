@@ -17,6 +17,7 @@ from palace_gym.routing.crowd import (
     occupant_going,
     room_in,
 )
+from palace_gym.routing.jams import shake_jams
 from palace_gym.routing.passing import partner_to_pass
 from palace_gym.routing.trips import FORBIDDEN, STAY, Trips
 from palace_gym.search.guides import NO_ROW, Guide
@@ -29,6 +30,7 @@ def right_of_way(floor: Floor, trips: Trips, guide: Guide, scores: Ints, key: in
     for agent in trips.order:
         if trips.pinned[agent]:
             decide(crowd, agent, trips.places[agent], trips.places[agent])
+    shake_jams(floor, trips, scores, key, crowd)
     settle(floor, trips, guide, scores, key, crowd)
     disperse(floor, trips, crowd)
 
@@ -133,19 +135,37 @@ def _list_options(
         rank |= int(floor.depth[node] > floor.depth[place] and node != trips.targets[agent]) << 15
         if pushers_row != NO_ROW:
             rank |= int(guide.to_go[pushers_row, node] < guide.to_go[pushers_row, place]) << 14
-        rank |= int(room_in(floor, crowd, node) <= 0) << 13
-        hole = count
-        while hole > 0 and crowd.keys[hole - 1] > rank:
-            options[hole], crowd.keys[hole] = options[hole - 1], crowd.keys[hole - 1]
-            hole -= 1
-        options[hole], crowd.keys[hole] = node, rank
+        rank |= (
+            _hindrance(floor, trips, guide, crowd, place, node) << 10
+            | int(room_in(floor, crowd, node) <= 0) << 9
+        )
+        _insert(options, crowd.keys, count, node, rank)
         count += 1
     member.options, member.tried, member.partner = count, 0, NOBODY
     if options[0] != place:
         member.partner = partner_to_pass(floor, trips, guide, crowd, agent, options[0])
-    if member.partner != NOBODY:  # it backs away
-        for i in range(count // 2):
-            options[i], options[count - 1 - i] = options[count - 1 - i], options[i]
+    if member.partner != NOBODY:  # it backs away: the worst score first, with the same tie-breaks
+        for i in range(count):
+            _insert(options, crowd.keys, i, options[i], crowd.keys[i] ^ ~0xFFFF)
+
+
+@inlined
+def _hindrance(floor: Floor, trips: Trips, guide: Guide, crowd: Crowd, place: int, node: int) -> int:
+    """How many neighbours would find `node` on their way, were they to follow into `place`."""
+    count = 0
+    for edge in range(floor.first[place], floor.first[place + 1]):
+        other = crowd.spots[floor.head[edge]].first
+        if other != NOBODY and floor.head[edge] != node and guide.rows[other] != NO_ROW:
+            count += int(guide.to_go[guide.rows[other], node] < guide.to_go[guide.rows[other], place])
+    return min(count, 15)
+
+
+@inlined
+def _insert(options: Ints, keys: Ints, count: int, node: int, rank: int) -> None:
+    while count > 0 and keys[count - 1] > rank:
+        options[count], keys[count] = options[count - 1], keys[count - 1]
+        count -= 1
+    options[count], keys[count] = node, rank
 
 
 @inlined

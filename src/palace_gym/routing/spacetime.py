@@ -23,7 +23,7 @@ _VISIT = row_type(node=np.int32, t=np.int16, arrived=np.int8, closed=np.bool_, c
 
 class Search(NamedTuple):
     visits: Table
-    index: Ints  # [node, t, arrived]: the visit, if that visit agrees; so it needs no clearing
+    visit_at: Ints  # [node, t, arrived]: the visit, if that visit agrees; so it needs no clearing
     heap: Ints
     tolls: Ints  # [node]: the price of disturbing whoever stands still there
     unplanned: Ints  # [node]: occupants that have no path yet
@@ -102,7 +102,7 @@ def find_path(
                 if other != NOBODY:
                     if not may_displace or search.firmness[other] >= FIRM:
                         continue
-                    cost += step_cost * (2 + 8 * search.firmness[other] // len(search.firmness))
+                    cost += step_cost * _price_of_displacing(search.firmness[other], len(search.firmness))
                 if t == now and i >= 0 and search.unplanned[node] >= floor.capacity[node]:
                     cost += guide.unit
             is_done = node == target and not trips.rests[agent] and (i < 0 or not trips.dwells[agent])
@@ -121,6 +121,12 @@ def find_path(
 
 
 @inlined
+def _price_of_displacing(firmness: int, agents: int) -> int:
+    """In steps. It is steep for the most urgent few: their headway is what keeps anyone from starving."""
+    return 2 + 8 * firmness // agents + 400 // (1 + agents - firmness)
+
+
+@inlined
 def _to_go(guide: Guide, row: int, node: int, arrived: int) -> int:
     return 0 if arrived or row == NO_ROW else QUARTERS * int(guide.to_go[row, node])
 
@@ -130,11 +136,11 @@ def _visit(
     search: Search, count: int, size: int, node: int, t: int, arrived: int, cost: int, left: int, parent: int
 ) -> tuple[int, int]:
     """Open a visit unless a cheaper one is known. Returns the number of visits and the heap's size."""
-    number = int(search.index[node, t, arrived])
+    number = int(search.visit_at[node, t, arrived])
     visit = search.visits[min(number, count)]
     if number >= count or visit.node != node or visit.t != t or visit.arrived != arrived:
         number, visit = count, search.visits[count]
-        search.index[node, t, arrived] = number
+        search.visit_at[node, t, arrived] = number
         visit.node, visit.t, visit.arrived, visit.closed = node, t, arrived, False
         count += 1
     elif visit.closed or visit.cost <= cost:

@@ -25,7 +25,14 @@ _RESTING_TOLL = 12 * QUARTERS  # pushing a finished agent off its goal starts it
 _STALLED_TOLL = 40 * QUARTERS
 _LOOKAHEAD_WINDOWS = 2
 
-_PLANNED_FOR = row_type(target=np.int32, lacks=np.int64, stalled=np.bool_, promotions=np.int8)
+_PLANNED_FOR = row_type(
+    target=np.int32,
+    lacks=np.int64,
+    stalled=np.bool_,
+    promotions=np.int8,
+    was_resting=np.bool_,
+    disturbed=np.int32,
+)
 
 
 class Window(NamedTuple):
@@ -66,7 +73,9 @@ def plan_window(floor: Floor, trips: Trips, guide: Guide, key: int, now: int, wi
         for agent in order:
             cancel(table, agent)
             search.unplanned[trips.places[agent]] += 1
-    lookahead = _set_tolls(floor, trips, guide, search) * _LOOKAHEAD_WINDOWS * table.paths.shape[1]
+    lookahead = (
+        _set_tolls(floor, trips, guide, search, window.planned) * _LOOKAHEAD_WINDOWS * table.paths.shape[1]
+    )
     for agent in order:
         if trips.stalled[agent]:
             search.firmness[agent] = _STANDING
@@ -93,15 +102,18 @@ def plan_window(floor: Floor, trips: Trips, guide: Guide, key: int, now: int, wi
 
 
 @inner
-def _set_tolls(floor: Floor, trips: Trips, guide: Guide, search: Search) -> int:
+def _set_tolls(floor: Floor, trips: Trips, guide: Guide, search: Search, planned: Table) -> int:
     """Price the nodes of those who stand still. Returns 1 if some are worth a long way round, else 0."""
     any_dear = 0
     for agent in range(len(trips.places)):
         place, toll = trips.places[agent], 0
+        is_resting = trips.rests[agent] and place == trips.targets[agent]
+        planned[agent].disturbed += int(planned[agent].was_resting and not is_resting)
+        planned[agent].was_resting = is_resting
         if trips.stalled[agent]:
             toll = _STALLED_TOLL
-        elif trips.rests[agent] and place == trips.targets[agent]:
-            toll = _RESTING_TOLL
+        elif is_resting:  # dearer each time, or two agents would push each other off their goals for ever
+            toll = _RESTING_TOLL * (1 + min(planned[agent].disturbed, 20))
         elif guide.rows[agent] == NO_ROW:
             toll = _IDLE_TOLL
         if floor.capacity[place] == 1:

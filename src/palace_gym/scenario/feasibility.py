@@ -48,7 +48,7 @@ def usable_devices(team: Team, named: Ints | None, place: str) -> Ints:
             f"{place}: no free agent's role may start a run. Add one that may to agents.roles "
             "(in the default policy, an analyst)."
         )
-    startable = team.reach[starters].any(axis=0)
+    startable = np.asarray(team.reach[starters].any(axis=0))
     if named is not None:
         refuse_any(
             team,

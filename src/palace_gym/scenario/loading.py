@@ -67,7 +67,8 @@ def _find(name: str) -> Path:
         return path
     if path.suffix or path.exists():
         raise InputError(
-            f"{name}: this is no kind of scenario. Give a built-in name or a file ending in {', '.join(SUFFIXES)}."
+            f"{name}: this is no kind of scenario. Give a built-in name, "
+            f"or a file ending in {', '.join(SUFFIXES)}."
         )
     raise unknown("scenario", name, built_in)
 

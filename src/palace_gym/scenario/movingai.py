@@ -47,7 +47,9 @@ def read_map(path: Path) -> list[str]:
 
 def read_scen(path: Path, map_path: Path | None) -> tuple[dict[str, Any], Source]:
     """A one-shot problem. The last column, an 8-neighbour length, is not used."""
-    source, starts, goals = Source(str(path)), [], []
+    source = Source(str(path))
+    starts: list[str] = []
+    goals: list[str] = []
     rows: list[str] = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if not line.strip(" \t,;") or line.strip().lower().startswith("version"):

@@ -78,7 +78,7 @@ class Scenario:
         return bool(self.spec.agents.goals)
 
     def __repr__(self) -> str:
-        return f"<Scenario {self.name}: {self.agents:,} agents on {len(self.palace):,} nodes, {self.steps:,} steps>"
+        return f"<Scenario {self.name}: {self.agents:,} agents on {len(self.palace):,} nodes>"
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Scenario":
         return self

@@ -59,7 +59,7 @@ class Team:
         return NONE if name is None else self.role_names.index(name)
 
     def home(self, role: int) -> Flags:
-        """Where a role can come and go: the regions that it starts in, or else the largest that it gets to."""
+        """Where a role can come and go: the regions that it starts in, and the largest in its reach."""
         region = self.regions[role]
         sizes = np.bincount(region, weights=self.reach[role])
         started = np.unique(region[self.start_pools[role]])
@@ -76,7 +76,8 @@ class Team:
             if not len(seats) or seats[-1] < len(members):
                 raise InputError(
                     f"{self.source.place('agents', 'count')}: {self.count:,} agents do not fit; where a "
-                    f"{self.role_names[role]} may start there is room for {self.floor.capacity[pool].sum():,}. "
+                    f"{self.role_names[role]} may start there is room for "
+                    f"{self.floor.capacity[pool].sum():,}. "
                     "Use fewer agents, more start nodes or greater capacities."
                 )
             starts[members] = pool[
@@ -149,7 +150,8 @@ class Team:
             taken[node] += 1
             problem = None
             if taken[node] > self.floor.capacity[node]:
-                problem = f"'{name}' holds {self.floor.capacity[node]} and is taken. Use another, or at most {agent} agents."
+                problem = f"'{name}' holds {self.floor.capacity[node]} and is taken. "
+                problem += f"Use another, or at most {agent} agents."
             elif not self.permitted[int(self.role_of[agent])][node]:
                 problem = (
                     f"the role of {agent_name(agent)} may not be in the zone of '{name}'. Use another node."

@@ -15,11 +15,11 @@ class Engine:
     """Holds the state, and trusts its input: callers check proposals first."""
 
     def __init__(self, scenario: Scenario, seed: int) -> None:
-        self.scenario = scenario
+        self.scenario, self.rules = scenario, scenario.rules
         floor, agents = scenario.rules.floor, scenario.agents
         self.distances = new_distances(len(scenario.palace), agents)
         self.desk = new_desk(floor, agents)
-        self._baseline = new_baseline(floor, agents) if scenario.rules.mode == RECOVER else None
+        self.baseline = new_baseline(floor, agents) if scenario.rules.mode == RECOVER else None
         self.reset(seed)
 
     def reset(self, seed: int) -> None:
@@ -39,26 +39,26 @@ class Engine:
         return self.state.events[: self.state.clock["events"][0]]
 
     def view(self) -> View:
-        return full_view(self.scenario.rules, self.state, self.distances)
+        return full_view(self.rules, self.state, self.distances)
 
     def step(self, proposed: Ints, claims: Ints) -> None:
         """Shield and apply a decision and a claim for each agent. `desk.verdict` then says what happened."""
         desk = self.desk
         desk.proposed[:], desk.claims[:] = proposed, claims
-        if self._baseline is not None:
+        if self.baseline is not None:
             take_over(
-                self.scenario.rules,
+                self.rules,
                 self.state,
                 self.distances,
                 desk.proposed,
                 desk.verdict,
                 desk.traffic,
-                self._baseline,
+                self.baseline,
             )
-            desk.proposed[:], desk.changed[:] = self._baseline.proposed, self._baseline.reasons
+            desk.proposed[:], desk.changed[:] = self.baseline.proposed, self.baseline.reasons
         self._advance(is_first=False)
         self.decision_hash = chain_hash(self.decision_hash, desk.verdict.decisions)
 
     def _advance(self, is_first: bool) -> None:
-        if advance(self.scenario.rules, self.state, self.distances, self.desk, is_first):
-            self.state = with_room(self.scenario.rules, self.state)
+        if advance(self.rules, self.state, self.distances, self.desk, is_first):
+            self.state = with_room(self.rules, self.state)

@@ -27,7 +27,8 @@ class Verdict(NamedTuple):
 
 
 def new_verdict(agents: int) -> Verdict:
-    return Verdict(*(np.zeros(agents, np.int32) for _ in range(3)), np.zeros(agents, np.int8))
+    decisions, edges, claims = np.zeros((3, agents), np.int32)
+    return Verdict(decisions, edges, claims, np.zeros(agents, np.int8))
 
 
 @inner

@@ -140,7 +140,9 @@ def _assess(rules: Rules, distances: Distances, job: Table) -> int:
     access, at, to = rules.access, int(job["at"]), int(job["to"])
     needs, fewest, roles = NEEDS[int(job["kind"])], UNREACHABLE, 0
     for role in range(len(access.roles)):
-        fits = (job["role"] == NONE or job["role"] == role) and access.roles[role].permissions & needs == needs
+        fits = (job["role"] == NONE or job["role"] == role) and access.roles[
+            role
+        ].permissions & needs == needs
         if fits and access.reach[role, at] and (access.roles[role].stream == NONE or job["owner"] != NONE):
             moves = (
                 0 if to == NONE else hops_between(distances, rules.floor, at, to, access.roles[role].lacks)

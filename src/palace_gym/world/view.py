@@ -37,7 +37,7 @@ class View:
     @property
     def ages(self) -> Ints:
         """How many steps old the news of each agent is."""
-        return np.subtract(self.step, self.agents["heard"])
+        return np.asarray(self.step - self.agents["heard"])
 
     @property
     def open_jobs(self) -> Ints:

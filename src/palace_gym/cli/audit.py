@@ -1,0 +1,5 @@
+"""`palace verify`, `replay`, `explain` and `conform`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,59 @@
+"""`palace run`."""
+
+import sys
+from contextlib import closing, redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from palace_gym.cli.console import notice, print_json
+from palace_gym.cli.options import AsJson, Settings, Steps
+from palace_gym.cli.summary import print_summary
+
+
+def run(
+    scenario: Annotated[
+        str | None, typer.Argument(help="A built-in name or a file.", show_default="palace-small")
+    ] = None,
+    method: Annotated[str, typer.Option(metavar="ID", help="See `palace list methods`.")] = "kernel_whca",
+    seed: Annotated[int, typer.Option(metavar="N", help="Picks the starts, the jobs and the faults.")] = 0,
+    agents: Annotated[int | None, typer.Option(metavar="N", help="The number of agents.")] = None,
+    steps: Steps = None,
+    map: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A MovingAI map to use as the floor.")
+    ] = None,
+    fault: Annotated[
+        list[str] | None, typer.Option(metavar="ID[:INTENSITY]", help="See `palace list faults`.")
+    ] = None,
+    settings: Settings = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Record the run in this new folder.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a method on a scenario, and print what it achieved."""
+    from palace_gym.cli.progress import RunProgress
+    from palace_gym.scenario.loading import DEFAULT_SCENARIO
+    from palace_gym.scenario.overrides import parse_settings
+    from palace_gym.simulation import runs
+
+    # Whatever a method prints goes to stderr, so that stdout holds only the result.
+    with closing(RunProgress()) as progress, redirect_stdout(sys.stderr):
+        result = runs.run(
+            scenario or map or DEFAULT_SCENARIO,
+            method,
+            seed,
+            agents=agents,
+            steps=steps,
+            map=map if scenario else None,
+            faults=fault or (),
+            overrides=parse_settings(settings or ()),
+            out=out,
+            observer=progress,
+        )
+    (print_json if as_json else print_summary)(result.metrics)
+    for warning in result.warnings:
+        notice(warning, "warning")
+    if out:
+        notice(f"the run is recorded in {out}")

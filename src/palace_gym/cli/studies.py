@@ -1,0 +1,5 @@
+"""`palace bench` and `view`."""
+
+import typer
+
+app = typer.Typer()
