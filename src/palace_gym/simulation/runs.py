@@ -53,7 +53,7 @@ def run(
     out: str | os.PathLike[str] | None = None,
     observer: Observer | None = None,
 ) -> Result:
-    """Run a method on a scenario. The keywords are the flags of `palace run`; without `out` nothing is written."""
+    """Run a method on a scenario. The keywords are `palace run`'s flags; only `out` writes anything."""
     observer, folder = observer or Observer(), None if out is None else Path(out)
     if folder:
         check_vacant(folder)
@@ -122,7 +122,6 @@ def _warnings(simulation: Simulation, metrics: dict[str, Any]) -> list[str]:
     if not metrics["jobs_completed"]:
         return [f"the run completed nothing in {state.step:,} steps; {where}."]
     if metrics["stalled"]:
-        return [
-            f"the run stalled: nothing was completed after step {state.clock['last_completion'][0]:,}; {where}."
-        ]
+        last = state.clock["last_completion"][0]
+        return [f"the run stalled: nothing was completed after step {last:,}; {where}."]
     return [f"the problem is not solved after {state.step:,} steps; {where}."]

@@ -33,9 +33,7 @@ class Simulation:
                 f"method: {method!r} is no method. Give an id, or an object of a palace_gym.Method class."
             )
         elif scenario.spec.method:
-            raise InputError(
-                "method: parameters cannot reach a method that is already built. Pass them to its constructor."
-            )
+            raise InputError("method: this method is already built. Pass its parameters to its constructor.")
         else:
             self.method = method
         rng = np.random.default_rng(keys_of(seed).method)
