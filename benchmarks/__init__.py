@@ -1,0 +1,1 @@
+"""Figures beside peers and baselines. Run each as `python -m benchmarks.NAME`."""
