@@ -5,116 +5,97 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from palace_gym.compiled import Flags, Floats, Ints, kernel
 from palace_gym.memory.graph import Graph, Origin
 from palace_gym.memory.settings import PHASES, Settings
 from palace_gym.palace.links import Rows
+from palace_gym.palace.relations import Relation
+
+SIMILAR, SHARED, LEARNED = range(3)  # the channels: by likeness, by entities and hubs, by learned links
 
 _SLOT_SIZE = 8
 _COLD = 1e-3
 
 
-class Network(NamedTuple):
-    rows: Rows
-    weight: Floats  # per link
-    origin: Ints  # per link
-    threshold: Floats  # per node
-    is_open: Flags  # per node
+class Traces(NamedTuple):
+    """What spreading leaves on each node."""
+
+    received: Floats  # [channel, node]
+    largest: Floats  # the most that one link brought
+    helped_by: Ints  # the node that sent that, or -1
+    fired_by: Ints  # the node that made it fire; -1 for a cue, and for one that did not
 
 
 class Activation(NamedTuple):
     fired: Ints  # in the order of firing
     energy: Floats  # of those
-    received: Floats  # per node: row 0 over links that were read, row 1 over those that were learned
-    fired_by: Ints  # per node: the one that made it fire, or -1 for a cue
-    helped_by: Ints  # per node: the one that gave it the most, or -1
+    traces: Traces
 
     def route_to(self, node: int) -> list[int]:
-        route, giver = [node], int(self.helped_by[node])
+        route, giver = [node], int(self.traces.helped_by[node])
         while giver >= 0:
             route.append(giver)
-            giver = int(self.fired_by[giver])
+            giver = int(self.traces.fired_by[giver])
         return route[::-1]
 
 
 def activate(graph: Graph, cues: Mapping[int, float], is_open: Flags, settings: Settings) -> Activation:
-    links = graph.links
-    network = Network(graph.adjacency(), links["weight"], links["origin"], graph.nodes["threshold"], is_open)
-    lit = {node: energy for node, energy in cues.items() if energy > 0 and is_open[node]}
-    nodes, energies = np.array(list(lit), np.int64), np.array(list(lit.values()), float)
-    limits = settings.spread_depth, settings.max_fan, settings.max_firing
-    activation = _spread(network, nodes, energies, settings.transmission, *limits)
-    total = activation.energy.sum()
-    if total > settings.energy_cap:
-        activation.energy[:] *= settings.energy_cap / total
-    return activation
-
-
-@kernel
-def _spread(
-    network: Network,
-    cues: Ints,
-    energies: Floats,
-    transmission: float,
-    depth: int,
-    max_fan: int,
-    max_firing: int,
-) -> Activation:
-    """Hop by hop. A node fires once a query, so a hyperedge does too, and nothing echoes back."""
-    rows, size = network.rows, len(network.is_open)
-    energy, inflow, largest = np.zeros(size), np.zeros(size), np.zeros(size)
-    received = np.zeros((2, size))
-    fired_by, helped_by = np.full(size, -1, np.int32), np.full(size, -1, np.int32)
-    energy[cues] = energies
-    fired = frontier = cues
-    for _ in range(depth):
-        reached = []
-        for node in frontier:
-            if rows.start[node + 1] - rows.start[node] > max_fan:
-                continue
-            for slot in range(rows.start[node], rows.start[node + 1]):
-                link, other = rows.edge[slot], rows.other[slot]
-                amount = energy[node] * network.weight[link] * transmission
-                if amount <= 0 or not network.is_open[other] or _descends_from(fired_by, node, other):
-                    continue
-                received[int(network.origin[link] == Origin.LEARNED.value), other] += amount
-                if amount > largest[other]:
-                    largest[other], helped_by[other] = amount, node
-                if energy[other] == 0:
-                    if inflow[other] == 0:
-                        reached.append(np.int64(other))
-                    inflow[other] += amount
-        if not reached:
+    """Hop by hop. A node fires once a query, so a hyperedge does too."""
+    size, rows = len(graph), graph.adjacency()
+    traces = Traces(np.zeros((3, size)), np.zeros(size), np.full(size, -1), np.full(size, -1))
+    energy = np.zeros(size)
+    frontier = np.array([node for node, amount in cues.items() if amount > 0 and is_open[node]], np.int64)
+    energy[frontier] = [cues[node] for node in frontier.tolist()]
+    hops = [frontier]
+    for _ in range(settings.spread_depth):
+        senders = frontier[rows.start[frontier + 1] - rows.start[frontier] <= settings.max_fan]
+        inflow = _send(rows, graph.links, is_open, senders, energy[senders] * settings.transmission, traces)
+        inflow[np.concatenate(hops)] = 0
+        reached = np.flatnonzero(inflow > 0)
+        if not len(reached):
             break
-        candidates = np.array(reached)
         # Without rescaling to its peak, the hop after a single cue would stay under every threshold.
-        inputs = inflow[candidates] / inflow[candidates].max()
-        inflow[candidates] = 0
-        firing = _strongest(np.where(inputs > network.threshold[candidates], inputs, 0.0), max_firing)
-        frontier = candidates[firing]
-        for position in firing:
-            node = candidates[position]
-            energy[node], fired_by[node] = inputs[position] / (1 + inputs[position]), helped_by[node]
-        fired = np.concatenate((fired, frontier))
-    return Activation(fired, energy[fired], received, fired_by, helped_by)
+        inputs = inflow[reached] / inflow[reached].max()
+        firing = np.argsort(-inputs, kind="stable")
+        firing = firing[inputs[firing] > graph.nodes["threshold"][reached[firing]]][: settings.max_firing]
+        frontier = reached[firing]
+        energy[frontier] = inputs[firing] / (1 + inputs[firing])
+        traces.fired_by[frontier] = traces.helped_by[frontier]
+        hops.append(frontier)
+    fired = np.concatenate(hops)
+    scale = min(settings.energy_cap / energy[fired].sum(), 1) if len(fired) else 1
+    return Activation(fired, scale * energy[fired], traces)
 
 
 @kernel
-def _descends_from(fired_by: Ints, node: int, ancestor: int) -> bool:
-    while node >= 0 and node != ancestor:
-        node = fired_by[node]
-    return node >= 0
-
-
-@kernel
-def _strongest(values: Floats, count: int) -> Ints:
-    """The positions of the largest positive values, which it uses up."""
-    chosen = np.empty(min(count, int(np.count_nonzero(values))), np.int64)
-    for rank in range(len(chosen)):
-        chosen[rank] = values.argmax()
-        values[chosen[rank]] = 0
-    return chosen
+def _send(
+    rows: Rows, links: NDArray[np.void], is_open: Flags, senders: Ints, energies: Floats, traces: Traces
+) -> Floats:
+    """Each node's input from one hop. Nothing echoes back to where it came from."""
+    inflow = np.zeros(len(is_open))
+    for position in range(len(senders)):
+        node = senders[position]
+        fan = rows.start[node + 1] - rows.start[node]
+        for slot in range(rows.start[node], rows.start[node + 1]):
+            link, other = links[rows.edge[slot]], rows.other[slot]
+            ancestor = node
+            while ancestor >= 0 and ancestor != other:
+                ancestor = traces.fired_by[ancestor]
+            if ancestor == other or not is_open[other]:
+                continue
+            amount = energies[position] * link["weight"]
+            inflow[other] += amount
+            if amount > traces.largest[other]:
+                traces.largest[other], traces.helped_by[other] = amount, node
+            if link["origin"] == Origin.LEARNED.value:
+                traces.received[LEARNED, other] += amount
+            elif link["relation"] == Relation.SIMILAR_TO.value:
+                traces.received[SIMILAR, other] += amount
+            else:  # sharing a name says less, the more others share it too
+                traces.received[SHARED, other] += amount / fan**0.5
+    return inflow
 
 
 class Attention:

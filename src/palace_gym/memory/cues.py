@@ -88,7 +88,10 @@ def _room_match(index: Index, numbers: Ints, emphasis: Floats, own: Floats) -> F
     together = _bm25(index.in_rooms, numbers, emphasis, _ROOM_K1, _ROOM_B)
     best = np.maximum.reduceat(own, np.flatnonzero(np.diff(index.room, prepend=-1)))
     matches = [_LOWEST_PEAK * scores / scores.max() for scores in (together, best) if scores.any()]
-    return np.asarray(sum(matches, np.zeros(len(best)))[index.room])
+    match = sum(matches, np.zeros(len(best)))
+    # A room that nobody named is only a stretch of the list, and means as much as the list's order does.
+    meant = np.where(index.room_is_named, 1, index.passages.cohesion)
+    return np.asarray((meant * match + (1 - meant) * match.mean())[index.room])
 
 
 def _named_authors(index: Index, asked: list[str]) -> list[str]:

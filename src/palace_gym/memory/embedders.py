@@ -48,7 +48,7 @@ class Lexical:
     """Hashes each stem and its runs of letters, so that near spellings land close together."""
 
     name = "lexical"
-    weight = 0.1
+    weight = 0.04
     chance_cosine = 0.3
     reads_sentences = False
 
@@ -75,7 +75,7 @@ class MiniLM:
     """all-MiniLM-L6-v2 through ONNX. The model is loaded when the first text needs it."""
 
     name = "minilm"
-    weight = 0.45
+    weight = 0.25
     chance_cosine = 0.1
     reads_sentences = True
 

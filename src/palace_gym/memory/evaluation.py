@@ -64,14 +64,14 @@ class EvidenceFinder:
 
 
 class Bm25:
-    """Kept apart from recall's own matching, so that tuning that cannot move the baseline."""
+    """Over each memory's author, heading and text. It shares no setting with recall."""
 
     def __init__(self, notes: Sequence[Note]) -> None:
         self._ids = [note.id for note in notes]
         self._counts: dict[str, dict[int, int]] = {}
         lengths = np.zeros(len(notes))
         for slot, note in enumerate(notes):
-            for term, count in Counter(self._terms(note.text)).items():
+            for term, count in Counter(self._terms(f"{note.author} {note.closet} {note.text}")).items():
                 self._counts.setdefault(term, {})[slot] = count
                 lengths[slot] += count
         self._damping = _K1 * (1 - _B + _B * lengths / max(lengths.mean(), 1e-9))

@@ -136,6 +136,10 @@ class Graph:
     def live(self, kind: Kind) -> Flags:
         return np.asarray((self.nodes["kind"] == kind) & (self.nodes["status"] == Status.LIVE))
 
+    def kind(self, node: int) -> int:
+        """As a plain number: comparing NumPy's own scalars with an enum is slow."""
+        return int(self._nodes["kind"][node])
+
     def ids(self, nodes: Sequence[int] | Ints) -> list[str]:
         return [self.notes[node].id for node in nodes]
 

@@ -150,7 +150,7 @@ class Describer:
         )
 
     def _is_drawer(self, node: int) -> bool:
-        return bool(self.is_open[node] and self.graph.nodes["kind"][node] == Kind.DRAWER)
+        return bool(self.is_open[node] and self.graph.kind(node) == Kind.DRAWER)
 
     def _related(self, drawers: Sequence[int]) -> list[Related]:
         if not drawers:

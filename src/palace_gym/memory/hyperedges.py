@@ -63,10 +63,10 @@ def salience(graph: Graph, hubs: Ints, settings: Settings) -> Floats:
     return np.asarray(graph.nodes["salience"][hubs] * settings.salience_kept**idle)
 
 
-def reinforce(graph: Graph, active: Sequence[int], settings: Settings) -> None:
+def reinforce(graph: Graph, active: Ints, settings: Settings) -> None:
     """Hubs whose members all fired gain salience; those with too little, or one too many, go."""
     fired = np.zeros(len(graph), bool)
-    fired[list(active)] = True
+    fired[active] = True
     links = graph.links
     held = np.flatnonzero((links["origin"] == Origin.MEMBERSHIP) & (links["weight"] > 0))
     silent = np.bincount(links["source"][held], ~fired[links["target"][held]], len(graph))

@@ -70,6 +70,7 @@ class Index:
 
         parent = graph.nodes["parent"]
         rooms, self.room = np.unique(parent[parent[self.drawers]], return_inverse=True)
+        self.room_is_named = np.array([bool(graph.notes[room].text) for room in rooms], bool)
         # A heading says what its paragraphs are about, so it is matched with each of them.
         texts = [lexicon.read(note.text)[0] + lexicon.read(note.closet)[0] for note in notes]
         titles = [lexicon.read(graph.notes[room].text)[0] for room in rooms]
@@ -78,6 +79,8 @@ class Index:
         self.in_rooms = _postings(texts + titles, np.r_[self.room, : len(rooms)], len(rooms), self.term_count)
         asks = np.array(["?" in note.text for note in notes], bool)
         self.passages: Passages = passages(graph.vectors, self.drawers, carries_on, asks, settings)
+        is_answered = np.append(carries_on[1:], False)[: len(notes)]
+        self.ends_asking = np.array([note.text.endswith("?") for note in notes], bool) & is_answered
         self.in_passages = self.in_drawers._replace(lengths=self.passages.gather(self.in_drawers.lengths))
 
         self.days = np.array(

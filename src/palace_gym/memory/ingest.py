@@ -126,6 +126,9 @@ class Intake:
     def _unlink(self, graph: Graph, drawers: list[int]) -> None:
         """What was derived from a drawer's former text no longer holds."""
         drop_hubs_of(graph, drawers)
+        outdated = np.flatnonzero(np.isin(graph.nodes["successor"], drawers) & graph.live(Kind.DRAWER))
+        graph.nodes["successor"][outdated] = -1
+        graph.touch(outdated)
         relation = graph.links["relation"]
         graph.cut(graph.touching(drawers) & (ASSOCIATIVE[relation] | (relation == Relation.SUPERSEDES)))
 

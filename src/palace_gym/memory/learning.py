@@ -24,9 +24,11 @@ def learn(graph: Graph, recalled: Recall, answer: int | None, settings: Settings
     graph.ledger.cycle += 1
     energy = np.zeros(len(graph))
     known = {graph.number[name]: amount for name, amount in recalled.energies.items() if name in graph.number}
-    active = [node for node in known if graph.nodes["status"][node] == Status.LIVE]
+    active = np.array(list(known), np.int64)
     # With raw energies, which are small, even a link in constant use would fade away.
-    energy[active] = np.array([known[node] for node in active]) / max(known.values(), default=1)
+    energy[active] = np.array(list(known.values())) / max(known.values(), default=1)
+    energy[graph.nodes["status"] != Status.LIVE] = 0
+    active = active[energy[active] > 0]
     route = [] if answer is None else _route_to(graph, recalled, answer)
     words = [graph.number[name] for name in map(word_id, recalled.terms) if name in graph.number]
     energy[route + words] = 1
@@ -38,9 +40,8 @@ def learn(graph: Graph, recalled: Recall, answer: int | None, settings: Settings
             _tie(graph, recalled, active, answer, settings)
     if settings.hyperedges:
         if phase.may_grow:
-            kinds = graph.nodes["kind"]
-            members = [node for node in active if kinds[node] in (Kind.DRAWER, Kind.ENTITY)]
-            hyperedges.count_firing(graph, members[:_FIRING_TOGETHER], settings)
+            members = active[np.isin(graph.nodes["kind"][active], (Kind.DRAWER, Kind.ENTITY))]
+            hyperedges.count_firing(graph, members[:_FIRING_TOGETHER].tolist(), settings)
         if settings.cliques and graph.ledger.cycle % settings.clique_every == 0:
             hyperedges.cluster_cliques(graph, settings)
         hyperedges.reinforce(graph, active, settings)
@@ -117,7 +118,7 @@ def _mark_success(graph: Graph, route: Sequence[int], recalled: Recall) -> None:
         graph.touch(route[-1])
 
 
-def _tie(graph: Graph, recalled: Recall, active: Sequence[int], answer: int, settings: Settings) -> None:
+def _tie(graph: Graph, recalled: Recall, active: Ints, answer: int, settings: Settings) -> None:
     """Link the answer to the drawer that was mistaken for it, and to the question's rarest words."""
     ledger = graph.ledger
     now = recalled.now.timestamp() if recalled.now else None
@@ -127,9 +128,11 @@ def _tie(graph: Graph, recalled: Recall, active: Sequence[int], answer: int, set
     allowance = max(min(settings.links_per_query, settings.links_per_sitting - ledger.sitting_links), 0)
 
     tied = [
-        node for link, node in graph.around(answer) if graph.links["relation"][link] == Relation.LINKED_BY
+        node
+        for link, node in graph.around(answer)
+        if graph.links["relation"].item(link) == Relation.LINKED_BY
     ]
-    cues = [node for node in active if graph.nodes["kind"][node] == Kind.DRAWER][:_CUES_PER_ANSWER]
+    cues = active[graph.nodes["kind"][active] == Kind.DRAWER][:_CUES_PER_ANSWER].tolist()
     cues = [cue for cue in cues if cue not in (answer, *tied) and _within(graph, cue, answer, settings)][
         :allowance
     ]

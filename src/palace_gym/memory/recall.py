@@ -8,7 +8,7 @@ import numpy as np
 from palace_gym.compiled import Floats, Ints
 from palace_gym.errors import InputError
 from palace_gym.memory import cues, selection
-from palace_gym.memory.activation import Activation, Attention, activate
+from palace_gym.memory.activation import LEARNED, SHARED, SIMILAR, Activation, Attention, activate
 from palace_gym.memory.dates import SECONDS_A_DAY
 from palace_gym.memory.embedders import Embedder
 from palace_gym.memory.graph import Graph
@@ -72,12 +72,12 @@ def recall(
     for node, energy in lingering.items():
         sources[node] = max(sources.get(node, 0.0), energy)
     activation = activate(graph, sources, is_open, settings)
+    received, odds = activation.traces.received.take(index.drawers, axis=1), _link_odds(index, settings)
     linked = {
         "walk": settings.walk * walked.points,
-        "spread": settings.spread
-        * _link_odds(index, settings)
-        * _saturated(activation.received[0][index.drawers]),
-        "learned": settings.learned * activation.received[1][index.drawers],
+        "similar": settings.similar * odds * _saturated(received[SIMILAR]),
+        "shared": settings.shared * odds * _saturated(received[SHARED]),
+        "learned": settings.learned * received[LEARNED] ** 2,  # several ties must agree to count for much
     }
     parts |= linked
     total = sum(linked.values(), matched)
@@ -85,6 +85,7 @@ def recall(
     def choose(pool: Ints) -> tuple[dict[str, Floats], list[int]]:
         drawers = index.drawers[pool]
         factors = {"heat": 1 + settings.heat_bias * attention.heat(graph)[drawers]}
+        factors["form"] = selection.form(index, pool, settings)
         if not names_a_date:  # a question about the past must find what is old
             factors["time"] = selection.freshness(graph, index, pool, today, settings)
         if settings.reliability:
@@ -126,7 +127,9 @@ def _sources(
     for term in terms:
         word = graph.number.get(word_id(term))
         if word is not None and start[word + 1] > start[word]:
-            sources[word] = 1 / float(start[word + 1] - start[word])  # a word tied to many says little
+            # A word says little if many drawers hold it, or if it is tied to many.
+            rarity = 1 - np.log1p(len(index.holders(term))) / np.log1p(2 * len(index))
+            sources[word] = float(rarity / np.sqrt(start[word + 1] - start[word]))
     return sources
 
 
@@ -158,7 +161,7 @@ def _route(
     }
     lender = max(nearby, key=lambda other: (lent[other], other == slot))
     from_passage = own + part(slot, "passage")
-    from_links = part(slot, "spread", "learned")
+    from_links = part(slot, "similar", "shared", "learned")
     from_bridge = part(slot, "walk") if drawer in walked.bridges else 0.0
     if max(from_links, from_bridge) > from_passage:
         return (activation.route_to(drawer) if from_links > from_bridge else walked.bridges[drawer]), False

@@ -34,6 +34,11 @@ def freshness(graph: Graph, index: Index, slots: Ints, today: float | None, sett
     return np.asarray(1 - settings.recency + settings.recency * kept)
 
 
+def form(index: Index, slots: Ints, settings: Settings) -> Floats:
+    """Of a question and its reply that both match, the reply is the likelier answer."""
+    return np.where(index.ends_asking[slots], 1 - settings.question_penalty * index.passages.cohesion, 1.0)
+
+
 def trust(graph: Graph, drawers: Ints, settings: Settings) -> Floats:
     _, indeterminacy, falsity = reliability.of_nodes(graph, drawers).T
     doubt = np.maximum(indeterminacy - _OWNERS_DOUBT, 0) / (1 - _OWNERS_DOUBT)

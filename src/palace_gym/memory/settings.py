@@ -32,30 +32,31 @@ class Settings(BaseModel):
     phase: Literal["explore", "inference", "consolidate"] = "explore"
 
     # Cues
-    words: Weight = 0.3
+    words: Weight = 0.22
     meaning: Weight | None = None  # None leaves it to the embedder
-    bm25_k1: Weight = 0.9
+    bm25_k1: Weight = 0.7
     bm25_b: Share = 0.4
-    passage: Weight = 2.0  # the same two matches, on a drawer read together with its neighbours
-    from_previous: Share = 0.5
+    passage: Weight = 3.0  # the same two matches, on a drawer read together with its neighbours
+    from_previous: Share = 0.6
     from_question: Share = 0.9  # in place of `from_previous`, after a drawer that asks something
-    from_next: Share = 0.35
-    from_two_away: Share = 0.25
+    from_next: Share = 0.3
+    from_two_away: Share = 0.3
     room: Weight = 0.35
-    author: Weight = 2.5
-    author_as_word: Share = 0.15  # what a named author's name still counts for in the text
-    date: Weight = 3.5
+    author: Weight = 3.5
+    author_as_word: Share = 0.3  # what a named author's name still counts for in the text
+    date: Weight = 6.0
     date_slack_days: Weight = 3.0  # things are often written down a little after they happen
-    when: Weight = 1.5
+    when: Weight = 2.7
 
     # Entity walk
-    walk: Weight = 0.15
+    walk: Weight = 0.1
     second_hop: Weight = 0.5
     second_hop_kept: Count = 64
 
     # Spreading activation
-    spread: Weight = 4.0
-    learned: Weight = 4.0
+    similar: Weight = 1.0
+    shared: Weight = 35.0  # an entity or a hyperedge
+    learned: Weight = 12.0
     cold_link_share: Annotated[float, Field(ge=0, lt=1)] = 0.1
     full_link_share: Annotated[float, Field(ge=0, lt=1)] = 0.3
     cue_count: Count = 8
@@ -74,6 +75,7 @@ class Settings(BaseModel):
     # Time, reliability and selection
     recency: Share = 0.05  # the share of a score that fades
     fading_per_day: Weight = 0.1
+    question_penalty: Share = 0.15  # for a drawer that ends by asking, and is followed by a reply
     doubt_penalty: Share = 0.4
     raw_similarity: bool = False
     diversity: Share = 0.0

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import struct
+import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +24,9 @@ _APPLICATION_ID = int.from_bytes(b"PLCE")
 _SQLITE_MARK = b"SQLite format 3\0"
 _PATIENCE_SECONDS = 120
 _ROWS_AT_ONCE = 10_000
+# Closing any handle on a file drops every POSIX lock that the process holds on it. So a header is never
+# read while another thread is inside a transaction.
+_ONE_THREAD = threading.RLock()
 _NODE_COLUMNS, _LINK_COLUMNS = (", ".join(dtype.names or ()) for dtype in (NODE, LINK))
 _SCHEMA = (
     "CREATE TABLE meta (embedder, revision, ledger)",
@@ -42,11 +46,13 @@ class Store:
         self.revision = 0  # the newest that this process has read
         _check_header(path, may_be_new=create_with is not None)
         with self._explained():
-            self._database = sqlite3.connect(path, _PATIENCE_SECONDS, isolation_level=None)
+            self._database = sqlite3.connect(
+                path, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+            )
         try:
             if create_with is not None:
                 self._create(create_with)
-            with self._explained(), self._sound():
+            with self.transaction(writing=False), self._sound():
                 (verdict,) = self._database.execute("PRAGMA quick_check(1)").fetchone()
                 if verdict != "ok":
                     raise ValueError(" ".join(verdict.split()))
@@ -60,7 +66,7 @@ class Store:
 
     @contextmanager
     def transaction(self, writing: bool) -> Iterator[None]:
-        with self._explained():
+        with _ONE_THREAD, self._explained():
             self._database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             try:
                 yield
@@ -179,7 +185,7 @@ def _damaged(path: Path, cause: object) -> InputError:
 def _check_header(path: Path, may_be_new: bool) -> None:
     """Judge the file before SQLite opens it, since opening can itself write."""
     try:
-        with path.open("rb") as file:
+        with _ONE_THREAD, path.open("rb") as file:
             header = file.read(100)
     except OSError as error:
         if may_be_new and isinstance(error, FileNotFoundError):

@@ -30,7 +30,7 @@ def walk(graph: Graph, index: Index, terms: Sequence[str], best: Sequence[int], 
     for drawer in best:
         if points[index.slot[drawer]]:
             for _, node in graph.around(drawer):
-                if graph.nodes["kind"][node] == Kind.ENTITY:
+                if graph.kind(node) == Kind.ENTITY:
                     crossed.setdefault(node, drawer)
     start = graph.adjacency().start
     routes: dict[int, list[list[int]]] = {}
