@@ -44,7 +44,7 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
 
 def print_hits(hits: Sequence["Hit"], title: str | None) -> None:
     if title:
-        print(title)
+        _show(title)
     if not hits:
         notice("Nothing matches.")
     for rank, hit in enumerate(hits, 1):
@@ -62,9 +62,7 @@ def print_hits(hits: Sequence["Hit"], title: str | None) -> None:
         ):
             lines += [f"{label} {other.id}: {textwrap.shorten(other.text, 100)}" for other in others]
         body = textwrap.indent("\n".join(filter(None, lines)), "    ")
-        print(
-            _CONTROL_CHARACTERS.sub("\ufffd", f"{rank:2}. {hit.id}  {hit.score:.2f}  {hit.verdict}\n{body}")
-        )
+        _show(f"{rank:2}. {hit.id}  {hit.score:.2f}  {hit.verdict}\n{body}")
 
 
 def print_path(start: str, result: "SearchResult", reliability: "Reliability | None", as_json: bool) -> None:
@@ -81,7 +79,7 @@ def print_path(start: str, result: "SearchResult", reliability: "Reliability | N
         )
         return
     for step in result.steps:
-        print(step.explanation)
+        _show(step.explanation)
     print_fields(fields, as_json=False)
 
 
@@ -122,6 +120,12 @@ def write_lines(records: Iterable[Mapping[str, Any]], out: Path | None) -> None:
     finally:
         if partial.exists():
             partial.unlink()
+
+
+def _show(text: str) -> None:
+    """Stored text may hold escape codes, and letters that this terminal lacks."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(_CONTROL_CHARACTERS.sub("?", text).encode(encoding, "replace").decode(encoding))
 
 
 def _readable(value: object) -> str:

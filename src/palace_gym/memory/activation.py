@@ -77,7 +77,9 @@ def _send(
     inflow = np.zeros(len(is_open))
     for position in range(len(senders)):
         node = senders[position]
+        # Sharing a name says less, the more others share it and the more names the cue holds.
         fan = rows.start[node + 1] - rows.start[node]
+        telling = (fan * _names_held(rows, links, traces.fired_by[node])) ** -0.5 if fan else 0.0
         for slot in range(rows.start[node], rows.start[node + 1]):
             link, other = links[rows.edge[slot]], rows.other[slot]
             ancestor = node
@@ -93,9 +95,19 @@ def _send(
                 traces.received[LEARNED, other] += amount
             elif link["relation"] == Relation.SIMILAR_TO.value:
                 traces.received[SIMILAR, other] += amount
-            else:  # sharing a name says less, the more others share it too
-                traces.received[SHARED, other] += amount / fan**0.5
+            else:
+                traces.received[SHARED, other] = max(traces.received[SHARED, other], amount * telling)
     return inflow
+
+
+@kernel
+def _names_held(rows: Rows, links: NDArray[np.void], node: int) -> int:
+    """The references of a node, and at least 1."""
+    count = 0
+    if node >= 0:
+        for slot in range(rows.start[node], rows.start[node + 1]):
+            count += links[rows.edge[slot]]["relation"] == Relation.REFERENCES.value
+    return max(count, 1)
 
 
 class Attention:

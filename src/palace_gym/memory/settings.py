@@ -55,7 +55,7 @@ class Settings(BaseModel):
 
     # Spreading activation
     similar: Weight = 1.0
-    shared: Weight = 35.0  # an entity or a hyperedge
+    shared: Weight = 40.0  # an entity or a hyperedge
     learned: Weight = 12.0
     cold_link_share: Annotated[float, Field(ge=0, lt=1)] = 0.1
     full_link_share: Annotated[float, Field(ge=0, lt=1)] = 0.3
