@@ -46,8 +46,8 @@ def entities(text):
 
 
 def test_a_folder_becomes_wings_rooms_closets_and_drawers(folder):
-    (folder / "photo.png").write_bytes(b"\x89PNG")
-    with pytest.warns(UserWarning, match="photo.png"):
+    (folder / "questions.jsonl").write_text('{"text": "Where are the keys?"}')
+    with pytest.warns(UserWarning, match=r"questions\.jsonl"):
         memory = Memory.build(folder, embedder="lexical")
     assert [(note.wing, note.room, note.closet, note.text[:5]) for note in memory.notes()] == [
         ("notes", "keys", "", "Keys "),

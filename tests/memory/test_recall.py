@@ -55,6 +55,12 @@ def test_a_named_author_and_a_named_date_each_pick_their_memory(memory):
     assert memory.recall("Ana's pump yesterday", now=datetime(2023, 3, 10, 8))[0].id == "Ana3"
 
 
+def test_a_date_in_the_text_counts_like_the_date_of_writing(memory):
+    memory.add("The roof was swept.", time=datetime(2021, 5, 1))
+    later = memory.add("The roof was replaced in 2021.", time=datetime(2024, 1, 1))
+    assert memory.recall("Was the roof replaced in 2021?")[0].id == later
+
+
 def test_naming_an_author_still_finds_what_others_wrote_about_them(memory):
     memory.add("The budget was too small.", author="Ana")
     about = memory.add("Ana approved the budget.", author="Ben")

@@ -1,6 +1,7 @@
 """Stage 1 of recall: how well each drawer matches the question itself."""
 
 import re
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,10 @@ def match(
     emphasis = np.array([1.0 if term in topic else settings.author_as_word for term in known])
     spans = named_spans(question, index.years, today) if settings.date else []
     dated = closeness(index.days, spans, settings.date_slack_days)
+    for wording in dict.fromkeys(span.wording for span in spans):
+        # A note may speak of a date other than the one it was written on.
+        if dated.any() and (held := [index.holders(term) for term in terms(wording)]):
+            dated[reduce(np.intersect1d, held)] = 1
 
     own = _bm25(index.in_drawers, numbers, emphasis, settings.bm25_k1, settings.bm25_b)
     unnamed = " ".join(word for word in words(question) if stem(word) in topic)

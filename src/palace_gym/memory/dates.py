@@ -14,8 +14,9 @@ MONTHS = (
     *("july", "august", "september", "october", "november", "december"),
 )
 TIME_WORDS = re.compile(
-    r"\b(yesterday|today|tomorrow|tonight|ago|last|next|recently|(week|weekend|month|year)s?"
-    rf"|(mon|tues|wednes|thurs|fri|satur|sun)days?|(19|20)\d\d|{'|'.join(MONTHS).replace('may|', '')})\b"
+    r"\b(yesterday|today|tomorrow|tonight|ago|last|next|recently|(week|weekend|month|year|hour|minute)s?|days"
+    r"|(mon|tues|wednes|thurs|fri|satur|sun)days?|(dai|night|week|month|year)ly|spring|summer|autumn|winter"
+    rf"|(1\d|20)\d\ds?|century|\d?\d:\d\d|\d?\d ?[ap]m|noon|{'|'.join(MONTHS).replace('may|', '')})\b"
 )
 ASKS_WHEN = re.compile(r"\W*(when|how long|since when|((in|on) )?(what|which) (year|month|week|day|date))\b")
 
@@ -39,6 +40,7 @@ class Span(NamedTuple):
 
     start: float
     end: float
+    wording: str = ""  # as the question has it, where that means the same on any day
 
 
 def named_spans(question: str, years: range, today: float | None) -> list[Span]:
@@ -48,13 +50,14 @@ def named_spans(question: str, years: range, today: float | None) -> list[Span]:
     for found in _DATE.finditer(text):
         iso_year, iso_month, iso_day, day_before, name, day_after, year, lone_year = found.groups()
         if lone_year:
-            spans.append(_span(int(lone_year)))
+            spans.append(Span(*_days(int(lone_year)), lone_year))
             continue
         day, year = iso_day or day_before or day_after, iso_year or year
         # "May" and "March" are words too, and "Jan" and "April" are people.
         if day or year or _LEADS_TO_A_DATE.search(text, max(found.start() - 8, 0), found.start()):
             month = int(iso_month) if iso_month else _SHORT_MONTHS.index(name[:3]) + 1
-            spans += [_span(each, month, int(day or 0)) for each in ([int(year)] if year else years)]
+            for each in [int(year)] if year else years:
+                spans.append(Span(*_days(each, month, int(day or 0)), found[0]))
     if today is not None:
         for phrase in _RELATIVE.findall(text):
             back, ahead = _DAYS_BACK[phrase]
@@ -65,15 +68,15 @@ def named_spans(question: str, years: range, today: float | None) -> list[Span]:
 def closeness(days: Floats, spans: list[Span], slack: float) -> Floats:
     """1 inside a span, fading over `slack` days after it, and 0 before it or without a date (NaN)."""
     match = np.zeros(len(days))
-    for start, end in dict.fromkeys(spans):
+    for start, end, _ in dict.fromkeys(spans):
         near = np.flatnonzero((days >= start) & (days < end + 5 * slack))
         late = days[near] - end
         match[near] = np.maximum(match[near], np.where(late < 0, 1, 0.6 * np.exp(-abs(late) / (slack or 1))))
     return match
 
 
-def _span(year: int, month: int | None = None, day: int | None = None) -> Span:
+def _days(year: int, month: int | None = None, day: int | None = None) -> tuple[int, int]:
     if month is None:
-        return Span(_span(year, 1).start, _span(year, 12).end)
+        return _days(year, 1)[0], _days(year, 12)[1]
     first = (date(year, month, 1) - date(1970, 1, 1)).days
-    return Span(first + day - 1, first + day) if day else Span(first, first + monthrange(year, month)[1])
+    return (first + day - 1, first + day) if day else (first, first + monthrange(year, month)[1])

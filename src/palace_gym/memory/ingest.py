@@ -11,6 +11,7 @@ from palace_gym.memory.embedders import Embedder
 from palace_gym.memory.extraction import Mention, Subtype, mentions, type_of
 from palace_gym.memory.graph import ASSOCIATIVE, Graph, Kind, Status
 from palace_gym.memory.hyperedges import add_hubs, drop_hubs_of
+from palace_gym.memory.index import claim
 from palace_gym.memory.layout import Shelver, rebuild_structure
 from palace_gym.memory.notes import Note, Type
 from palace_gym.memory.settings import Settings
@@ -213,6 +214,16 @@ def supersede(graph: Graph, loser: int, winner: int) -> None:
     graph.set_status([loser], Status.SUPERSEDED)
     graph.nodes["successor"][loser] = winner
     graph.connect([(loser, winner)], Relation.SUPERSEDES, 1.0)
+
+
+def supersede_former_values(graph: Graph, fact: int) -> None:
+    def topic(note: Note) -> tuple[str, str, str]:
+        return claim(note), note.scope, note.user
+
+    replaced = topic(graph.notes[fact])
+    for drawer in np.flatnonzero(graph.live(Kind.DRAWER)).tolist():
+        if drawer != fact and topic(graph.notes[drawer]) == replaced:
+            supersede(graph, drawer, fact)
 
 
 def _link_similar(graph: Graph, drawers: list[int], settings: Settings) -> None:

@@ -18,8 +18,8 @@ from palace_gym.memory.consolidation import Consolidation, consolidate
 from palace_gym.memory.embedders import make_embedder
 from palace_gym.memory.graph import Graph, Kind, Status
 from palace_gym.memory.hits import Recall
-from palace_gym.memory.index import Audience, Index, Lexicon, claim
-from palace_gym.memory.ingest import Intake, Progress, supersede
+from palace_gym.memory.index import Audience, Index, Lexicon
+from palace_gym.memory.ingest import Intake, Progress, supersede, supersede_former_values
 from palace_gym.memory.keeper import Keeper
 from palace_gym.memory.layout import Location, location
 from palace_gym.memory.notes import Note, in_utc, with_ids
@@ -102,7 +102,9 @@ class Memory:
         readings = {path.resolve(): read_source(path) for path in paths}
         with_ids(note for reading in readings.values() for note in reading.notes)
         if skipped := [str(file) for reading in readings.values() for file in reading.skipped]:
-            notice(f"Files skipped, as they hold no notes: {len(skipped)} ({', '.join(skipped[:5])}).")
+            notice(
+                f"Files skipped, as they are not text or Markdown: {len(skipped)} ({', '.join(skipped[:5])})."
+            )
         if out is None:
             memory = cls(embedder=embedder or "minilm", model=model, settings=settings)
         else:
@@ -245,21 +247,13 @@ class Memory:
         self, subject: str, relation: str, value: str, *, replace: bool = False, **details: Any
     ) -> str:
         """With `replace`, it supersedes what was held of this subject and relation, in one step."""
-        intake = Intake(
-            with_ids([Note.fact(subject, relation, value, **details)]), self.embedder, self.settings
-        )
-        note = intake.notes[0]
+        (note,) = with_ids([Note.fact(subject, relation, value, **details)])
+        intake = Intake([note], self.embedder, self.settings)
         intake.prepare(self._keeper.read())
         with self._keeper.write() as graph:
             intake.commit(graph)
-            for drawer in np.flatnonzero(graph.live(Kind.DRAWER)).tolist() if replace else ():
-                old = graph.notes[drawer]
-                if old.id != note.id and (claim(old), old.scope, old.user) == (
-                    claim(note),
-                    note.scope,
-                    note.user,
-                ):
-                    supersede(graph, drawer, graph.number[note.id])
+            if replace:
+                supersede_former_values(graph, graph.number[note.id])
         return note.id
 
     def remove(self, *ids: str) -> None:

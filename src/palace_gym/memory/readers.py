@@ -41,14 +41,7 @@ def read_notes(path: str | Path) -> list[Note]:
 def read_source(path: Path) -> Reading:
     reading = Reading()
     if path.is_dir():
-        for file in sorted(path.rglob("*")):
-            inside = file.relative_to(path)
-            if not file.is_file() or any(part.startswith(".") for part in inside.parts):
-                continue
-            if file.suffix.lower() in _SUFFIXES and file.suffix.lower() != ".json":
-                _read_file(file, PurePosixPath(path.resolve().name, *inside.parts), reading)
-            else:
-                reading.skipped.append(file)
+        _read_folder(path, reading)
     elif path.suffix.lower() in _SUFFIXES or not path.exists():
         _read_file(path, PurePosixPath(path.name), reading)
     else:
@@ -79,6 +72,21 @@ def read_questions(path: str | Path) -> list[Question]:
     if not questions:
         raise InputError(f'{path}: it holds no questions. Write one a line, as {{"text": "..."}}.')
     return list(questions.values())
+
+
+def _read_folder(folder: Path, reading: Reading) -> None:
+    """Beside notes, a table or JSON Lines is more likely data or questions than memories."""
+    files = [
+        file
+        for file in sorted(folder.rglob("*"))
+        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+    ]
+    has_documents = any(file.suffix.lower() in _DOCUMENTS for file in files)
+    for file in files:
+        if file.suffix.lower() in (_DOCUMENTS if has_documents else _SUFFIXES):
+            _read_file(file, PurePosixPath(folder.resolve().name, *file.relative_to(folder).parts), reading)
+        else:
+            reading.skipped.append(file)
 
 
 def _read_file(path: Path, source: PurePosixPath, reading: Reading) -> None:
