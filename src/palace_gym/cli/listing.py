@@ -4,18 +4,22 @@ from typing import Annotated, Any
 
 import typer
 
-from palace_gym.cli.console import print_json, print_table
+from palace_gym.cli.console import notice, print_json, print_table
 from palace_gym.cli.options import AsJson
-from palace_gym.errors import unknown
+from palace_gym.cli.plugins import Plugins, load_plugins
+from palace_gym.errors import InputError, unknown
 
 
 def list_things(
-    what: Annotated[str, typer.Argument(metavar="methods|scenarios|faults")], as_json: AsJson = False
+    what: Annotated[str, typer.Argument(metavar="methods|scenarios|faults")],
+    plugins: Plugins = None,
+    as_json: AsJson = False,
 ) -> None:
     """List the methods, the built-in scenarios or the faults."""
     sources = {"methods": _methods, "scenarios": _scenarios, "faults": _faults}
     if what not in sources:
         raise unknown("list", what, sources)
+    load_plugins(plugins)
     entries = sources[what]()
     if as_json:
         print_json(entries)
@@ -24,9 +28,15 @@ def list_things(
 
 
 def _methods() -> list[dict[str, Any]]:
-    from palace_gym.methods.registry import known_methods
+    from palace_gym.methods.registry import card_of, known_methods
 
-    return [{"id": id, "description": ""} for id in known_methods()]
+    entries = []
+    for id in known_methods():
+        try:
+            entries.append({"id": id, **card_of(id).model_dump(exclude={"format"})})
+        except InputError as error:  # one broken package hides no other method
+            notice(str(error), "warning")
+    return entries
 
 
 def _scenarios() -> list[dict[str, Any]]:

@@ -9,6 +9,7 @@ import typer
 
 from palace_gym.cli.console import notice, print_json
 from palace_gym.cli.options import AsJson, Settings, Steps
+from palace_gym.cli.plugins import Plugins, load_plugins
 from palace_gym.cli.summary import print_summary
 
 
@@ -27,6 +28,7 @@ def run(
         list[str] | None, typer.Option(metavar="ID[:INTENSITY]", help="See `palace list faults`.")
     ] = None,
     settings: Settings = None,
+    plugins: Plugins = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Record the run in this new folder.")
     ] = None,
@@ -38,6 +40,7 @@ def run(
     from palace_gym.scenario.overrides import parse_settings
     from palace_gym.simulation import runs
 
+    load_plugins(plugins)
     # Whatever a method prints goes to stderr, so that stdout holds only the result.
     with closing(RunProgress()) as progress, redirect_stdout(sys.stderr):
         result = runs.run(

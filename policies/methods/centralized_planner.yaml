@@ -1,0 +1,21 @@
+format: 1
+description: Minimum-cost matching, earliest deadline first, and windowed cooperative A*.
+view: central
+parameters:
+  priority_weight: The steps of travel that one priority class is worth.
+  waiting_weight: The steps of travel that one step of a job's waiting is worth.
+  breadth: The jobs that are considered for each free agent.
+  max_jobs: The most jobs that a role considers.
+  ageing: A waiting job rises a priority class every so many steps.
+  horizon: The steps that each window plans.
+  replan_every: The steps between two windows.
+  max_expansions: The most states that one agent's search may expand.
+  jam_patience: The steps without headway before PIBT moves the team for one window.
+guarantees: [collision_free]
+budgets:
+  expansions_max: max_expansions
+weaknesses:
+  - The matching is solved afresh every step, at a cost that grows with free agents times jobs.
+  - A window cannot see its way out of every jam, and leaves those to PIBT.
+  - All depends on one planner and its link to the agents.
+faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE]
