@@ -1,0 +1,65 @@
+"""PettingZoo's agent-by-agent interface. The world moves once the last agent has chosen."""
+
+import copy
+from dataclasses import dataclass
+from typing import Any
+
+from pettingzoo.utils.conversions import parallel_to_aec_wrapper
+
+from palace_gym.envs.actions import checked_action
+from palace_gym.envs.parallel import ParallelPalace, Snapshot
+from palace_gym.errors import InputError
+
+_LENT = ("scenario", "layout", "state_layout", "episode_seed", "metrics", "expert_actions")
+
+
+@dataclass(frozen=True)
+class TurnSnapshot:
+    world: Snapshot
+    turn: dict[str, Any]  # whose turn it is, what the others chose, and what each is still to be told
+
+
+class AecPalace(parallel_to_aec_wrapper):  # type: ignore[misc]
+    """It takes the arguments of `parallel_env`."""
+
+    env: ParallelPalace
+
+    def __init__(self, *scenario: Any, **options: Any) -> None:
+        super().__init__(ParallelPalace(*scenario, **options))
+        self.agents: list[str] = []
+
+    def __getattr__(self, name: str) -> Any:
+        if name in _LENT:
+            return getattr(self.env, name)
+        raise AttributeError(f"the environment has no attribute '{name}', or none before reset()")
+
+    @property
+    def max_cycles(self) -> int:
+        return self.env.max_cycles
+
+    @max_cycles.setter
+    def max_cycles(self, steps: int) -> None:
+        self.env.max_cycles = steps
+
+    def step(self, action: Any) -> None:
+        if not self.agents:
+            raise InputError("step: no episode is under way. Call reset() first.")
+        agent = self.agent_selection
+        if self.env.agents:
+            action = checked_action(agent, action, int(self.env.action_spaces[agent].n))
+        elif action is not None:
+            raise InputError(f"{agent}: its episode is over. Step it with None.")
+        super().step(action)
+
+    def snapshot(self) -> TurnSnapshot:
+        turn = {name: value for name, value in vars(self).items() if name not in ("env", "state_space")}
+        return TurnSnapshot(self.env.snapshot(), copy.deepcopy(turn))
+
+    def restore(self, snapshot: TurnSnapshot) -> None:
+        if not isinstance(snapshot, TurnSnapshot):
+            raise InputError(f"restore: a {type(snapshot).__name__} is no snapshot of an AEC environment.")
+        self.env.restore(snapshot.world)
+        self.__dict__.update(copy.deepcopy(snapshot.turn), render_mode=self.env.render_mode)
+
+
+env = AecPalace

@@ -1,0 +1,24 @@
+"""The numbers that every environment takes."""
+
+from typing import Any
+
+import numpy as np
+
+from palace_gym.chance import keys_of
+from palace_gym.errors import InputError
+
+_SEEDS = 2**62
+
+
+def whole_number(value: Any, name: str, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not 1 <= value <= most:
+        raise InputError(f"{name}: it is {value!r}. Give a whole number from 1 to {most:,}.")
+    return int(value)
+
+
+def episode_seed(given: int | None, last: int | None) -> int:
+    """The one given; else one that follows from the last; else, as in Gymnasium, a random one."""
+    if given is None:
+        return int(np.random.default_rng(last).integers(_SEEDS))
+    keys_of(given)  # refuses what is no seed
+    return int(given)

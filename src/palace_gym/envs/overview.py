@@ -1,0 +1,40 @@
+"""The whole world as one row of numbers, for a central critic."""
+
+import numpy as np
+
+from palace_gym.compiled import Floats, Ints
+from palace_gym.palace.floor import Floor
+from palace_gym.record.codes import NONE, STAT
+from palace_gym.world.observations.layout import slices
+from palace_gym.world.state import State
+
+_BY_NODE = ("occupancy", "targets", "open_jobs")
+_BY_AGENT = ("node", "target", "carrying", "priority", "down")
+
+
+def overview_layout(nodes: int, agents: int) -> dict[str, slice]:
+    return slices({"time": 1} | dict.fromkeys(_BY_NODE, nodes) | dict.fromkeys(_BY_AGENT, agents))
+
+
+def overview(floor: Floor, state: State, claims: Ints, max_cycles: int) -> Floats:
+    """Every value is from 0 to 1."""
+    agents, jobs, nodes = state.agents, state.jobs, len(floor.capacity)
+    slots = np.where(agents["carrying"], agents["job"], claims)
+    targets = np.where(slots == NONE, agents["rest"], jobs["target"][slots])
+
+    def tally(places: Ints) -> Floats:
+        counts = np.bincount(places, minlength=nodes)
+        return counts / (counts + 1)
+
+    parts = [
+        np.array([state.step / max_cycles]),
+        np.bincount(agents["node"], minlength=nodes) / floor.capacity,
+        tally(targets[targets != NONE]),
+        tally(jobs["target"][jobs["open"]]),
+        (agents["node"] + 1) / nodes,
+        (targets + 1) / nodes,
+        agents["carrying"],
+        np.where(slots == NONE, 0, (jobs["priority"][slots] + 1) / (STAT + 1)),
+        state.bodies["down_until"] > state.step,
+    ]
+    return np.concatenate(parts, dtype=np.float32).clip(0, 1)

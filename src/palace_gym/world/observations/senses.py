@@ -1,0 +1,66 @@
+"""A team's senses on one floor."""
+
+import numpy as np
+
+from palace_gym.compiled import Ints
+from palace_gym.errors import InputError, unknown
+from palace_gym.palace.graph import Palace
+from palace_gym.world.observations.layout import DEEDS, lowest_values, ports_layout, window_layout
+from palace_gym.world.observations.sensing import Sight, new_lens, sense
+from palace_gym.world.observations.window import new_window
+from palace_gym.world.view import View
+
+DEFAULT_RADII = {"ports": 2, "window": 5}
+MAX_RADIUS = 32
+
+
+class Senses:
+    """It keeps nothing from one look to the next, but its scratch arrays serve one thread at a time."""
+
+    def __init__(self, palace: Palace, observation: str = "ports", radius: int | None = None) -> None:
+        if not isinstance(observation, str) or observation not in DEFAULT_RADII:
+            raise unknown("observation", observation, DEFAULT_RADII, "observation")
+        radius = DEFAULT_RADII[observation] if radius is None else radius
+        if (
+            isinstance(radius, bool)
+            or not isinstance(radius, int | np.integer)
+            or not 1 <= radius <= MAX_RADIUS
+        ):
+            raise InputError(f"radius: {radius!r} is no radius. Give a whole number from 1 to {MAX_RADIUS}.")
+        radius, ports = int(radius), palace.floor.ports
+        if observation == "ports":
+            self.window, self.layout = None, ports_layout(ports, radius)
+        elif palace.cells is not None:
+            self.window, self.layout = new_window(palace.cells, radius), window_layout(ports, radius)
+        else:
+            raise InputError("observation: a window needs a grid, and this floor is a graph. Use 'ports'.")
+        self.lens = new_lens(palace.floor, radius)
+        self.lowest = lowest_values(self.layout)
+        self.actions = 1 + ports + len(DEEDS)
+
+    def blank(self, *shape: int) -> Sight:
+        """A sight to be filled."""
+        by_action = (*shape, self.actions)
+        return Sight(
+            np.empty((*shape, len(self.lowest)), np.float32),
+            np.empty(by_action, np.int8),
+            np.empty(by_action, np.int32),
+            np.empty(by_action, np.int32),
+        )
+
+    def look(self, view: View, claims: Ints) -> Sight:
+        """In fresh arrays."""
+        sight = self.blank(len(claims))
+        sense(
+            view.rules,
+            view.distances,
+            view.step,
+            view.agents,
+            view.jobs,
+            view.pheromones,
+            claims,
+            self.lens,
+            self.window,
+            sight,
+        )
+        return sight
