@@ -51,6 +51,7 @@ def build(notes, path):
 
 
 def measure(count, folder):
+    folder.mkdir(exist_ok=True)
     rng = np.random.default_rng(0)
     notes = generate(count, rng)
     memory, building, embedding = build(notes, folder / f"{count}.db")
@@ -84,7 +85,7 @@ def measure(count, folder):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         measure(500, Path(folder))  # loads the kernels
-        small, small_report = measure(10_000, Path(folder))
+        small, small_report = min(measure(10_000, Path(folder) / str(turn)) for turn in range(3))
         large, large_report = measure(100_000, Path(folder))
     print(small_report, large_report, f"building grew {large / small:.1f} times", sep="\n")
 

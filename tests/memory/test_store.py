@@ -1,9 +1,10 @@
 import json
 import pickle
+import random
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime
 
 import pytest
@@ -155,3 +156,42 @@ def test_an_export_round_trips_with_ratings_and_learning(memory, tmp_path):
         "quarantined",
         "superseded",
     ]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_history_reads_the_same_in_memory_through_two_handles_and_reopened(tmp_path, seed):
+    rng = random.Random(seed)
+    handles = [Memory.open(tmp_path / "s.db", create=True, embedder="lexical") for _ in range(2)]
+    unstored = Memory(embedder="lexical")
+    words = [
+        "Ana",
+        "Oslo",
+        "wants to",
+        "must",
+        "pump",
+        "gate",
+        "decided",
+        "oil",
+        "#kiln",
+        "鍵",
+        "2024",
+        "why?",
+    ]
+    for _ in range(60):
+        name, text = f"n{rng.randrange(8)}", " ".join(rng.choices(words, k=4))
+        details = {"id": name, "room": rng.choice(["", "hall"]), "author": rng.choice(["", "Ben"])}
+        method, arguments, options = rng.choice(
+            [("add", [text], details)] * 3
+            + [("add_fact", ["Ana", "is in", rng.choice(words)], {"id": name, "replace": rng.random() < 0.3})]
+            + [(verb, [name], {}) for verb in ("remove", "quarantine", "release", "resolve")]
+            + [("rate", [name, "refute"], {}), ("consolidate", [], {})]
+            + [("learn", [unstored.recall(text, fresh=True), name], {})] * 3
+        )
+        for memory in (unstored, rng.choice(handles)):
+            with suppress(InputError):
+                getattr(memory, method)(*arguments, **options)
+        expected = unstored.recall(text, depth=2, fresh=True)
+        assert rng.choice(handles).recall(text, depth=2, fresh=True) == expected
+        assert {hit.id for hit in expected} <= {note.id for note in unstored.notes()}
+    assert list(Memory.open(tmp_path / "s.db").export()) == list(unstored.export())
+    assert unstored.stats()["questions_learned_from"] > 0

@@ -44,7 +44,7 @@ class Activation(NamedTuple):
 def activate(graph: Graph, cues: Mapping[int, float], is_open: Flags, settings: Settings) -> Activation:
     """Hop by hop. A node fires once a query, so a hyperedge does too."""
     size, rows = len(graph), graph.adjacency()
-    traces = Traces(np.zeros((3, size)), np.zeros(size), np.full(size, -1), np.full(size, -1))
+    traces = Traces(np.zeros((3, size)), np.zeros(size), *np.full((2, size), -1, np.int32))
     energy = np.zeros(size)
     frontier = np.array([node for node, amount in cues.items() if amount > 0 and is_open[node]], np.int64)
     energy[frontier] = [cues[node] for node in frontier.tolist()]

@@ -49,7 +49,7 @@ def match(
     own = _bm25(index.in_drawers, numbers, emphasis, settings.bm25_k1, settings.bm25_b)
     unnamed = " ".join(word for word in words(question) if stem(word) in topic)
     vector = embedder.embed([question if embedder.reads_sentences else unnamed or question])[0]
-    cosines = (graph.vectors @ vector)[index.drawers].astype(float)
+    cosines = (graph.vectors[: index.drawers.max() + 1] @ vector)[index.drawers].astype(float)
     if not (own.any() or authors or dated.any() or cosines.max() > embedder.chance_cosine):
         return Cues({}, topic, False)
 

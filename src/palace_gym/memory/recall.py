@@ -59,7 +59,9 @@ def recall(
     parts, terms, names_a_date = cues.match(graph, index, embedder, query.text, today, settings)
     is_open = index.open_nodes(graph)
 
-    matched = sum(parts.values(), np.zeros(len(index)))
+    matched = np.zeros(len(index))
+    for scores in parts.values():
+        matched += scores
     sources = _sources(graph, index, matched, terms, settings)
     walked = walk(
         graph,
@@ -72,15 +74,13 @@ def recall(
     for node, energy in lingering.items():
         sources[node] = max(sources.get(node, 0.0), energy)
     activation = activate(graph, sources, is_open, settings)
-    received, odds = activation.traces.received.take(index.drawers, axis=1), _link_odds(index, settings)
-    linked = {
-        "walk": settings.walk * walked.points,
-        "similar": settings.similar * odds * _saturated(received[SIMILAR]),
-        "shared": settings.shared * odds * _saturated(received[SHARED]),
-        "learned": settings.learned * received[LEARNED] ** 2,  # several ties must agree to count for much
-    }
-    parts |= linked
-    total = sum(linked.values(), matched)
+    parts["walk"] = settings.walk * walked.points
+    total = matched + parts["walk"]
+    reached, linked = _from_links(index, activation, settings)
+    for name, scores in linked.items():
+        parts[name] = np.zeros(len(index))
+        parts[name][reached] = scores
+        total[reached] += scores
 
     def choose(pool: Ints) -> tuple[dict[str, Floats], list[int]]:
         drawers = index.drawers[pool]
@@ -133,15 +133,20 @@ def _sources(
     return sources
 
 
-def _link_odds(index: Index, settings: Settings) -> float:
-    """What links count for against the cues: little while the graph is sparse, more as it fills."""
+def _from_links(index: Index, activation: Activation, settings: Settings) -> tuple[Ints, dict[str, Floats]]:
+    """The slots that energy reached, and what it adds to their scores."""
+    nodes = np.flatnonzero(activation.traces.helped_by[: len(index.slot)] >= 0)
+    nodes = nodes[index.slot[nodes] >= 0]
+    received = activation.traces.received[:, nodes]
+    # Links count for little against the cues while the graph is sparse, and for more as it fills.
     fullness = min(index.links_per_drawer / _LINKS_WHEN_FULL, 1)
     share = settings.cold_link_share + fullness * (settings.full_link_share - settings.cold_link_share)
-    return float(share / (1 - share))
-
-
-def _saturated(inputs: Floats) -> Floats:
-    return inputs / (1 + inputs)
+    support = share / (1 - share) * received / (1 + received)
+    return index.slot[nodes], {
+        "similar": settings.similar * support[SIMILAR],
+        "shared": settings.shared * support[SHARED],
+        "learned": settings.learned * received[LEARNED] ** 2,  # several ties must agree to count for much
+    }
 
 
 def _route(

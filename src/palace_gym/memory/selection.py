@@ -9,6 +9,7 @@ from palace_gym.memory.graph import Graph
 from palace_gym.memory.index import Index
 from palace_gym.memory.settings import Settings
 
+_SAMPLED_PER_CHOICE = 200
 _CHARACTERS_PER_TOKEN = 4
 _OWNERS_DOUBT = 0.2  # that of a note with the two confirmations it was imported with
 _LEAST_TRUST = 0.05  # a false memory sinks, but is not hidden
@@ -18,7 +19,9 @@ def best_first(scores: Floats, count: int) -> Ints:
     """The positions of the `count` largest positive scores. Of equal ones the earlier comes first."""
     if not count:
         return np.empty(0, np.int64)
-    bar = np.partition(scores, -count)[-count] if count < len(scores) else 0
+    # Any sample's count-th best is a bar that the best of all must reach, and is quicker to find.
+    sample = scores[:: max(len(scores) // (_SAMPLED_PER_CHOICE * count), 1)]
+    bar = np.partition(sample, -count)[-count] if count < len(sample) else 0
     chosen = np.flatnonzero(scores >= bar if bar > 0 else scores > 0)
     return chosen[np.argsort(-scores[chosen], kind="stable")[:count]]
 
