@@ -309,6 +309,8 @@ def test_facts_of_different_users_do_not_conflict(memory):
     memory.add_fact("editor", "is", "vim", user="ana")
     memory.add_fact("editor", "is", "emacs", user="ben")
     assert memory.contradictions() == []
+    shared = memory.add_fact("editor", "is", "vim")
+    assert memory.contradictions() == [[memory.notes()[-2].id, shared]]
 
 
 def test_endless_new_questions_leave_the_graph_bounded(memory):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from palace_gym.compiled import Floats, Ints, kernel
-from palace_gym.memory.dates import ASKS_WHEN, closeness, named_spans
+from palace_gym.memory.dates import ASKS_WHEN, Span, closeness, named_spans
 from palace_gym.memory.embedders import Embedder
 from palace_gym.memory.graph import Graph
 from palace_gym.memory.index import Index, Postings
@@ -40,13 +40,10 @@ def match(
     numbers = np.array(list(known.values()), np.int64)
     emphasis = np.array([1.0 if term in topic else settings.author_as_word for term in known])
     spans = named_spans(question, index.years, today) if settings.date else []
-    dated = closeness(index.days, spans, settings.date_slack_days)
-    for wording in dict.fromkeys(span.wording for span in spans):
-        # A note may speak of a date other than the one it was written on.
-        if dated.any() and (held := [index.holders(term) for term in terms(wording)]):
-            dated[reduce(np.intersect1d, held)] = 1
+    dated = _date_match(index, spans, settings.date_slack_days)
 
-    own = _bm25(index.in_drawers, numbers, emphasis, settings.bm25_k1, settings.bm25_b)
+    k1, b = settings.bm25_k1, settings.bm25_b
+    own = _bm25(index.in_drawers, numbers, emphasis, k1, b)
     unnamed = " ".join(word for word in words(question) if stem(word) in topic)
     vector = embedder.embed([question if embedder.reads_sentences else unnamed or question])[0]
     cosines = (graph.vectors[: index.drawers.max() + 1] @ vector)[index.drawers].astype(float)
@@ -57,9 +54,7 @@ def match(
     parts = {"words": settings.words * _scaled(own), "meaning": meaning * _scaled_cosines(cosines)}
     if settings.passage:
         passages = index.passages
-        around = _bm25(
-            index.in_passages, numbers, emphasis, settings.bm25_k1, settings.bm25_b, passages.shares
-        )
+        around = _bm25(index.in_passages, numbers, emphasis, k1, b, passages.shares)
         alike = _scaled_cosines(passages.gather(cosines) / passages.norms)
         parts["passage"] = settings.passage * (settings.words * _scaled(around) + meaning * alike)
     if settings.room and len(index.in_rooms.lengths) > 1:
@@ -86,6 +81,15 @@ def _scaled_cosines(cosines: Floats) -> Floats:
     """In a small store the mean may itself be a good match, so it is only trusted while it is low."""
     lifted = np.maximum(cosines - min(cosines.mean(), 0.2), 0)
     return np.asarray(lifted / max(cosines.std(), _LEAST_COSINE_SPREAD, lifted.max() / _HIGHEST_PEAK))
+
+
+def _date_match(index: Index, spans: list[Span], slack: float) -> Floats:
+    dated = closeness(index.days, spans, slack)
+    for wording in dict.fromkeys(span.wording for span in spans):
+        # A note may speak of a date other than the one it was written on.
+        if dated.any() and (held := [index.holders(term) for term in terms(wording)]):
+            dated[reduce(np.intersect1d, held)] = 1
+    return dated
 
 
 def _room_match(index: Index, numbers: Ints, emphasis: Floats, own: Floats) -> Floats:

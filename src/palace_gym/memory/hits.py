@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from palace_gym.palace.relations import Relation
 from palace_gym.search.costs import CONTEXTS
 from palace_gym.search.semantic import Step, explain
 
-_MOST_ASSOCIATES = 50
+_MOST_RELATED = 50
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ class Describer:
         relations = [Relation.PRECEDES if link is None else graph.links["relation"][link] for link in links]
         levels = [(0.0 if link is None else float(graph.links["success"][link]), 0.0, 0.0) for link in links]
         along = reliability.of_path(graph, route, relations, self.settings.raw_similarity)
-        conflicts = self._related(self.index.rivals(graph.notes[drawer]))
+        conflicts = self._related(list(islice(self.index.rivals(graph.notes[drawer]), _MOST_RELATED)))
         neighbours = self._related([node for _, node in graph.around(drawer) if self._is_drawer(node)])
         mean = np.mean([other.reliability for other in neighbours], axis=0).tolist() if neighbours else None
         successor = graph.nodes["successor"][drawer]
@@ -184,7 +184,7 @@ class Describer:
                         frontier.append(other)
                         along = reliability.of_path(graph, *route, self.settings.raw_similarity)
                         found.append(Related(graph.notes[other].id, graph.notes[other].text, depth, along))
-                        if len(found) == _MOST_ASSOCIATES:
+                        if len(found) == _MOST_RELATED:
                             return found
                     elif self._is_drawer(node):
                         routes[other] = route

@@ -1,7 +1,7 @@
 """What recall looks things up in. An index holds only the drawers that the asker may see."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -98,16 +98,8 @@ class Index:
                 self.authors_by_term[term].append(author)
         self.about_author: dict[str, Ints] = {}  # filled as questions name them
         self._by_claim = _grouped([claim(note) for note in notes])
-        links = graph.links
-        among = (
-            ASSOCIATIVE[links["relation"]]
-            & (links["weight"] > 0)
-            & self._open[links["source"]]
-            & self._open[links["target"]]
-        )
-        self.links_per_drawer = np.count_nonzero(among & (links["relation"] != Relation.LINKED_BY)) / max(
-            len(notes), 1
-        )
+        self._by_users_claim = _grouped([note.subject and f"{claim(note)}/{note.user}" for note in notes])
+        self.links_per_drawer = _content_links(graph, self._open) / max(len(notes), 1)
 
     def __len__(self) -> int:
         return len(self.drawers)
@@ -127,19 +119,28 @@ class Index:
         number, postings = self.term_number(term), self.in_drawers
         return postings.holder[slice(0, 0) if number is None else slice(*postings.start[number : number + 2])]
 
-    def rivals(self, note: Note) -> list[int]:
+    def rivals(self, note: Note) -> Iterator[int]:
         """The facts that give this one's subject and relation another value."""
         slots = self._by_claim.get(claim(note), [])
-        return [
-            int(self.drawers[slot])
-            for slot in slots
-            if _value_key(self.notes[slot]) != _value_key(note) and _can_meet(self.notes[slot], note)
-        ]
+        if note.user:
+            slots = [
+                slot
+                for user in ("", note.user)
+                for slot in self._by_users_claim.get(f"{claim(note)}/{user}", [])
+            ]
+        value = _value_key(note)
+        for slot in slots:
+            if _value_key(self.notes[slot]) != value and _can_meet(self.notes[slot], note):
+                yield int(self.drawers[slot])
 
     def contradictions(self) -> list[list[str]]:
         """The ids of each group of facts that disagree."""
-        groups = ([self.notes[slot] for slot in slots] for slots in self._by_claim.values() if len(slots) > 1)
-        return list(filter(None, ([note.id for note in group if self.rivals(note)] for group in groups)))
+        groups = []
+        for slots in self._by_claim.values():
+            facts = [self.notes[slot] for slot in slots]
+            if any(_value_key(fact) != _value_key(facts[0]) for fact in facts[1:]):
+                groups.append([fact.id for fact in facts if next(self.rivals(fact), None) is not None])
+        return [group for group in groups if group]
 
 
 def claim(note: Note) -> str:
@@ -159,6 +160,14 @@ def visible_nodes(graph: Graph, audience: Audience) -> Flags:
         level = np.unique(graph.nodes["parent"][level])
         visible[level] = True
     return visible
+
+
+def _content_links(graph: Graph, is_open: Flags) -> int:
+    links = graph.links
+    content = (
+        ASSOCIATIVE[links["relation"]] & (links["relation"] != Relation.LINKED_BY) & (links["weight"] > 0)
+    )
+    return int(np.count_nonzero(content & is_open[links["source"]] & is_open[links["target"]]))
 
 
 def _value_key(note: Note) -> str:

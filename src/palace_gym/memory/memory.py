@@ -282,7 +282,7 @@ class Memory:
         graph = self._keeper.read()
         best = overview.find(graph, winner, Kind.DRAWER)
         beaten = [overview.find(graph, name, Kind.DRAWER) for name in losers]
-        beaten = beaten or self._index(graph, Audience()).rivals(graph.notes[best])
+        beaten = beaten or list(self._index(graph, Audience()).rivals(graph.notes[best]))
         if graph.nodes["status"][best] != Status.LIVE:
             raise InputError(f"'{winner}' is itself out of recall. Release it first.")
         if not beaten or best in beaten:

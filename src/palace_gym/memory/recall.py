@@ -11,7 +11,7 @@ from palace_gym.memory import cues, selection
 from palace_gym.memory.activation import LEARNED, SHARED, SIMILAR, Activation, Attention, activate
 from palace_gym.memory.dates import SECONDS_A_DAY
 from palace_gym.memory.embedders import Embedder
-from palace_gym.memory.graph import Graph
+from palace_gym.memory.graph import Graph, Kind
 from palace_gym.memory.hits import Describer, Recall
 from palace_gym.memory.index import Index
 from palace_gym.memory.notes import check_text
@@ -64,11 +64,7 @@ def recall(
         matched += scores
     sources = _sources(graph, index, matched, terms, settings)
     walked = walk(
-        graph,
-        index,
-        terms,
-        [node for node in sources if node < len(index.slot) and index.slot[node] >= 0],
-        settings,
+        graph, index, terms, [node for node in sources if graph.kind(node) == Kind.DRAWER], settings
     )
     lingering = attention.cues(settings) | dict.fromkeys(index.goals, settings.goal_energy) if sources else {}
     for node, energy in lingering.items():
@@ -91,9 +87,8 @@ def recall(
         if settings.reliability:
             factors["trust"] = selection.trust(graph, drawers, settings)
         scores = total[pool] * np.prod(list(factors.values()), axis=0)
-        return factors, selection.select(
-            graph, drawers, scores, query.count, query.tokens, settings.diversity
-        )
+        picked = selection.select(graph, drawers, scores, query.count, query.tokens, settings.diversity)
+        return factors, picked
 
     pool = selection.best_first(total, query.count + _SPARE_CANDIDATES)
     factors, chosen = choose(pool)
@@ -111,9 +106,8 @@ def recall(
     attention.absorb(graph, activation, index.goals, settings)
     order = np.argsort(-activation.energy, kind="stable")
     energies = dict(zip(graph.ids(activation.fired[order]), activation.energy[order].tolist(), strict=True))
-    return Recall(
-        query.text, query.now, hits, sorted(terms, key=lambda term: len(index.holders(term))), energies
-    )
+    rarest_first = sorted(terms, key=lambda term: len(index.holders(term)))
+    return Recall(query.text, query.now, hits, rarest_first, energies)
 
 
 def _sources(
