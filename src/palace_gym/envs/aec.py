@@ -1,22 +1,18 @@
 """PettingZoo's agent-by-agent interface. The world moves once the last agent has chosen."""
 
 import copy
-from dataclasses import dataclass
 from typing import Any
 
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
 from palace_gym.envs.actions import checked_action
-from palace_gym.envs.parallel import ParallelPalace, Snapshot
+from palace_gym.envs.parallel import ParallelPalace
+from palace_gym.envs.snapshots import Snapshot, contents_of
 from palace_gym.errors import InputError
 
+_OPTIONS = {"interface": "aec"}
+_OWN = ("env", "metadata", "render_mode", "possible_agents", "state_space")  # no part of a snapshot
 _LENT = ("scenario", "layout", "state_layout", "episode_seed", "metrics", "expert_actions")
-
-
-@dataclass(frozen=True)
-class TurnSnapshot:
-    world: Snapshot
-    turn: dict[str, Any]  # whose turn it is, what the others chose, and what each is still to be told
 
 
 class AecPalace(parallel_to_aec_wrapper):  # type: ignore[misc]
@@ -51,15 +47,15 @@ class AecPalace(parallel_to_aec_wrapper):  # type: ignore[misc]
             raise InputError(f"{agent}: its episode is over. Step it with None.")
         super().step(action)
 
-    def snapshot(self) -> TurnSnapshot:
-        turn = {name: value for name, value in vars(self).items() if name not in ("env", "state_space")}
-        return TurnSnapshot(self.env.snapshot(), copy.deepcopy(turn))
+    def snapshot(self) -> Snapshot:
+        # Whose turn it is, what the others chose, and what each is still to be told.
+        turn = {name: value for name, value in vars(self).items() if name not in _OWN}
+        return Snapshot(self.env.scenario, _OPTIONS, (self.env.snapshot(), copy.deepcopy(turn)))
 
-    def restore(self, snapshot: TurnSnapshot) -> None:
-        if not isinstance(snapshot, TurnSnapshot):
-            raise InputError(f"restore: a {type(snapshot).__name__} is no snapshot of an AEC environment.")
-        self.env.restore(snapshot.world)
-        self.__dict__.update(copy.deepcopy(snapshot.turn), render_mode=self.env.render_mode)
+    def restore(self, snapshot: Snapshot) -> None:
+        world, turn = contents_of(snapshot, self.env.scenario, _OPTIONS)
+        self.env.restore(world)
+        self.__dict__.update(copy.deepcopy(turn))
 
 
 env = AecPalace

@@ -53,16 +53,9 @@ class Episode(ABC):
         lent = {id(self.senses): host.senses, id(self.engine.distances): host.engine.distances}
         return copy.deepcopy(self, {id(part): part for part in shared} | lent)
 
-    def difference_from(self, other: "Episode") -> str | None:
-        """The first option in which another episode differs, its length aside."""
-        ours, theirs = self.scenario, other.scenario
-        if ours is not theirs and ours.to_dict() | {"steps": 0} != theirs.to_dict() | {"steps": 0}:
-            return "scenario"
-        if self.senses.layout != other.senses.layout:
-            return "observation"
-        if self.weights != other.weights:
-            return "reward"
-        return None if self._source_of_jobs() == other._source_of_jobs() else "allocator or expert"
+    @abstractmethod
+    def source_of_jobs(self) -> str:
+        """The name of whoever hands them out."""
 
     def _open_step(self) -> None:
         view = self.engine.view()
@@ -76,10 +69,6 @@ class Episode(ABC):
     @abstractmethod
     def _hand_out(self, view: View) -> Ints:
         """Each agent's claim for this step."""
-
-    @abstractmethod
-    def _source_of_jobs(self) -> object:
-        """Who hands out the jobs."""
 
 
 class AllocatedEpisode(Episode):
@@ -99,8 +88,8 @@ class AllocatedEpisode(Episode):
     def _hand_out(self, view: View) -> Ints:
         return self.kernel.claim(view) if np.count_nonzero(view.jobs["open"]) else self._no_claims
 
-    def _source_of_jobs(self) -> object:
-        return type(self.kernel.allocator)
+    def source_of_jobs(self) -> str:
+        return type(self.kernel.allocator).__name__
 
 
 class TutoredEpisode(Episode):
@@ -124,5 +113,5 @@ class TutoredEpisode(Episode):
         self._proposed, claims = self.simulation.propose()
         return np.ascontiguousarray(claims)
 
-    def _source_of_jobs(self) -> object:
+    def source_of_jobs(self) -> str:
         return self.simulation.method_id

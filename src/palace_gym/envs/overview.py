@@ -1,6 +1,7 @@
 """The whole world as one row of numbers, for a central critic."""
 
 import numpy as np
+from gymnasium import spaces
 
 from palace_gym.compiled import Floats, Ints
 from palace_gym.palace.floor import Floor
@@ -14,6 +15,10 @@ _BY_AGENT = ("node", "target", "carrying", "priority", "down")
 
 def overview_layout(nodes: int, agents: int) -> dict[str, slice]:
     return slices({"time": 1} | dict.fromkeys(_BY_NODE, nodes) | dict.fromkeys(_BY_AGENT, agents))
+
+
+def overview_space(layout: dict[str, slice]) -> spaces.Box:
+    return spaces.Box(0, 1, (max(part.stop for part in layout.values()),))
 
 
 def overview(floor: Floor, state: State, claims: Ints, max_cycles: int) -> Floats:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -15,9 +14,10 @@ from palace_gym.envs import VERSION
 from palace_gym.envs.actions import checked_action
 from palace_gym.envs.episode import AllocatedEpisode, Episode, TutoredEpisode
 from palace_gym.envs.options import episode_seed, whole_number
-from palace_gym.envs.overview import overview, overview_layout
+from palace_gym.envs.overview import overview, overview_layout, overview_space
 from palace_gym.envs.render import Painter, as_text
 from palace_gym.envs.rewards import reward_weights
+from palace_gym.envs.snapshots import Snapshot, contents_of
 from palace_gym.errors import InputError, unknown
 from palace_gym.files.limits import MAX_STEPS
 from palace_gym.methods.contract import Method
@@ -30,15 +30,6 @@ RENDER_MODES = ("ansi", "rgb_array", "human")
 MASK_PLACES = ("observation", "info")
 
 ByAgent = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """An environment at one moment. It can be restored any number of times, and pickled."""
-
-    episode: Episode
-    max_cycles: int
-    is_running: bool
 
 
 class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
@@ -86,7 +77,7 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
         self.agents: list[str] = []
         self.layout = self._senses.layout
         self.state_layout = overview_layout(len(self.scenario.palace), self.scenario.agents)
-        self.state_space = spaces.Box(0, 1, (max(part.stop for part in self.state_layout.values()),))
+        self.state_space = overview_space(self.state_layout)
         # Each agent has an action space of its own, so that each can be seeded.
         self.action_spaces = {name: spaces.Discrete(self._senses.actions) for name in self.possible_agents}
         self.observation_spaces = dict.fromkeys(self.possible_agents, self._observation_space())
@@ -155,20 +146,16 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
         return dict(zip(self.possible_agents, episode.advice().tolist(), strict=True))
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self._begun("snapshot").copy(self._episode), self._max_cycles, bool(self.agents))
+        contents = (self._begun("snapshot").copy(self._episode), self._max_cycles, bool(self.agents))
+        return Snapshot(self.scenario, self._options(), contents)
 
     def restore(self, snapshot: Snapshot) -> tuple[ByAgent, ByAgent]:
         """Go back to a snapshot of this environment, or of one made alike. It returns what `reset` does."""
-        if not isinstance(snapshot, Snapshot):
-            raise InputError(
-                f"restore: a {type(snapshot).__name__} is no snapshot. Take one with snapshot()."
-            )
-        if difference := self._episode.difference_from(snapshot.episode):
-            raise InputError(f"restore: the snapshot has another {difference}. Make this environment alike.")
-        self._episode, self._max_cycles = snapshot.episode.copy(self._episode), snapshot.max_cycles
+        episode, self._max_cycles, is_running = contents_of(snapshot, self.scenario, self._options())
+        self._episode = episode.copy(self._episode)
         self._episode.look_again()
         self.scenario, self.episode_seed = self._episode.scenario, self._episode.engine.seed
-        self.agents = self.possible_agents.copy() if snapshot.is_running else []
+        self.agents = self.possible_agents.copy() if is_running else []
         return self._observations(), self._infos()
 
     def render(self) -> Any:
@@ -192,6 +179,14 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
             return TutoredEpisode(self.scenario, self._senses, self._weights, self._expert)
         allocator = "greedy" if self._allocator is None else self._allocator
         return AllocatedEpisode(self.scenario, self._senses, self._weights, allocator)
+
+    def _options(self) -> dict[str, Any]:
+        return {
+            "interface": "parallel",
+            "observation": self.layout,
+            "reward": self._weights.tolist(),
+            "allocator or expert": self._episode.source_of_jobs(),
+        }
 
     def _begun(self, caller: str) -> Episode:
         if self.episode_seed is None:

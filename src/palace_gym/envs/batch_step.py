@@ -1,0 +1,108 @@
+"""A whole step of many copies as one compiled call: act, reward, hand out jobs, observe."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from palace_gym.compiled import Flags, Floats, Ints, Table, inner, tight_kernel
+from palace_gym.envs.rewards import Outcome, score
+from palace_gym.envs.stacks import rows_of
+from palace_gym.methods.allocators import _assign_nearest as assign_nearest
+from palace_gym.methods.schedulers import EarliestDeadlineFirst
+from palace_gym.methods.schedulers import _rate_jobs as rate_jobs
+from palace_gym.ordering import sort_descending
+from palace_gym.palace.pheromones import Pheromones
+from palace_gym.record.codes import NONE
+from palace_gym.search.distances import Distances
+from palace_gym.shield.recovery import Baseline, take_over
+from palace_gym.simulation.step import Desk, advance
+from palace_gym.world.observations.sensing import Lens, Sight, sense
+from palace_gym.world.observations.window import Window
+from palace_gym.world.rules import Rules
+from palace_gym.world.state import State
+
+
+class Office(NamedTuple):
+    """Scratch for handing out jobs."""
+
+    ageing: int
+    urgency: Floats  # [slot]
+    earliness: Ints  # [slot]: the greater, the sooner it was released
+    taken: Flags  # [slot]
+    queue: Ints
+    free: Ints
+
+
+def new_office(agents: int, slots: int) -> Office:
+    earliness, queue = np.zeros((2, slots), np.int64)
+    ageing, taken = EarliestDeadlineFirst().ageing, np.zeros(slots, np.bool_)
+    return Office(ageing, np.zeros(slots), earliness, taken, queue, np.zeros(agents, np.int32))
+
+
+@tight_kernel
+def step_copies(
+    rules: Rules,
+    weights: Table,
+    copies: Ints,
+    is_first: bool,
+    actions: Ints,
+    states: State,
+    claims: Ints,
+    sights: Sight,
+    outcomes: Outcome,
+    distances: Distances,
+    desk: Desk,
+    baseline: Baseline | None,
+    office: Office,
+    lens: Lens,
+    window: Window | None,
+) -> bool:
+    """Step the listed copies, and say whether the stack needs `with_room`.
+
+    The arguments from `actions` to `outcomes` are stacks; the rest serve one thread.
+    """
+    is_cramped = False
+    for copy in copies:
+        state, sight = State(*rows_of(states, copy)), Sight(*rows_of(sights, copy))
+        for number in range(0 if is_first else len(state.agents)):
+            desk.proposed[number] = sight.decisions[number, actions[copy, number]]
+            desk.claims[number] = claims[copy, number]
+        if baseline is not None and not is_first:
+            take_over(rules, state, distances, desk.proposed, desk.verdict, desk.traffic, baseline)
+            for number in range(len(state.agents)):
+                desk.proposed[number], desk.changed[number] = (
+                    baseline.proposed[number],
+                    baseline.reasons[number],
+                )
+        is_cramped |= advance(rules, state, distances, desk, is_first)
+        clock, agents, jobs = state.clock[0], state.agents, state.jobs
+        if not is_first:
+            outcome = Outcome(*rows_of(outcomes, copy))
+            score(weights, agents, jobs, state.events[: clock.events], desk.verdict.decisions, sight, outcome)
+        _hand_out(rules, state, distances, office, claims[copy])
+        pheromones = Pheromones(state.on_edges, state.on_nodes, state.on_zones, rules.kept)
+        sense(rules, distances, clock.step, agents, jobs, pheromones, claims[copy], lens, window, sight)
+    return is_cramped
+
+
+@inner
+def _hand_out(rules: Rules, state: State, distances: Distances, office: Office, claims: Ints) -> None:
+    """What `Kernel.claim` gives with `greedy` and `edf`."""
+    jobs, queue, count = state.jobs, office.queue, 0
+    for slot in range(len(jobs)):
+        if jobs[slot].open:
+            queue[count], office.earliness[slot], office.taken[slot] = slot, -jobs[slot].id, False
+            count += 1
+    if count == 0:
+        claims[:] = NONE
+        return
+    rate_jobs(jobs, state.clock[0].step, office.ageing, office.urgency)
+    sort_descending(queue, count, office.urgency)  # type: ignore[arg-type]
+    first = 0
+    for end in range(1, count + 1):  # of equally urgent jobs, the older goes first
+        if end == count or office.urgency[queue[end]] != office.urgency[queue[first]]:
+            sort_descending(queue[first:], end - first, office.earliness)
+            first = end
+    assign_nearest(
+        rules.floor, distances, state.agents, jobs, queue[:count], claims, office.free, office.taken
+    )
