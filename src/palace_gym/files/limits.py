@@ -12,7 +12,7 @@ MAX_STEPS = 100_000_000
 MAX_JOB_RATE = 10_000
 MAX_TEXT_LENGTH = 10_000
 MAX_YAML_DEPTH = 32
-MAX_YAML_VALUES = 2_000_000  # with every alias written out
+MAX_YAML_VALUES = 1_000_000  # with every alias written out
 
 
 def refuse_over(count: int, limit: int, what: str, place: str) -> None:

@@ -34,7 +34,7 @@ class Greedy(Allocator):
     def assign(self, view: View, queue: Ints) -> Ints:
         claims, free = np.empty((2, len(view.agents)), np.int32)
         taken = np.zeros(len(view.jobs), np.bool_)
-        _assign_nearest(view.floor, view.distances, view.agents, view.jobs, queue, claims, free, taken)
+        assign_nearest(view.floor, view.distances, view.agents, view.jobs, queue, claims, free, taken)
         return np.asarray(claims)
 
 
@@ -72,7 +72,7 @@ def roles_among(agents: Table, members: Ints) -> int:
 
 
 @tight_kernel
-def _assign_nearest(
+def assign_nearest(
     floor: Floor,
     distances: Distances,
     agents: Table,
@@ -121,7 +121,7 @@ class Matching(Allocator):
         team = np.bincount(agents["role"][free], minlength=MAX_ROLES)
         quota = np.where(team > 0, np.minimum(self.breadth * team + 32, self.max_jobs), 0)
         slots = queue.copy()
-        slots = slots[: _shortlist(view.jobs, slots, quota)]
+        slots = slots[: shortlist(view.jobs, slots, quota)]
         costs = np.empty((len(slots), len(free)))
         worth = self.priority_weight * view.jobs["priority"][slots]
         worth = worth + self.waiting_weight * (view.step - view.jobs["released"][slots])
@@ -134,7 +134,7 @@ class Matching(Allocator):
 
 
 @tight_kernel
-def _shortlist(jobs: Table, slots: Ints, quota: Ints) -> int:
+def shortlist(jobs: Table, slots: Ints, quota: Ints) -> int:
     """Move to the front the jobs that some role still has quota for, and count them."""
     count = 0
     for slot in slots:

@@ -28,12 +28,12 @@ class EarliestDeadlineFirst(Scheduler):
 
     def urgency(self, view: View) -> Floats:
         urgency = np.empty(len(view.jobs))
-        _rate_jobs(view.jobs, view.step, self.ageing, urgency)
+        rate_jobs(view.jobs, view.step, self.ageing, urgency)
         return urgency
 
 
 @tight_kernel
-def _rate_jobs(jobs: Table, step: int, ageing: int, urgency: Floats) -> None:
+def rate_jobs(jobs: Table, step: int, ageing: int, urgency: Floats) -> None:
     for slot in range(len(jobs)):
         job = jobs[slot]
         waited = step - job.released

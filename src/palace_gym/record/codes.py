@@ -63,7 +63,9 @@ LISTED = -1  # the `stream` of a job that was listed one by one
     ZONE_THAWED,
     DEVICE_DOWN,
     DEVICE_UP,
-) = range(19)
+    BID_ANOMALY_DETECTED,  # the agent's bid was under what its known place allows
+    REPORT_ANOMALY_DETECTED,  # it reported a place that it cannot have reached
+) = range(21)
 EVENTS = (
     "job_released",
     "job_taken",
@@ -84,6 +86,8 @@ EVENTS = (
     "zone_thawed",
     "device_down",
     "device_up",
+    "bid_anomaly_detected",
+    "report_anomaly_detected",
 )
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from palace_gym.chance import draw
-from palace_gym.compiled import Ints, Words, inner, tight_kernel
+from palace_gym.compiled import Flags, Ints, Words, inner, tight_kernel
 from palace_gym.ordering import sort_descending
 from palace_gym.palace.floor import Floor
 from palace_gym.record import codes
@@ -21,7 +21,7 @@ from palace_gym.world.dynamics import Verdict
 from palace_gym.world.rules import Rules
 from palace_gym.world.state import State, is_underway
 
-_STUCK = 1 << 60
+_HELD = 1 << 60
 
 
 class Baseline(NamedTuple):
@@ -31,6 +31,7 @@ class Baseline(NamedTuple):
     costs: Words
     scores: Ints
     urgency: Ints
+    stuck: Flags
     proposed: Ints  # the method's proposal, with the baseline's moves put in
     reasons: Ints  # for each decision that was changed in it; else CLEAR
 
@@ -47,6 +48,7 @@ def new_baseline(floor: Floor, agents: int) -> Baseline:
         np.ones(len(floor.head), np.uint16),
         np.zeros((agents, floor.ports + 1), np.int32),
         column(np.int64),
+        np.zeros(agents, np.bool_),
         column(np.int32),
         column(np.int8),
     )
@@ -88,7 +90,7 @@ def take_over(
         place, decision = trips.places[number], verdict.decisions[number]
         if trips.pinned[number]:
             decide(crowd, number, place, decision if decision >= 0 else place)
-        elif baseline.urgency[number] < _STUCK:
+        elif not baseline.stuck[number]:
             baseline.scores[number, STAY] = 0
     settle(
         floor, trips, guide, baseline.scores, draw(state.clock[0].shield_key, state.clock[0].step, 0), crowd
@@ -106,18 +108,17 @@ def _describe_trips(rules: Rules, state: State, verdict: Verdict, baseline: Base
     trips, clock, any_stuck = baseline.trips, state.clock[0], False
     for number in range(len(state.agents)):
         agent = state.agents[number]
-        is_held = codes.CAPACITY <= verdict.reasons[number] <= codes.DUPLICATE
-        is_stuck = is_held and agent.held_for >= rules.patience and is_underway(agent)
+        is_held = codes.CAPACITY <= verdict.reasons[number] <= codes.DUPLICATE and is_underway(agent)
+        is_stuck = is_held and agent.held_for >= rules.patience
         trips.places[number], trips.targets[number] = agent.node, agent.target
         trips.lacks[number] = agent.lacks | clock.closed
         trips.pinned[number] = (
             verdict.decisions[number] != WAIT or state.bodies[number].down_until > clock.step
         )
-        # The longest on its way goes first, every time, so that two agents do not undo each other.
+        # Of the held, the longest on its way is never pushed back, or two would undo each other.
         baseline.urgency[number] = (
-            int(is_stuck) * _STUCK
-            | (clock.step - agent.since) << 20
-            | draw(clock.shield_key, 0, number) >> 43
+            int(is_held) * _HELD | (clock.step - agent.since) << 20 | draw(clock.shield_key, 0, number) >> 43
         )
+        baseline.stuck[number] = is_stuck
         any_stuck |= is_stuck
     return any_stuck

@@ -93,7 +93,7 @@ def finish_runs(state: State) -> None:
 
 @inner
 def refresh_offers(rules: Rules, state: State) -> None:
-    """On offer are waiting jobs, and at each idle device the start of its queue's head."""
+    """On offer are waiting jobs, and at each idle device the start of its queue's head. Both leave a scent."""
     jobs, zone = state.jobs, rules.floor.zone
     for number in range(len(state.devices)):
         state.devices[number].head = NONE
@@ -101,6 +101,7 @@ def refresh_offers(rules: Rules, state: State) -> None:
         job = jobs[slot]
         if job.status == codes.WAITING:
             job.open = not state.frozen[zone[job.target]]
+            mark_work(rules, state, job)
         elif job.status == codes.QUEUED:
             job.open = False
             device = state.devices[rules.demand.device_at[job.to]]
@@ -110,6 +111,7 @@ def refresh_offers(rules: Rules, state: State) -> None:
         device = state.devices[number]
         if device.head != NONE and device.running == NONE and not device.down:
             jobs[device.head].open = not state.frozen[zone[jobs[device.head].to]]
+            mark_work(rules, state, jobs[device.head])
 
 
 @inner

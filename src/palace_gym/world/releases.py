@@ -5,7 +5,7 @@ from palace_gym.compiled import Table, inlined, inner
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE
 from palace_gym.search.distances import UNREACHABLE, Distances, hops_between
-from palace_gym.world.jobs import mark_work, offer_at_origin, take
+from palace_gym.world.jobs import offer_at_origin, take
 from palace_gym.world.rules import (
     AS_BACKLOG,
     AT_RATE,
@@ -166,9 +166,7 @@ def _release(rules: Rules, state: State, distances: Distances, slot: int) -> Non
         shortest += 2 + job.duration  # a step to queue it and one to start it
     offer_at_origin(job)
     note(state, codes.JOB_RELEASED, job.owner, slot, job.at, 0)
-    if job.owner == NONE:
-        mark_work(rules, state, job)
-    elif job.kind == codes.VISIT:
+    if job.owner != NONE and job.kind == codes.VISIT:
         owner = state.agents[job.owner]
         lacks = rules.access.roles[owner.role].lacks
         shortest = hops_between(distances, rules.floor, owner.node, job.at, lacks)
