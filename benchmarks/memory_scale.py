@@ -14,6 +14,7 @@ import numpy as np
 from palace_gym.memory import Memory, Note
 
 QUERIES = 200
+SMALL_BUILDS = 3
 
 
 def generate(count, rng):
@@ -51,7 +52,6 @@ def build(notes, path):
 
 
 def measure(count, folder):
-    folder.mkdir(exist_ok=True)
     rng = np.random.default_rng(0)
     notes = generate(count, rng)
     memory, building, embedding = build(notes, folder / f"{count}.db")
@@ -82,12 +82,28 @@ def measure(count, folder):
     return building, report
 
 
+def time_small_builds(folder):
+    notes = generate(10_000, np.random.default_rng(0))
+    times = []
+    for _ in range(SMALL_BUILDS):
+        memory, building, _ = build(notes, folder / "small.db")
+        memory.close()
+        (folder / "small.db").unlink()
+        times.append(building)
+    return times
+
+
 def main():
-    with tempfile.TemporaryDirectory() as folder:
-        measure(500, Path(folder))  # loads the kernels
-        small, small_report = min(measure(10_000, Path(folder) / str(turn)) for turn in range(3))
-        large, large_report = measure(100_000, Path(folder))
-    print(small_report, large_report, f"building grew {large / small:.1f} times", sep="\n")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        measure(500, folder)  # loads the kernels
+        # A machine's speed drifts, so the small builds stand on both sides of the large one.
+        small = time_small_builds(folder)
+        large, report = measure(100_000, folder)
+        small += time_small_builds(folder)
+    print(report)
+    print(f"10000 drawers: build {np.mean(small):.2f} s on average ({min(small):.2f} to {max(small):.2f})")
+    print(f"building grew {large / np.mean(small):.1f} times")
 
 
 if __name__ == "__main__":
