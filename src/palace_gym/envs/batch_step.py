@@ -7,9 +7,8 @@ import numpy as np
 from palace_gym.compiled import Flags, Floats, Ints, Table, inner, tight_kernel
 from palace_gym.envs.rewards import Outcome, score
 from palace_gym.envs.stacks import rows_of
-from palace_gym.methods.allocators import _assign_nearest as assign_nearest
-from palace_gym.methods.schedulers import EarliestDeadlineFirst
-from palace_gym.methods.schedulers import _rate_jobs as rate_jobs
+from palace_gym.methods.allocators import assign_nearest
+from palace_gym.methods.schedulers import EarliestDeadlineFirst, rate_jobs
 from palace_gym.ordering import sort_descending
 from palace_gym.palace.pheromones import Pheromones
 from palace_gym.record.codes import NONE
