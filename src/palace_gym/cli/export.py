@@ -6,25 +6,38 @@ from typing import Annotated
 
 import typer
 
+from palace_gym.cli.console import notice
 from palace_gym.cli.options import RunFolder
+from palace_gym.cli.studies import Span
 from palace_gym.errors import InputError, unknown
 from palace_gym.files.writing import write_whole
 
 
 def export(
     folder: RunFolder,
-    format: Annotated[str, typer.Option(metavar="mapf|positions|jobs", help="What to write.")],
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write here, not to stdout.")] = None,
+    format: Annotated[str, typer.Option(metavar="mapf|positions|jobs|gif", help="What to write.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="By default stdout, or DIR/replay.gif.")
+    ] = None,
+    span: Span = None,
 ) -> None:
     """Write a recorded run in a format that other tools read."""
     from palace_gym.record.reader import Record
     from palace_gym.report.exports import TEXT_FORMATS
 
-    if format not in TEXT_FORMATS:
-        raise unknown("format", format, TEXT_FORMATS, "--format")
+    if format not in (*TEXT_FORMATS, "gif"):
+        raise unknown("format", format, [*TEXT_FORMATS, "gif"], "--format")
+    if span and format != "gif":
+        raise InputError(f"--steps: it is for --format gif, and {format} holds the whole run. Leave it out.")
     record = Record(folder)
     if out and record.holds(out):
         raise InputError(f"--out {out}: this file is part of the record. Choose another name.")
+    if format == "gif":
+        from palace_gym.report.gif import animate
+
+        write_whole(out := out or folder / "replay.gif", animate(record, span, notice))
+        print(out)
+        return
     pieces = TEXT_FORMATS[format](record)
     if out:
         write_whole(out, "".join(pieces))

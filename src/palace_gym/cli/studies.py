@@ -1,5 +1,82 @@
 """`palace bench` and `view`."""
 
+import sys
+from contextlib import closing, redirect_stdout
+from pathlib import Path
+from typing import Annotated, Any
+
 import typer
 
+from palace_gym.cli.console import notice
+from palace_gym.cli.options import RunFolder, Settings, Steps
+
 app = typer.Typer()
+
+_INTERRUPTED = 130
+
+
+def _option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, show_default=False)
+
+
+Span = Annotated[str | None, typer.Option("--steps", metavar="FROM:TO", help="Show only these steps.")]
+
+
+@app.command()
+def bench(
+    study: Annotated[
+        str | None, typer.Argument(help="A study file, or `tour`. Flags replace its keys.")
+    ] = None,
+    out: Annotated[Path | None, _option("DIR", "Where the results go. The same folder resumes.")] = None,
+    scenarios: Annotated[list[str] | None, _option("A,B", "Built-in names, files or quoted globs.")] = None,
+    methods: Annotated[list[str] | None, _option("A,B", "By default, all.")] = None,
+    faults: Annotated[
+        list[str] | None, _option("none,ID", "Each is ID[:INTENSITY]; A+B is both at once.")
+    ] = None,
+    seeds: Annotated[int | None, _option("N", "Run seeds 0 to N-1. By default 10.")] = None,
+    agents: Annotated[list[str] | None, _option("N,N", "The fleet sizes to try.")] = None,
+    steps: Steps = None,
+    map: Annotated[Path | None, _option("FILE", "A MovingAI map to use as the floor.")] = None,
+    settings: Settings = None,
+    plugin: Annotated[list[Path] | None, _option("FILE.py", "A file that registers methods.")] = None,
+    metric: Annotated[str | None, _option("KEY", "What the verdict is on. By default, throughput.")] = None,
+    baseline: Annotated[str | None, _option("METHOD", "Compare with this method, not with the best.")] = None,
+    on_time: Annotated[
+        float | None, _option("SHARE", "Of STAT jobs, for sizing a fleet. By default 0.95.")
+    ] = None,
+    time_limit: Annotated[float | None, _option("S", "Stop a run after so many seconds.")] = None,
+    record: Annotated[bool, typer.Option("--record", help="Keep each run's record and replay.")] = False,
+    workers: Annotated[int | None, _option("N", "Local processes. By default, one a core.")] = None,
+    scheduler: Annotated[str | None, _option("ADDRESS", "Run on this Dask scheduler's workers.")] = None,
+) -> None:
+    """Compare methods over scenarios, faults and seeds, and write a report."""
+    from palace_gym.cli.study_output import StudyProgress, print_findings
+    from palace_gym.scenario.overrides import parse_settings
+    from palace_gym.study.bench import conduct
+    from palace_gym.study.spec import load_study
+
+    lists = {"scenarios": scenarios, "methods": methods, "faults": faults, "agents": agents}
+    flags = {
+        **{key: ",".join(items) for key, items in lists.items() if items},
+        **{"seeds": seeds, "steps": steps, "map": map, "set": parse_settings(settings or ()) or None},
+        **{"plugins": plugin or None, "metric": metric, "baseline": baseline, "on_time": on_time},
+        **{"time_limit": time_limit, "record": record or None, "workers": workers, "out": out},
+    }
+    progress = StudyProgress()
+    try:
+        with closing(progress), redirect_stdout(sys.stderr):
+            result, findings = conduct(load_study(study, flags), scheduler, progress)
+    except KeyboardInterrupt:
+        notice(f"{progress.saved:,} finished runs are saved. The same command resumes.", "stopped")
+        raise typer.Exit(_INTERRUPTED) from None
+    print_findings(result, findings)
+    raise typer.Exit(1 if result.failed else 0)
+
+
+@app.command()
+def view(folder: RunFolder, span: Span = None) -> None:
+    """Write DIR/replay.html, a page that plays a recorded run."""
+    from palace_gym.record.reader import Record
+    from palace_gym.report.replay_page import write_replay
+
+    print(write_replay(Record(folder), span, notice))

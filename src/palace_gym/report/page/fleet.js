@@ -1,0 +1,147 @@
+"use strict";
+// The layer that is drawn for every frame: faults, jobs and agents.
+const ROUTE_STEPS = 200;
+
+function drawFleet(canvas, run, view, time, chosen, { jobs }) {
+  const pen = clearedPen(canvas, view);
+  drawFaults(pen, run, view);
+  if (jobs) drawJobs(pen, run, view);
+  if (chosen !== NONE) drawRoute(pen, run, view, chosen, time);
+  const radius = Math.max(0.35, 1.7 / view.scale);
+  for (let agent = 0; agent < run.team; agent++) {
+    const [x, y] = run.place(agent, time);
+    const size = radius * (run.nodes.seatSize?.[run.at("nodes", agent, run.step)] ?? 1);
+    if (view.shows(x, y)) drawAgent(pen, run, view, agent, x, y, size);
+  }
+  if (chosen === NONE) return;
+  const [x, y] = run.place(chosen, time);
+  pen.beginPath();
+  pen.arc(x, y, radius + 5 / view.scale, 0, 2 * Math.PI);
+  stroke(pen, "#fff", 2 / view.scale);
+}
+
+function drawAgent(pen, run, view, agent, x, y, radius) {
+  const { palette } = run;
+  pen.beginPath();
+  if (run.crashed.has(agent)) {
+    for (const side of [-0.7, 0.7]) {
+      pen.moveTo(x - 0.7 * radius, y - side * radius);
+      pen.lineTo(x + 0.7 * radius, y + side * radius);
+    }
+    return stroke(pen, palette.trouble, radius / 2);
+  }
+  const job = run.jobOf(agent);
+  const isBound = job !== NONE && (run.carried[agent] === job || run.owned[agent] === job);
+  const isStalled = run.reason(agent, run.step) === "STALLED";
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
+  const colour = isBound ? palette[run.priority(job)] : job === NONE ? palette.idle : palette.fetching;
+  fill(pen, isStalled ? `${colour}50` : colour);
+  if (run.isHeld(agent, run.step)) {
+    stroke(pen, palette.trouble, radius / 2);
+    const wanted = run.at("proposed", agent, run.step);
+    if (wanted >= 0 && view.scale > 10) {
+      const angle = Math.atan2(run.nodes.y[wanted] - y, run.nodes.x[wanted] - x);
+      pen.beginPath();
+      for (const [turn, reach] of [[-0.55, 1.1], [0, 1.8], [0.55, 1.1]]) {
+        pen.lineTo(x + Math.cos(angle + turn) * radius * reach, y + Math.sin(angle + turn) * radius * reach);
+      }
+      fill(pen, palette.trouble);
+    }
+  } else if (view.scale > 10) stroke(pen, isStalled ? palette.trouble : palette.night, 1 / view.scale);
+  const size = radius * view.scale;
+  if (size > 3.2 + 2.4 * Math.max(2, String(agent).length)) {
+    write(pen, view, String(agent), x, y + 0.5 / view.scale, { colour: palette.night, size: Math.min(13, size * 1.05), weight: 700 });
+  }
+}
+
+function drawFaults(pen, run, view) {
+  const { palette } = run;
+  const zones = [...run.frozen.keys()].join();
+  if (run.frost?.zones !== zones) {
+    const isFrozen = (node) => run.frozen.has(run.nodes.zone[node]);
+    run.frost = { zones, nodes: zones && !run.floor.grid ? [...run.nodes.x.keys()].filter(isFrozen) : [] };
+    if (zones && run.floor.grid) {
+      run.frost.image = cellImage(run, "#00000000", (node) => (isFrozen(node) ? `${palette.frozen}38` : "#00000000"));
+    }
+  }
+  if (run.frost.image) drawCells(pen, view, run.frost.image);
+  pen.fillStyle = `${palette.frozen}38`;
+  for (const node of run.frost.nodes) pen.fillRect(...run.box(node, -0.08));
+  for (const device of run.down.keys()) {
+    pen.beginPath();
+    pen.roundRect(...run.box(run.floor.devices[device]), 0.3);
+    fill(pen, `${palette.trouble}38`);
+    stroke(pen, palette.trouble, 2.4 / view.scale);
+  }
+  pen.beginPath();
+  for (const shutter of run.closed.keys()) {
+    for (const [tail, head] of run.shutters[shutter]) barAcross(pen, run, tail, head);
+  }
+  stroke(pen, palette.trouble, Math.max(0.24, 2 / view.scale));
+}
+
+// For each node, how many jobs wait there and the most urgent of them.
+function pilesOf(run) {
+  if (run.piles?.step !== run.step) {
+    const byNode = new Map();
+    const running = [];
+    for (const [job, event] of run.open) {
+      if (event === "job_started") running.push(run.jobs.to[job]);
+      if (event !== "job_released" && event !== "job_queued") continue;
+      const node = run.targetOf(job);
+      const pile = byNode.get(node) ?? byNode.set(node, { count: 0, top: job }).get(node);
+      pile.count++;
+      if (run.jobs.priority[job] > run.jobs.priority[pile.top]) pile.top = job;
+    }
+    run.piles = { step: run.step, byNode, running };
+  }
+  return run.piles;
+}
+
+function drawJobs(pen, run, view) {
+  const { byNode, running } = pilesOf(run);
+  pen.fillStyle = `${run.palette.device}40`;
+  for (const node of running) pen.fillRect(...run.box(node, -0.15));
+  for (const [node, { count, top }] of byNode) {
+    const [left, upper, width, height] = run.box(node);
+    const isRoom = width > 1 || height > 1;
+    const [x, y] = isRoom ? [left + width - 0.05, upper + 0.05] : [left + 0.5, upper + 0.5];
+    if (!view.shows(x, y)) continue;
+    const size = Math.max(1.2 / view.scale, Math.min(0.34, 0.13 + 0.045 * Math.sqrt(count)));
+    pen.beginPath();
+    for (const [dx, dy] of [[1, 0], [0, 1], [-1, 0], [0, -1]]) pen.lineTo(x + dx * size, y + dy * size);
+    const colour = run.palette[run.priority(top)];
+    fill(pen, `${colour}c8`);
+    if (count > 1 && isRoom && view.scale > 22) {
+      write(pen, view, String(count), x + size + 2 / view.scale, y, { colour, halo: run.palette.night, align: "left" });
+    }
+  }
+}
+
+// The steps from now until an agent reaches its job's target, or leaves the job.
+function routeOf(run, agent) {
+  const job = run.jobOf(agent);
+  if (job === NONE) return { job, end: run.step };
+  const target = run.targetOf(job);
+  const keepsIt = (step) => run.carried[agent] === job || run.owned[agent] === job || run.at("claims", agent, step) === job;
+  let end = run.step;
+  while (end < run.last && run.at("nodes", agent, end) !== target && keepsIt(end)) end++;
+  return { job, target, end, arrives: run.at("nodes", agent, end) === target };
+}
+
+function drawRoute(pen, run, view, agent, time) {
+  const { job, target, end } = routeOf(run, agent);
+  if (job === NONE) return;
+  const colour = run.palette[run.priority(job)];
+  pen.beginPath();
+  pen.moveTo(...run.place(agent, time));
+  for (let step = run.step + 1; step <= Math.min(end, run.step + ROUTE_STEPS); step++) {
+    const node = run.at("nodes", agent, step);
+    pen.lineTo(run.nodes.x[node], run.nodes.y[node]);
+  }
+  stroke(pen, `${colour}40`, 8 / view.scale);
+  stroke(pen, colour, 2.2 / view.scale);
+  pen.beginPath();
+  pen.roundRect(...run.box(target, 3 / view.scale), 0.3);
+  stroke(pen, colour, 2.2 / view.scale);
+}

@@ -1,0 +1,31 @@
+"""One run of a study as it goes to a worker, and what comes back."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from palace_gym.study.luggage import Luggage
+
+OK, FAILED, TIMEOUT = "ok", "failed", "timeout"
+CLOCK_RUNS, CLOCK_STOPS, COMPILING = "clock runs", "clock stops", "compiling"  # news from a worker
+
+
+@dataclass(frozen=True)
+class Trial:
+    key: str  # a hash of all that decides its result
+    name: str  # the scenario's
+    scenario: str  # resolved, as JSON; trials share the one string
+    method: str
+    parameters: str  # as JSON
+    seed: int
+    luggage: Luggage
+    installation: str
+    time_limit: float | None
+    record: bool
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: str
+    metrics: dict[str, Any] = field(default_factory=dict)
+    error: str | None = None
+    files: dict[str, bytes] = field(default_factory=dict)  # its record, if one was asked for
