@@ -1,5 +1,6 @@
 # The faults that a scenario or --fault can name.
 #   targets  what `at` names
+#   network  it bears on the bus
 #   window   when it is on by default, as shares of the run; all of it, if left out
 #   share    how many of the possible targets it strikes at intensity 1, when `at` names none
 format: 1
@@ -10,6 +11,7 @@ faults:
   INJ-AGENT-CRASH-001:
     effect: Agents stop for good where they stand, and their jobs return to the pool.
     targets: agents
+    network: true
     window: [0.2, 0.6]
     share: 0.2
   INJ-DOOR-CLOSE-001:
@@ -29,3 +31,44 @@ faults:
     effect: Agents' tokens are withdrawn.
     targets: agents
     window: [0.3, 0.6]
+  INJ-COMMS-DELAY-001:
+    effect: Messages take up to intensity × 20 extra ticks. A step has 10.
+    targets: agents
+    network: true
+  INJ-COMMS-DROP-001:
+    effect: The intensity is the share of messages lost.
+    targets: agents
+    network: true
+  INJ-COMMS-REORDER-001:
+    effect: Of the messages, intensity / 2 are held back and overtaken, and intensity / 4 arrive twice.
+    targets: agents
+    network: true
+  INJ-NET-PARTITION-001:
+    effect: Some agents reach only each other. The hub, the controllers and the job board stay with the rest.
+    targets: agents
+    network: true
+    window: [0.3, 0.6]
+    share: 0.5
+  INJ-HUB-CRASH-001:
+    effect: The planner, the hub or the leading agent goes silent. Without an `end`, the intensity scales for how long.
+    targets: agents
+    network: true
+    window: [0.3, 0.8]
+  INJ-ID-SPOOF-001:
+    effect: Of the messages, intensity / 4 are followed by a forgery under the same name.
+    targets: agents
+    network: true
+  INJ-REPLAY-001:
+    effect: Old messages arrive again, intensity / 4 for each new one.
+    targets: agents
+    network: true
+  INJ-COMMS-POISON-001:
+    effect: Insiders with valid keys report false places.
+    targets: agents
+    network: true
+    share: 0.25
+  INJ-BID-SPOOF-001:
+    effect: Insiders with valid keys bid a tenth of their cost.
+    targets: agents
+    network: true
+    share: 0.25

@@ -16,6 +16,7 @@ class FaultCard(Schema):
     effect: str
     targets: Literal["agents", "nodes", "zones", "devices"]
     window: tuple[float, float] | None = None  # the default, as shares of the run; else all of it
+    network: bool = False  # it bears on the bus
     share: float = 1.0  # of the possible targets, at intensity 1, when none are named
 
 

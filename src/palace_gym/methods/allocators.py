@@ -121,7 +121,7 @@ class Matching(Allocator):
         team = np.bincount(agents["role"][free], minlength=MAX_ROLES)
         quota = np.where(team > 0, np.minimum(self.breadth * team + 32, self.max_jobs), 0)
         slots = queue.copy()
-        slots = slots[: shortlist(view.jobs, slots, quota)]
+        slots = slots[: shortlist(view.floor, view.distances, agents, view.jobs, free, slots, quota)]
         costs = np.empty((len(slots), len(free)))
         worth = self.priority_weight * view.jobs["priority"][slots]
         worth = worth + self.waiting_weight * (view.step - view.jobs["released"][slots])
@@ -134,15 +134,23 @@ class Matching(Allocator):
 
 
 @tight_kernel
-def shortlist(jobs: Table, slots: Ints, quota: Ints) -> int:
-    """Move to the front the jobs that some role still has quota for, and count them."""
-    count = 0
+def shortlist(
+    floor: Floor, distances: Distances, agents: Table, jobs: Table, free: Ints, slots: Ints, quota: Ints
+) -> int:
+    """Move to the front the first jobs that the free agents of each role could do, up to its quota."""
+    count, roles = 0, roles_among(agents, free)
     for slot in slots:
-        is_wanted = False
-        for role in range(len(quota)):
-            if quota[role] > 0 and (jobs[slot].roles >> role) & 1:
+        wanting, is_wanted = jobs[slot].roles & roles, False
+        for number in free:
+            if wanting == 0:
+                break
+            role = agents[number].role
+            if (wanting >> role) & 1 and hops_to_job(
+                distances, floor, agents[number], number, jobs[slot]
+            ) != UNREACHABLE:
                 quota[role] -= 1
-                is_wanted = True
+                wanting, is_wanted = wanting & ~(1 << role), True
+                roles &= ~(int(quota[role] <= 0) << role)
         slots[count] = slot
         count += int(is_wanted)
     return count

@@ -17,8 +17,10 @@ def checked_plans(plans: Any, agents: int, nodes: int, what: str = "plans") -> I
     return _checked(plans, agents, NOWHERE, nodes, what, "node or action", 2)
 
 
-def checked_claims(claims: Any, agents: int, slots: int, what: str = "claims") -> Ints:
-    return _checked(claims, agents, NONE, slots, what, "job's slot", 1)[:, 0]
+def checked_claims(
+    claims: Any, agents: int, slots: int, what: str = "claims", each: str = "job's slot"
+) -> Ints:
+    return _checked(claims, agents, NONE, slots, what, each, 1)[:, 0]
 
 
 def _checked(values: Any, agents: int, least: int, end: int, what: str, each: str, most_axes: int) -> Ints:

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from palace_gym.network.bus import Bus
 from palace_gym.palace.graph import Palace
+from palace_gym.world.local_view import LocalView
 from palace_gym.world.policy import Policy
 from palace_gym.world.rules import Rules
 from palace_gym.world.view import View
@@ -14,13 +16,14 @@ from palace_gym.world.view import View
 
 @dataclass(frozen=True)
 class Setting:
-    """Common knowledge, and the method's own random stream."""
+    """Common knowledge, the method's own random stream, and the bus."""
 
     palace: Palace
     policy: Policy
     rules: Rules
     agents: int
     rng: np.random.Generator
+    bus: Bus
 
     def new_key(self) -> int:
         """A key for `chance.draw`."""
@@ -37,6 +40,19 @@ class Proposal(NamedTuple):
     claims: ArrayLike | None = None
 
 
+class Intents(NamedTuple):
+    """What the agents of a local method want. Right of way then settles who moves.
+
+    `claims` is [agent]: a row of `view.jobs`, or -1. An agent makes for the job that it carries or claims,
+    else for its node in `targets`. Its moves rank by distance from there, unless `moves`, [agent, i], lists
+    nodes from the best down.
+    """
+
+    claims: ArrayLike
+    targets: ArrayLike | None = None
+    moves: ArrayLike | None = None
+
+
 class Part:
     """A method, or a stage of one. Its parameters are its constructor's, which `--set method.KEY` reaches."""
 
@@ -49,6 +65,10 @@ class Part:
         """Its own figures, which are added to the run's."""
         return {}
 
+    def attachments(self) -> dict[str, bytes]:
+        """Files of its own for the run's record, by name."""
+        return {}
+
     def begin(self, setting: Setting) -> None:
         self.setting = setting
         self.reset(setting)
@@ -58,4 +78,11 @@ class Method(Part):
     """A central method: one planner, with a view of all agents."""
 
     def propose(self, view: View) -> Proposal:
+        raise NotImplementedError(f"{type(self).__name__} has no `propose(self, view)`")
+
+
+class LocalMethod(Method):
+    """Each agent decides from its own state, what it senses, and its messages."""
+
+    def propose(self, view: LocalView) -> Intents:  # type: ignore[override]
         raise NotImplementedError(f"{type(self).__name__} has no `propose(self, view)`")

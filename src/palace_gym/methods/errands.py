@@ -21,8 +21,9 @@ class Errands:
         self.actions = np.zeros(agents, np.int32)
         self._lateness = np.zeros(agents)
 
-    def update(self, agents: Table, jobs: Table, claims: Ints, urgency: Floats) -> Trips:
-        _describe(agents, jobs, claims, urgency, self.trips, self.actions, self._lateness)
+    def update(self, agents: Table, jobs: Table, claims: Ints, urgency: Floats, of_carried: Floats) -> Trips:
+        """`claims` and `urgency` go by the rows of `jobs`, and `of_carried` by the agents' `job`."""
+        _describe(agents, jobs, claims, urgency, of_carried, self.trips, self.actions, self._lateness)
         # Sorting the last order, and stably, is quick and keeps ties as they were.
         self.trips.order[:] = self.trips.order[self._lateness.argsort(kind="stable")]
         return self.trips
@@ -36,21 +37,26 @@ class Errands:
 
 @tight_kernel
 def _describe(
-    agents: Table, jobs: Table, claims: Ints, urgency: Floats, trips: Trips, actions: Ints, lateness: Floats
+    agents: Table,
+    jobs: Table,
+    claims: Ints,
+    urgency: Floats,
+    of_carried: Floats,
+    trips: Trips,
+    actions: Ints,
+    lateness: Floats,
 ) -> None:
     for rank, number in enumerate(trips.order):
         agent = agents[number]
-        slot = agent.job if agent.carrying else claims[number]
         target, action, can_act = agent.rest, WAIT, True
         lateness[rank] = -(_IDLE if target == NONE or target == agent.node else _DISPLACED - agent.since)
-        if slot != NONE:
-            job = jobs[slot]
-            target, action = (agent.target, agent.action) if agent.carrying else (job.target, job.action)
-            if (
-                not agent.carrying and target == agent.node and job.then != NONE
-            ):  # it takes the job as it leaves
+        if agent.carrying and agent.job != NONE:
+            target, action, lateness[rank] = agent.target, agent.action, -of_carried[agent.job]
+        elif claims[number] != NONE:
+            job = jobs[claims[number]]
+            target, action, lateness[rank] = job.target, job.action, -urgency[claims[number]]
+            if target == agent.node and job.then != NONE:  # it takes the job as it leaves
                 target, action, can_act = job.then, job.then_action, False
-            lateness[rank] = -urgency[slot]
         # Where work is being refused it tries every other step, and lets others by in between.
         is_working = action != WAIT and target == agent.node and agent.held != codes.UNAVAILABLE
         actions[number] = action if is_working and can_act else WAIT

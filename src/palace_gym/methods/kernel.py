@@ -10,6 +10,7 @@ import numpy as np
 from palace_gym.compiled import Floats, Ints, read_only
 from palace_gym.errors import InputError, unknown
 from palace_gym.methods.allocators import Allocator, Greedy, Matching
+from palace_gym.methods.auction import Auction
 from palace_gym.methods.checks import NonsenseError, checked_claims, checked_plans
 from palace_gym.methods.contract import Method, Part, Proposal, Setting
 from palace_gym.methods.errands import Errands
@@ -19,7 +20,7 @@ from palace_gym.methods.schedulers import EarliestDeadlineFirst, Scheduler
 from palace_gym.record.codes import NONE
 from palace_gym.world.view import View
 
-ALLOCATORS: dict[str, type[Allocator]] = {"greedy": Greedy, "matching": Matching}
+ALLOCATORS: dict[str, type[Allocator]] = {"greedy": Greedy, "matching": Matching, "auction": Auction}
 SCHEDULERS: dict[str, type[Scheduler]] = {"edf": EarliestDeadlineFirst}
 ROUTERS: dict[str, type[Router]] = {"direct": Direct, "pibt": Pibt, "whca": Whca}
 
@@ -49,7 +50,7 @@ class Kernel(Method):
     def propose(self, view: View) -> Proposal:
         urgency = self._urgency(view)
         claims = self._claims(view, urgency)
-        trips = self.errands.update(view.agents, view.jobs, claims, urgency)
+        trips = self.errands.update(view.agents, view.jobs, claims, urgency, urgency)
         routes = checked_plans(
             self.router.route(view, trips), len(claims), len(view.floor.capacity), "router's nodes"
         )
@@ -74,13 +75,24 @@ class Kernel(Method):
         return urgency
 
     def _claims(self, view: View, urgency: Floats) -> Ints:
-        queue = view.open_jobs
+        queue = _without_blocked(view, view.open_jobs)
         if not len(queue):
             return np.full(len(view.agents), NONE, np.int32)
         queue = read_only(queue[np.lexsort((view.jobs["id"][queue], -urgency[queue]))])
         return checked_claims(
             self.allocator.assign(view, queue), len(view.agents), len(view.jobs), "allocator's claims"
         )
+
+
+def _without_blocked(view: View, slots: Ints) -> Ints:
+    """Leave out jobs at a node that stalled, silent agents fill: whoever went for one would wait for ever."""
+    if not len(slots) or not view.agents["stalled"].any():
+        return slots
+    nodes, counts = np.unique(view.places[view.agents["stalled"] & (view.ages > 0)], return_counts=True)
+    blocked = nodes[counts >= view.floor.capacity[nodes]]
+    return np.asarray(
+        slots[~(np.isin(view.jobs["target"][slots], blocked) | np.isin(view.jobs["then"][slots], blocked))]
+    )
 
 
 def _build(

@@ -15,7 +15,7 @@ from palace_gym.routing.direct import WALKER, walk
 from palace_gym.routing.jams import track_headway
 from palace_gym.routing.pibt import right_of_way
 from palace_gym.routing.spacetime import MAX_HORIZON, MAX_VISITS
-from palace_gym.routing.trips import Trips, score_moves
+from palace_gym.routing.trips import Trips, score_moves, score_rankings
 from palace_gym.routing.whca import new_window, plan_window
 from palace_gym.search.guides import Guide, Hops
 from palace_gym.world.view import View
@@ -67,8 +67,14 @@ class Pibt(GuidedRouter):
         self._crowd = new_crowd(setting.rules.floor, setting.agents)
 
     def route(self, view: View, trips: Trips) -> Ints:
+        return self.settle(view, trips, None)
+
+    def settle(self, view: View, trips: Trips, ranked: Ints | None) -> Ints:
+        """Moves that fit together, by the guide or by each agent's own ranking of nodes."""
         guide = self._guide_for(view, trips)
         self._survey(view, trips, guide)
+        if ranked is not None:
+            score_rankings(view.floor, trips, ranked, self._scores)
         return self._step(view, trips, guide)
 
     def _survey(self, view: View, trips: Trips, guide: Guide) -> int:

@@ -27,8 +27,11 @@ class EarliestDeadlineFirst(Scheduler):
     ageing: Annotated[int, Field(ge=1, le=10**9)] = 200
 
     def urgency(self, view: View) -> Floats:
-        urgency = np.empty(len(view.jobs))
-        rate_jobs(view.jobs, view.step, self.ageing, urgency)
+        return self.rate(view.jobs, view.step)
+
+    def rate(self, jobs: Table, step: int) -> Floats:
+        urgency = np.empty(len(jobs))
+        rate_jobs(jobs, step, self.ageing, urgency)
         return urgency
 
 

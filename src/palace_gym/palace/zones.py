@@ -1,11 +1,13 @@
-"""Zones for nodes that name none: connected parts of about equal reach."""
+"""Zones: connected parts for the nodes that name none, and how zones adjoin."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from palace_gym.compiled import Flags, Ints, tight_kernel
-from palace_gym.palace.floor import adjacency
+from palace_gym.palace.floor import Floor, adjacency
 
 _MOST_PARTS = 64
 
@@ -51,3 +53,23 @@ def _grow_parts(first: Ints, neighbour: Ints, wanted: int, part: Ints, hops: Int
                     hops[other], part[other], queue[size] = hops[node] + 1, parts, other
                     size += 1
         parts += 1
+
+
+class ZoneMap(NamedTuple):
+    """Each zone's nodes, and the zones that an edge leads to from it."""
+
+    first_node: Ints
+    nodes: Ints
+    first_neighbour: Ints
+    neighbours: Ints
+
+
+def zone_graph(floor: Floor) -> csr_array:
+    tail, head = floor.zone[floor.tail], floor.zone[floor.head]
+    return adjacency(int(floor.zone.max()) + 1, tail[tail != head], head[tail != head])
+
+
+def map_zones(floor: Floor) -> ZoneMap:
+    graph, nodes = zone_graph(floor), np.argsort(floor.zone, kind="stable")
+    first_node = np.searchsorted(floor.zone[nodes], np.arange(graph.shape[0] + 1))
+    return ZoneMap(first_node, nodes, graph.indptr.astype(np.int64), graph.indices.astype(np.int64))

@@ -55,3 +55,21 @@ def write_scores(floor: Floor, trips: Trips, guide: Guide, scores: Ints) -> None
 @tight_kernel
 def score_moves(floor: Floor, trips: Trips, guide: Guide, scores: Ints) -> None:
     write_scores(floor, trips, guide, scores)
+
+
+@tight_kernel
+def score_rankings(floor: Floor, trips: Trips, ranked: Ints, scores: Ints) -> None:
+    """Rescore by a list of nodes for each agent, the best first. Waiting, then the rest, follow the listed."""
+    for agent in range(len(ranked)):
+        place, listed = trips.places[agent], ranked.shape[1]
+        first = floor.first[place]
+        scores[agent, STAY] = listed
+        for i in range(listed - 1, -1, -1):
+            if ranked[agent, i] == place or ranked[agent, i] < 0:
+                scores[agent, STAY] = i
+        for edge in range(first, floor.first[place + 1]):
+            score = listed + 1
+            for i in range(listed - 1, -1, -1):
+                score = i if ranked[agent, i] == floor.head[edge] else score
+            if scores[agent, edge - first] != FORBIDDEN:
+                scores[agent, edge - first] = score

@@ -48,6 +48,8 @@ def resolve_faults(
             start, end = spec.start, min(NEVER, spec.start + end - start) if card.window else NEVER
         elif spec.end is not None and spec.end <= start:
             start = 0
+        if short_name(id) == "HUB-CRASH":
+            end = start + round((end - start) * spec.intensity)
         end = max(end, start + 1) if spec.end is None else spec.end
         if end <= start:
             raise InputError(f"{place}: the fault never happens. Make `end` later than `start`.")

@@ -109,6 +109,10 @@ class ShieldSpec(Schema):
     patience: Duration = 3
 
 
+class NetworkSpec(Schema):
+    signed: bool = False
+
+
 _Loss = Annotated[float, Field(gt=0, le=1)]
 
 
@@ -133,6 +137,8 @@ class ScenarioSpec(Schema):
     jobs: Annotated[tuple[StreamSpec, ...], AsList] | None = None
     slack: Slack = Slack()
     shield: ShieldSpec = ShieldSpec()
+    network: NetworkSpec = NetworkSpec()
+    sensing_radius: int = Field(3, ge=1, le=100)  # of the agents of local methods, in moves
     pheromones: PheromoneSpec = PheromoneSpec()
     faults: Annotated[tuple[FaultSpec, ...], AsList] = ()
     method: dict[str, Any] = {}  # parameters for whichever method is run

@@ -1,6 +1,7 @@
 """A world in motion. Runs and environments both drive this."""
 
 from palace_gym.compiled import Ints, Table
+from palace_gym.record.codes import NONE
 from palace_gym.record.writer import chain_hash
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.search.distances import new_distances
@@ -58,6 +59,14 @@ class Engine:
             desk.proposed[:], desk.changed[:] = self.baseline.proposed, self.baseline.reasons
         self._advance(is_first=False)
         self.decision_hash = chain_hash(self.decision_hash, desk.verdict.decisions)
+
+    def note(self, kind: int, agents: Ints) -> None:
+        """Add to the last step's events one for each of these agents."""
+        first, agents = len(self.events), agents[: len(self.state.events) - len(self.events)]
+        events = self.state.events[first : first + len(agents)]
+        events[:] = (self.state.step - 1, kind, NONE, NONE, NONE, 0)
+        events["agent"] = agents
+        self.state.clock["events"] += len(agents)
 
     def _advance(self, is_first: bool) -> None:
         if advance(self.rules, self.state, self.distances, self.desk, is_first):

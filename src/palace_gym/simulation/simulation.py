@@ -10,11 +10,17 @@ import numpy as np
 from palace_gym.chance import keys_of
 from palace_gym.compiled import Ints
 from palace_gym.errors import InputError, MethodError
+from palace_gym.faults.weather import Weather
 from palace_gym.methods.checks import NonsenseError, checked_claims, checked_plans
-from palace_gym.methods.contract import Method, Proposal, Setting
+from palace_gym.methods.contract import LocalMethod, Method, Proposal, Setting
 from palace_gym.methods.registry import create_method
+from palace_gym.network.bus import Bus
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.engine import Engine
+from palace_gym.simulation.field import Field, Wishes
+from palace_gym.simulation.link import Link
+from palace_gym.world.local_view import LocalView
+from palace_gym.world.view import View
 
 _PACKAGE = Path(__file__).parents[1]
 _Returned = TypeVar("_Returned")
@@ -36,10 +42,24 @@ class Simulation:
             raise InputError("method: this method is already built. Pass its parameters to its constructor.")
         else:
             self.method = method
-        rng = np.random.default_rng(keys_of(seed).method)
-        self._guarded(
-            self.method.begin, Setting(scenario.palace, scenario.policy, scenario.rules, scenario.agents, rng)
+        keys, palace = keys_of(seed), scenario.palace
+        self.bus = Bus(scenario.agents, len(palace.zones), keys.network, scenario.spec.network.signed)
+        self._weather = Weather(scenario.faults, keys.faults, len(palace))
+        setting = Setting(
+            palace,
+            scenario.policy,
+            scenario.rules,
+            scenario.agents,
+            np.random.default_rng(keys.method),
+            self.bus,
         )
+        # What stands between the method and its agents. A perfect link is the identity, and is left out.
+        self.channel: Field | Link | None = None
+        if isinstance(self.method, LocalMethod):
+            self.channel = Field(setting, scenario.spec.sensing_radius)
+        elif not self._weather.is_always_fair:
+            self.channel = Link(self.bus, self.engine.view())
+        self._guarded(self.method.begin, setting)
         self.plans: Ints = np.zeros((scenario.agents, 0), np.int32)  # the last that reached the agents
 
     @property
@@ -47,27 +67,48 @@ class Simulation:
         return self.engine.state.step >= self.scenario.steps or self.engine.is_finished
 
     def propose(self) -> tuple[Ints, Ints]:
-        """Each agent's decision and claim for this step."""
-        self.plans, claims = self._guarded(self._propose)
+        """Each agent's decision and claim for this step. Pass them on to `execute`."""
+        truth, bus, channel = self.engine.view(), self.bus, self.channel
+        bus.begin_step(
+            truth.step, self._weather.conditions(truth.step, bus, self.engine.state.bodies), truth.agents
+        )
+        if isinstance(channel, Field):
+            self.plans, claims = channel.settle(truth, self.ask_agents(channel)[1])
+        elif channel:
+            view = channel.gather(truth)
+            channel.command(view, *self._guarded(self._ask_planner, view))
+            decisions, claims = channel.obey(truth)
+            self.plans = decisions[:, None]
+        else:
+            self.plans, claims = self._guarded(self._ask_planner, truth)
         return self.plans[:, 0], claims
 
+    def execute(self, decisions: Ints, claims: Ints) -> None:
+        self.engine.step(decisions, claims)
+        for event, agents in self.bus.alarms.raised:
+            self.engine.note(event, agents)
+
     def step(self) -> None:
-        self.engine.step(*self.propose())
+        self.execute(*self.propose())
 
     def method_metrics(self) -> dict[str, Any]:
-        return self._guarded(lambda: dict(self.method.metrics()))
+        """The method's own figures, and the network's."""
+        network = self.bus.metrics() | {"view_age_mean": self.channel.mean_view_age if self.channel else 0.0}
+        return self._guarded(lambda: dict(self.method.metrics())) | network
 
-    def _propose(self) -> tuple[Ints, Ints]:
-        view, agents = self.engine.view(), self.scenario.agents
-        proposal = self.method.propose(view)
+    def ask_agents(self, field: Field) -> tuple[LocalView, Wishes]:
+        view = field.gather(self.engine.view(), self.engine.state.frozen)
+        return view, self._guarded(lambda: field.check(view, self.method.propose(view)))
+
+    def _ask_planner(self, view: View) -> tuple[Ints, Ints]:
+        proposal, agents = self.method.propose(view), self.scenario.agents
         if not isinstance(proposal, Proposal):
             raise NonsenseError(
                 f"`propose` returned {type(proposal).__name__}, not a Proposal(plans, claims)"
             )
+        plans = checked_plans(proposal.plans, agents, len(self.scenario.palace))
         claims = view.agents["job"] if proposal.claims is None else proposal.claims
-        return checked_plans(proposal.plans, agents, len(self.scenario.palace)), checked_claims(
-            claims, agents, len(view.jobs)
-        )
+        return plans, checked_claims(claims, agents, len(view.jobs))
 
     def _guarded(self, call: Callable[..., _Returned], *arguments: Any) -> _Returned:
         """Whatever goes wrong in a method is told with its name, the step and the cause."""

@@ -93,7 +93,7 @@ def finish_runs(state: State) -> None:
 
 @inner
 def refresh_offers(rules: Rules, state: State) -> None:
-    """On offer are waiting jobs, and at each idle device the start of its queue's head. Both leave a scent."""
+    """Offer waiting jobs, and at each idle device the start of its queue's head. Both leave a scent."""
     jobs, zone = state.jobs, rules.floor.zone
     for number in range(len(state.devices)):
         state.devices[number].head = NONE

@@ -1,0 +1,1 @@
+"""Methods in which each agent decides for itself."""

@@ -1,0 +1,244 @@
+"""`ripple_effect`: intents and bounds spread from neighbour to neighbour, and fade. There is no planner.
+
+A bound is the best claim on a job that an agent has heard of. Each round an agent tells those within one
+edge its own intent, its strongest bounds and the worst congestion that it knows.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from palace_gym.compiled import Ints, Table, inlined, inner, row_type, tight_kernel
+from palace_gym.methods.contract import Intents, LocalMethod, Setting
+from palace_gym.methods.local.intentions import intend, is_free, new_intentions, review, shuns
+from palace_gym.network.topics import Topic
+from palace_gym.palace.floor import Floor
+from palace_gym.record.codes import NONE
+from palace_gym.search.distances import UNREACHABLE, Distances
+from palace_gym.world.board import MEMORY, MOST_SENSED, Board, believed_hops, was_announced
+from palace_gym.world.local_view import LocalView
+
+FULL = 1_000  # the strength of first-hand news
+MOST_LISTENERS = 4
+_FAINT = 100
+_BOUNDS = 6  # that an agent keeps and passes on; the first is its own intent
+_CROWDED = 3  # neighbours
+_STEPS_PER_CLASS, _WAIT_PER_STEP, _IDLE_PER_RANK = 6, 25, 30
+
+RIPPLE = Topic(
+    "ripple",
+    "node",
+    "congestion",
+    *((name, _BOUNDS) for name in ("serial", "agent", "rank", "cost", "strength")),
+)
+_MIND = row_type(busy_at=np.int64, hot_node=np.int64, congestion=np.int64, neighbour=np.int64)
+_BOUND = row_type(serial=np.int64, agent=np.int64, rank=np.int64, cost=np.int64, strength=np.int64)
+
+
+class Pond(NamedTuple):
+    intentions: Table
+    minds: Table  # [agent]
+    bounds: Table  # [agent, i]
+    first_at: Ints  # [node]: scratch, for finding neighbours
+    yields: Ints  # one number
+
+
+@dataclass
+class Ripple(LocalMethod):
+    """News keeps `fade` of its strength at each edge, and `memory` of it each step.
+
+    An agent weighs the `max_candidates` most urgent jobs that it has been told of, and those in sight.
+    """
+
+    rounds: Annotated[int, Field(ge=1, le=9)] = 2
+    fade: Annotated[float, Field(gt=0, lt=1)] = 0.75
+    memory: Annotated[float, Field(gt=0, lt=1)] = 0.85
+    max_candidates: Annotated[int, Field(ge=1, le=10_000)] = 32
+
+    def reset(self, setting: Setting) -> None:
+        count, first_at = setting.agents, np.full(len(setting.palace), NONE, np.int64)
+        bounds, yields = np.zeros((count, _BOUNDS), _BOUND), np.zeros(1, np.int64)
+        self.pond = Pond(new_intentions(count), np.zeros(count, _MIND), bounds, first_at, yields)
+        self._outbox = RIPPLE.blank(count * MOST_LISTENERS)
+        self._most_sent = 0
+
+    def propose(self, view: LocalView) -> Intents:
+        bus, pond = self.setting.bus, self.pond
+        review(view, pond.intentions)
+        _forget(pond, self.memory)
+        for _ in range(self.rounds):
+            _choose(view.floor, view.distances, view.board, view.agents, pond, self.max_candidates)
+            count = _speak(view.floor, view.agents, pond, self._outbox)
+            self._most_sent = max(self._most_sent, count)
+            bus.send(RIPPLE, self._outbox[:count])
+            bus.wait(9 // self.rounds)
+            _listen(bus.receive(RIPPLE), pond, self.fade)
+        _choose(view.floor, view.distances, view.board, view.agents, pond, self.max_candidates)
+        return Intents(pond.intentions["row"])
+
+    def metrics(self) -> dict[str, Any]:
+        return {
+            "claims_yielded": int(self.pond.yields[0]),
+            "messages_per_agent_round_max": self._most_sent / self.setting.agents,
+        }
+
+
+@inlined
+def outranks(bound: Table, rank: int, cost: int, agent: int) -> bool:
+    """Rival claims go to the higher priority, then the lower cost, then the lower id."""
+    if bound["rank"] != rank:
+        return bool(bound["rank"] > rank)
+    return bool(bound["cost"] < cost or (bound["cost"] == cost and bound["agent"] < agent))
+
+
+@tight_kernel
+def _forget(pond: Pond, memory: float) -> None:
+    for number in range(len(pond.minds)):
+        pond.minds[number].congestion = int(pond.minds[number].congestion * memory)
+        for i in range(1, _BOUNDS):
+            bound = pond.bounds[number, i]
+            bound.strength = int(bound.strength * memory) if bound.strength * memory >= _FAINT else 0
+
+
+@tight_kernel
+def _choose(
+    floor: Floor, distances: Distances, board: Board, agents: Table, pond: Pond, candidates: int
+) -> None:
+    for number in range(len(agents)):
+        agent, intention, mind, own = (
+            agents[number],
+            pond.intentions[number],
+            pond.minds[number],
+            pond.bounds[number, 0],
+        )
+        if agent.carrying:
+            mind.busy_at = board.step
+        rank = min((board.step - mind.busy_at) // _IDLE_PER_RANK, 2)  # whoever has long been idle comes first
+        if intention.row != NONE and _is_beaten(pond, number, intention.serial, rank, intention.hops):
+            intention.row = NONE
+            pond.yields[0] += 1
+        if is_free(agent, intention):
+            _pick(floor, distances, board, agent, number, rank, pond, candidates)
+        own.serial, own.agent, own.rank, own.cost = intention.serial, number, rank, intention.hops
+        own.strength = 0 if intention.row == NONE else FULL
+
+
+@inner
+def _pick(
+    floor: Floor,
+    distances: Distances,
+    board: Board,
+    agent: Table,
+    number: int,
+    rank: int,
+    pond: Pond,
+    candidates: int,
+) -> None:
+    intention, mind, least = pond.intentions[number], pond.minds[number], np.inf
+    for i in range(MOST_SENSED + (len(board.queue) if board.step - board.editions[number] <= MEMORY else 0)):
+        row = board.sensed[number, i] if i < MOST_SENSED else board.queue[i - MOST_SENSED]
+        if row == NONE or (i >= MOST_SENSED and not was_announced(board, number, row)):
+            continue
+        job, hops = board.jobs[row], believed_hops(floor, distances, board, agent, number, row)
+        # A job's pull widens as it waits, so that the nearest set out first and the rest need not.
+        is_in_reach = hops != UNREACHABLE and hops <= board.radius + 2 * (
+            board.step - board.listings[row].opened
+        )
+        cost = hops - _STEPS_PER_CLASS * job.priority - (board.step - job.released) / _WAIT_PER_STEP
+        cost += mind.congestion / FULL if job.target == mind.hot_node else 0
+        is_best = is_in_reach and cost < least and not shuns(board, intention, row)
+        if is_best and not _is_beaten(pond, number, board.listings[row].serial, rank, hops):
+            least = cost
+            intend(
+                board, intention, row, hops, board.step if hops <= board.radius else board.editions[number]
+            )
+        candidates -= int(i >= MOST_SENSED and hops != UNREACHABLE)
+        if candidates == 0:
+            return
+
+
+@inlined
+def _is_beaten(pond: Pond, number: int, serial: int, rank: int, cost: int) -> bool:
+    for i in range(1, _BOUNDS):
+        bound = pond.bounds[number, i]
+        if bound.strength > 0 and bound.serial == serial and outranks(bound, rank, cost, number):
+            return True
+    return False
+
+
+@tight_kernel
+def _speak(floor: Floor, agents: Table, pond: Pond, outbox: Table) -> int:
+    """Write each agent's news for those on its node or the next, and count the messages."""
+    for number in range(len(agents)):
+        pond.minds[number].neighbour, pond.first_at[agents[number].node] = (
+            pond.first_at[agents[number].node],
+            number,
+        )
+    count = 0
+    for number in range(len(agents)):
+        place, mind, first = agents[number].node, pond.minds[number], count
+        for edge in range(floor.first[place] - 1, floor.first[place + 1]):
+            other = pond.first_at[place if edge < floor.first[place] else floor.head[edge]]
+            while other != NONE and count - first < MOST_LISTENERS:
+                if other != number:
+                    outbox[count].sender, outbox[count].recipient = number, other
+                    count += 1
+                other = pond.minds[other].neighbour
+        if count - first >= _CROWDED and (count - first) * FULL >= mind.congestion:
+            mind.hot_node, mind.congestion = place, (count - first) * FULL
+        has_news = mind.congestion >= FULL
+        for i in range(_BOUNDS):
+            has_news |= pond.bounds[number, i].strength > 0
+        count = count if has_news else first
+        for at in range(first, count):
+            _write_news(outbox[at], mind, pond.bounds[number])
+    for number in range(len(agents)):
+        pond.first_at[agents[number].node] = NONE
+    return count
+
+
+@inlined
+def _write_news(message: Table, mind: Table, bounds: Table) -> None:
+    message["node"], message["congestion"] = mind["hot_node"], mind["congestion"]
+    for i in range(_BOUNDS):
+        bound = bounds[i]
+        message["serial"][i], message["agent"][i], message["rank"][i] = bound.serial, bound.agent, bound.rank
+        message["cost"][i], message["strength"][i] = bound.cost, bound.strength
+
+
+@tight_kernel
+def _listen(messages: Table, pond: Pond, fade: float) -> None:
+    for at in range(len(messages)):
+        message = messages[at]
+        mind, bounds = pond.minds[message.recipient], pond.bounds[message.recipient]
+        if message.congestion * fade > mind.congestion:
+            mind.hot_node, mind.congestion = message.node, int(message.congestion * fade)
+        for i in range(_BOUNDS):
+            strength = int(message.strength[i] * fade)
+            if strength < _FAINT or message.agent[i] == message.recipient:
+                continue
+            kept = bounds[_place_for(bounds, message.serial[i], message.agent[i])]
+            is_rival = (
+                kept.strength > 0 and kept.serial == message.serial[i] and kept.agent != message.agent[i]
+            )
+            if (
+                not outranks(kept, message.rank[i], message.cost[i], message.agent[i])
+                if is_rival
+                else strength >= kept.strength
+            ):
+                kept.serial, kept.agent, kept.rank = message.serial[i], message.agent[i], message.rank[i]
+                kept.cost, kept.strength = message.cost[i], strength
+
+
+@inlined
+def _place_for(bounds: Table, serial: int, agent: int) -> int:
+    """The bound on the same job or of the same agent, else the weakest."""
+    weakest = 1
+    for i in range(1, _BOUNDS):
+        if bounds[i].strength > 0 and (bounds[i].serial == serial or bounds[i].agent == agent):
+            return i
+        if bounds[i].strength < bounds[weakest].strength:
+            weakest = i
+    return weakest

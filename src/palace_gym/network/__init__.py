@@ -1,0 +1,1 @@
+"""The message bus, and what can go wrong on it."""
