@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from palace_gym.compiled import Floats
 from palace_gym.network.bus import Bus
 from palace_gym.palace.graph import Palace
 from palace_gym.world.local_view import LocalView
@@ -24,6 +25,7 @@ class Setting:
     agents: int
     rng: np.random.Generator
     bus: Bus
+    meanings: Floats | None = None  # [floor node, dimension]: unit vectors, where the palace has a memory
 
     def new_key(self) -> int:
         """A key for `chance.draw`."""

@@ -16,7 +16,7 @@ class Errands:
 
     def __init__(self, agents: int, rng: np.random.Generator) -> None:
         places, targets = np.zeros(agents, np.int32), np.zeros(agents, np.int32)
-        flags = [np.zeros(agents, np.bool_) for _ in range(4)]
+        flags = [np.zeros(agents, np.bool_) for _ in range(5)]
         self.trips = Trips(places, targets, np.zeros(agents, np.int64), rng.permutation(agents), *flags)
         self.actions = np.zeros(agents, np.int32)
         self._lateness = np.zeros(agents)
@@ -63,3 +63,4 @@ def _describe(
         trips.places[number], trips.targets[number], trips.lacks[number] = agent.node, target, agent.lacks
         trips.pinned[number], trips.stalled[number] = is_working or agent.stalled, agent.stalled
         trips.dwells[number], trips.rests[number] = action != WAIT, target != NONE and target == agent.rest
+        trips.is_inquiry[number] = action == codes.READ

@@ -22,6 +22,7 @@ class Trips(NamedTuple):
     stalled: Flags  # it cannot move, and nobody knows for how long
     dwells: Flags  # it will need a step on its target
     rests: Flags  # it stays on its target once there
+    is_inquiry: Flags  # it is on its way to read a drawer
 
 
 @inlined

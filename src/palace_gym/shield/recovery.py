@@ -42,7 +42,7 @@ def new_baseline(floor: Floor, agents: int) -> Baseline:
 
     numbers = (column(np.int32), column(np.int32), column(np.int64), column(np.int64))
     return Baseline(
-        Trips(*numbers, *np.zeros((4, agents), np.bool_)),
+        Trips(*numbers, *np.zeros((5, agents), np.bool_)),
         new_crowd(floor, agents),
         column(np.int32),
         np.ones(len(floor.head), np.uint16),
