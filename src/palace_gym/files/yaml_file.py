@@ -28,9 +28,14 @@ class Source:
     name: str
     lines: dict[KeyPath, int] = field(default_factory=dict)
     overridden: set[KeyPath] = field(default_factory=set)
+    elsewhere: dict[KeyPath, str] = field(default_factory=dict)  # the places of what other files gave
 
     def place(self, *path: str | int) -> str:
+        if path in self.elsewhere:
+            return self.elsewhere[path]
         prefixes = [path[:length] for length in range(len(path), 0, -1)]
+        if path[1:2] == (0,) and path[:2] not in self.lines and path[:1] in self.lines:
+            return self.place(path[0], *path[2:])  # a list of one, written without the list
         line = next((self.lines[prefix] for prefix in prefixes if prefix in self.lines), None)
         if any(prefix in self.overridden for prefix in prefixes):
             line = None

@@ -12,7 +12,7 @@ from palace_gym.errors import InputError, unknown
 from palace_gym.files.limits import MAX_DEGREE, MAX_NODES, refuse_over
 from palace_gym.files.schema import validate
 from palace_gym.files.yaml_file import Source
-from palace_gym.palace import grid
+from palace_gym.palace import exchange, grid
 from palace_gym.palace.corridors import Way, expand
 from palace_gym.palace.floor import Floor, build_floor, edge_between
 from palace_gym.palace.parts import Drawing, Edge, Node
@@ -50,6 +50,23 @@ class Palace:
 
     def to_dict(self) -> dict[str, Any]:
         return self.drawing.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+
+    @classmethod
+    def from_networkx(cls, graph: Any) -> "Palace":
+        """Any NetworkX graph. The keys of a scenario's nodes and edges are read from its attributes."""
+        return cls(exchange.from_networkx(graph))
+
+    def to_networkx(self) -> Any:
+        """A `DiGraph` of the floor as written, with an arc for each way that can be walked."""
+        if self.cells is None:
+            return exchange.to_networkx(self.drawing.nodes or (), self.drawing.edges or ())
+        tags = {node: (tag,) for tag, members in self.tags.items() for node in members.tolist()}
+        places = enumerate(zip(self.ids, self.positions.tolist(), strict=True))
+        nodes = [Node(id=id, x=x, y=y, tags=tags.get(node, ())) for node, (id, (x, y)) in places]
+        pairs = zip(self.floor.tail.tolist(), self.floor.head.tolist(), strict=True)
+        return exchange.to_networkx(
+            nodes, [Edge(source=self.ids[a], target=self.ids[b]) for a, b in pairs if a < b]
+        )
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -16,7 +16,7 @@ from palace_gym.scenario.references import YAML_SUFFIXES
 from palace_gym.scenario.scenario import Scenario
 
 DEFAULT_SCENARIO = "palace-small"
-SUFFIXES = (*YAML_SUFFIXES, ".map", ".scen", ".json")
+SUFFIXES = (*YAML_SUFFIXES, ".map", ".scen", ".json", ".graphml")
 
 ScenarioLike = str | os.PathLike[str] | Scenario
 
@@ -38,7 +38,11 @@ def load_scenario(
     if isinstance(scenario, Scenario):
         if agents is None and steps is None and not (map_path or faults or overrides):
             return scenario
-        name, (data, source, folder), notices = scenario.name, scenario.origin, scenario.notices
+        name, (data, source, folder), notices = (
+            scenario.name,
+            scenario.origin,
+            [each for each in scenario.notices if each == league.NOTICE],
+        )
         source = Source(source.name, source.lines, set(source.overridden))
     else:
         name, path = os.fspath(scenario), _find(os.fspath(scenario))
@@ -77,6 +81,8 @@ def _read(path: Path, map_path: Path | None) -> tuple[dict[str, Any], Source]:
     suffix = path.suffix.lower()
     if suffix == ".map":
         return {"palace": {"grid": read_map(path)}, "jobs": {"kind": "visit"}}, Source(str(path))
+    if suffix == ".graphml":
+        return {"palace": {"graphml": path.name}, "jobs": {"kind": "visit"}}, Source(str(path))
     if suffix == ".scen":
         return read_scen(path, map_path)
     if suffix == ".json":

@@ -10,8 +10,10 @@ from palace_gym.files.yaml_file import Source, read_yaml
 from palace_gym.palace.graph import Palace
 from palace_gym.palace.parts import Drawing
 from palace_gym.scenario.generator import generate
+from palace_gym.scenario.graphml import read_graphml
+from palace_gym.scenario.job_log import JobLog
 from palace_gym.scenario.movingai import read_map
-from palace_gym.scenario.spec import PalaceSpec
+from palace_gym.scenario.spec import PalaceSpec, ScenarioSpec, StreamSpec
 from palace_gym.world.policy import POLICY_FORMAT, Policy
 
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -20,7 +22,8 @@ YAML_SUFFIXES = (".yaml", ".yml")
 def path_of(name: str, source: Source, folder: Path, *key: str | int) -> Path:
     """A path in a file is relative to that file; one from `--set`, to the working folder."""
     path = Path(name.replace("\\", "/")).expanduser()
-    is_set = any(key[:length] in source.overridden for length in range(1, len(key) + 1))
+    keys = (key, tuple(part for part in key if part != 0))  # a list of one may be written without the list
+    is_set = any(each[:length] in source.overridden for each in keys for length in range(1, len(each) + 1))
     return path if is_set else folder / path
 
 
@@ -29,9 +32,31 @@ def resolve_palace(spec: PalaceSpec, source: Source, folder: Path) -> Palace:
         return Palace(
             Drawing(grid=tuple(read_map(path_of(spec.map, source, folder, "palace", "map")))), source
         )
+    if spec.graphml:
+        path = path_of(spec.graphml, source, folder, "palace", "graphml")
+        return Palace(read_graphml(path), Source(str(path)))
     if spec.generate:
         return Palace(generate(spec.generate), source)
     return Palace(Drawing(nodes=spec.nodes, edges=spec.edges, grid=spec.grid), source)
+
+
+def resolve_jobs(spec: ScenarioSpec, source: Source, folder: Path) -> tuple[StreamSpec, ...]:
+    """With each job log read into a list. Without `jobs` or `goals`, agents get lifelong goals."""
+    if spec.jobs is None:
+        return () if spec.agents.goals else (StreamSpec(),)
+    logs = {
+        number: JobLog(
+            path_of(entry.file, source, folder, "jobs", number, "file"), entry, source.place("jobs", number)
+        )
+        for number, entry in enumerate(spec.jobs)
+        if entry.file
+    }
+    origin = min(filter(None, (log.earliest for log in logs.values())), default=None)
+    entries = list(spec.jobs)
+    for number, log in logs.items():
+        entries[number] = StreamSpec(list=log.jobs(origin, spec.step_seconds))
+        source.elsewhere |= {("jobs", number, "list", i): row.place for i, row in enumerate(log.rows)}
+    return tuple(entries)
 
 
 def resolve_policy(given: str | dict[str, Any], source: Source, folder: Path) -> Policy:

@@ -16,8 +16,8 @@ from palace_gym.palace.graph import Palace
 from palace_gym.palace.pheromones import CHANNELS, fading
 from palace_gym.scenario.demand import DemandBuilder
 from palace_gym.scenario.faults import resolve_faults, shutter_bars
-from palace_gym.scenario.references import resolve_palace, resolve_policy
-from palace_gym.scenario.spec import SCENARIO_FORMAT, ScenarioSpec, StreamSpec
+from palace_gym.scenario.references import resolve_jobs, resolve_palace, resolve_policy
+from palace_gym.scenario.spec import SCENARIO_FORMAT, ScenarioSpec
 from palace_gym.scenario.team import Team
 from palace_gym.world.rules import MODES, NEVER, Rules
 from palace_gym.world.state import State, new_state
@@ -53,12 +53,16 @@ class Scenario:
         self.spec = spec = validate(ScenarioSpec, data, source)
         self.palace = resolve_palace(spec.palace, source, folder)
         self.policy = resolve_policy(spec.policy, source, folder)
-        self.jobs = spec.jobs if spec.jobs is not None else () if spec.agents.goals else (StreamSpec(),)
+        self.jobs = resolve_jobs(spec, source, folder)
         shares_jobs = not all(entry.is_lifelong for entry in self.jobs) or bool(spec.agents.goals)
         self.team = Team(spec.agents, self.policy, self.palace, shares_jobs, source)
         builder = DemandBuilder(self.jobs, spec.slack, self.team, source)
         self.listed_names = builder.names
         self.steps = spec.steps or self._default_steps(builder)
+        if late := int((builder.demand.listed["released"] >= self.steps).sum()):
+            self.notices.append(
+                f"{late:,} listed jobs come after the last step, and are left out. Raise `steps`."
+            )
         self.faults, self.shutters = resolve_faults(spec.faults, self.palace, self.agents, self.steps, source)
         floor = self.team.floor.barred(
             self.team.floor.bars | shutter_bars(self.shutters, len(self.team.floor.head))

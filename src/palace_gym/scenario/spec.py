@@ -22,6 +22,7 @@ Priority = Annotated[Literal["STAT", "URGENT", "ROUTINE"], Upper]
 
 class PalaceSpec(Drawing):
     map: Name | None = None
+    graphml: Name | None = None
     generate: Layout | None = None
 
     @model_validator(mode="after")
@@ -56,7 +57,7 @@ class ListedJob(Schema):
 
 
 class StreamSpec(Schema):
-    """Jobs at a `rate`, or as a `backlog` that is kept up, or a `list`. Visits with none are lifelong."""
+    """Jobs at a `rate`, or as a `backlog` that is kept up, a `list` or a `file`. Else visits are lifelong."""
 
     kind: Kind = "visit"
     at: Places | None = None
@@ -71,16 +72,30 @@ class StreamSpec(Schema):
     duration: Duration | None = None
     sequence: tuple[Name, ...] | None = Field(None, min_length=1)  # lifelong goals, dealt round robin
     list: tuple[ListedJob, ...] | None = None
+    file: Name | None = None  # a job log
+    columns: dict[Name, Name] | None = None  # our name for a column, and the log's
+    origin: Name | None = None  # the time of step 0; by default that of the first job
 
     @property
     def is_lifelong(self) -> bool:
-        return self.kind == "visit" and self.rate is None and self.backlog is None and self.list is None
+        return (
+            self.kind == "visit"
+            and self.rate is None
+            and self.backlog is None
+            and self.list is None
+            and not self.file
+        )
 
     @model_validator(mode="after")
     def _is_consistent(self) -> "StreamSpec":
         given = [key for key, field in type(self).model_fields.items() if getattr(self, key) != field.default]
         if self.list is not None and len(given) > 1:
             raise ValueError(f"listed jobs have their own keys. Move `{given[0]}` into each job.")
+        of_logs = {"file", "columns", "origin"}
+        if of_logs & set(given) and (not self.file or set(given) - of_logs - {"kind", "role"}):
+            raise ValueError(
+                "a job log takes `file`, and perhaps `columns`, `origin`, `kind` and `role`. Keep to those."
+            )
         if self.rate is not None and self.backlog is not None:
             raise ValueError("a stream has a `rate` or a `backlog`. Remove one.")
         if self.sequence and (not self.is_lifelong or self.at):

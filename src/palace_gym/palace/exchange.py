@@ -1,0 +1,129 @@
+"""Floors to and from other tools' graphs, whose nodes and edges carry the scenario's keys as attributes."""
+
+import json
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from palace_gym.errors import InputError
+from palace_gym.files.schema import validate
+from palace_gym.files.yaml_file import Source
+from palace_gym.palace.parts import Drawing, Edge, Node
+
+_EDGE_KEYS = ("relation", "one_way", "door", "steps", "lanes")
+_ORDER = "palace_edge"  # on an exported edge in its written direction: its place in the list
+
+
+class Arc(NamedTuple):
+    source: str
+    target: str
+    is_directed: bool
+    attributes: Mapping[str, Any]
+
+
+def drawing_of(nodes: Iterable[tuple[str, Mapping[str, Any]]], arcs: Iterable[Arc], name: str) -> Drawing:
+    """Other attributes are passed over, as are loops and repeats of an edge. Opposite arcs make one edge."""
+    edges: dict[tuple[str, str], Edge] = {}
+    for arc in sorted(arcs, key=lambda arc: _position(arc.attributes.get(_ORDER))):
+        keys = {"from": arc.source, "to": arc.target, "one_way": arc.is_directed} | _known(
+            arc.attributes, _EDGE_KEYS
+        )
+        place = Source(f"{name}, the edge from {arc.source} to {arc.target}")
+        edge, is_stated = validate(Edge, keys, place), "one_way" in _known(arc.attributes, _EDGE_KEYS)
+        same, opposite = edges.get((arc.source, arc.target)), edges.get((arc.target, arc.source))
+        if arc.source == arc.target or same == edge:
+            continue
+        if opposite and not (is_stated and edge.one_way) and _are_one_edge(opposite, edge):
+            forward = edge if edge.door else opposite
+            if forward is edge:
+                del edges[arc.target, arc.source]
+            edges[forward.source, forward.target] = forward.model_copy(update={"one_way": False})
+        elif same:
+            raise InputError(f"{place.name}: it is there twice, with different attributes. Keep one.")
+        else:
+            edges[arc.source, arc.target] = edge
+    return Drawing(
+        nodes=tuple(_node(id, attributes, name) for id, attributes in nodes), edges=tuple(edges.values())
+    )
+
+
+def from_networkx(graph: Any) -> Drawing:
+    def name(node: Any) -> str:
+        return ",".join(map(str, node)) if isinstance(node, tuple) else str(node)
+
+    arcs = [Arc(name(a), name(b), graph.is_directed(), data) for a, b, data in graph.edges(data=True)]
+    for arc in arcs:
+        if not arc.is_directed and (arc.attributes.get("one_way") is True or arc.attributes.get("door")):
+            reading = f"from {arc.source} to {arc.target}"
+            warnings.warn(
+                f"an undirected graph keeps no direction: this edge is read {reading}; use a DiGraph",
+                stacklevel=3,
+            )
+    return drawing_of([(name(node), data) for node, data in graph.nodes(data=True)], arcs, "the graph")
+
+
+def to_networkx(nodes: Iterable[Node], edges: Iterable[Edge]) -> Any:
+    """A DiGraph with an arc for each way that can be walked. Its attributes can be written as GraphML."""
+    import networkx as nx
+
+    graph = nx.DiGraph()
+    for node in nodes:
+        attributes = node.model_dump(exclude={"id", "tags", "device"}, exclude_none=True)
+        if node.tags:
+            is_plain = all(
+                "," not in tag and tag == tag.strip() and not tag.startswith("[") for tag in node.tags
+            )
+            attributes["tags"] = ",".join(node.tags) if is_plain else json.dumps(node.tags)
+        graph.add_node(node.id, **attributes, **({"device": node.device.duration} if node.device else {}))
+    for position, edge in enumerate(edges):
+        attributes = edge.model_dump(include=set(_EDGE_KEYS), exclude_none=True)
+        graph.add_edge(edge.source, edge.target, **attributes, **{_ORDER: position})
+        if not edge.one_way:
+            attributes.pop("door", None)
+            graph.add_edge(edge.target, edge.source, **attributes)
+    return graph
+
+
+def _known(attributes: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+    lowered = {str(key).strip().lower(): value for key, value in attributes.items()}
+    return {key: lowered[key] for key in keys if lowered.get(key) is not None and str(lowered[key]) != ""}
+
+
+def _position(order: object) -> float:
+    return int(str(order)) if str(order).isdecimal() and len(str(order)) < 12 else float("inf")
+
+
+def _are_one_edge(first: Edge, second: Edge) -> bool:
+    same_way = (first.steps, first.lanes, first.relation) == (second.steps, second.lanes, second.relation)
+    return same_way and not (first.door and second.door)
+
+
+def _node(id: str, attributes: Mapping[str, Any], name: str) -> Node:
+    keys = _known(attributes, [*Node.model_fields, "pos", "duration"]) | {"id": id}
+    position, duration = keys.pop("pos", None), keys.pop("duration", None)
+    if (
+        position is not None
+        and not isinstance(position, str)
+        and hasattr(position, "__len__")
+        and len(position) >= 2
+    ):
+        keys = {"x": position[0], "y": position[1]} | keys
+    if isinstance(tags := keys.get("tags"), str):
+        keys["tags"] = _split_tags(tags)
+    device = keys.get("device")
+    if str(device).lower() in ("true", "false"):
+        keys["device"] = (
+            None if str(device).lower() == "false" else {} if duration is None else {"duration": duration}
+        )
+    elif device is not None and not isinstance(device, Mapping):
+        keys["device"] = {"duration": device}
+    return validate(Node, keys, Source(f"{name}, the node {id}"))
+
+
+def _split_tags(text: str) -> Any:
+    try:
+        if text.startswith("["):
+            return json.loads(text)
+    except (ValueError, RecursionError):
+        text = text.strip("[]")
+    return [tag.strip() for tag in text.split(",") if tag.strip()]
