@@ -1,9 +1,16 @@
-"""`palace verify`, `replay` and `explain`."""
+"""`palace verify`, `replay` and `explain`; and with `conform` and `soak`, the commands that check."""
+
+import sys
+from contextlib import closing, redirect_stdout
+from dataclasses import asdict
+from typing import Annotated
 
 import typer
 
-from palace_gym.cli.console import notice, print_json
+from palace_gym.cli.conform import conform, soak
+from palace_gym.cli.console import notice, print_json, print_table
 from palace_gym.cli.options import AsJson, RunFolder
+from palace_gym.cli.plugins import Plugins, load_plugins
 
 app = typer.Typer()
 
@@ -29,3 +36,59 @@ def verify(folder: RunFolder, as_json: AsJson = False) -> None:
     if ruling.status in ("failed", "interrupted"):
         notice(f"the run {'failed' if ruling.status == 'failed' else 'was interrupted'} before its end.")
     raise typer.Exit(0 if ruling.ok else 1)
+
+
+@app.command()
+def replay(folder: RunFolder, plugins: Plugins = None, as_json: AsJson = False) -> None:
+    """Run a recorded run again, and name the first step that differs."""
+    from palace_gym.cli.progress import RunProgress
+    from palace_gym.record.reader import DamagedRecordError
+    from palace_gym.simulation.replay import Replay, replay
+
+    load_plugins(plugins)
+    try:
+        with closing(RunProgress()) as progress, redirect_stdout(sys.stderr):
+            outcome = replay(folder, progress)
+    except DamagedRecordError as error:
+        outcome = Replay(0, str(error), [])
+    if as_json:
+        print_json({"ok": not outcome.difference, "steps": outcome.steps, "difference": outcome.difference})
+    else:
+        print(outcome.difference or f"{folder} replays exactly: all {outcome.steps:,} steps are the same.")
+    for text in outcome.notices:
+        notice(text)
+    raise typer.Exit(1 if outcome.difference else 0)
+
+
+@app.command()
+def explain(
+    folder: RunFolder,
+    agent: Annotated[str, typer.Option(metavar="NAME", help="Such as agent_3.")],
+    step: Annotated[int, typer.Option(metavar="N", help="From 0. Step N leads from time N to N + 1.")],
+    as_json: AsJson = False,
+) -> None:
+    """Say what an agent proposed in a step, what happened, and why."""
+    from palace_gym.record.reader import Record
+    from palace_gym.report.explain import agent_number, explain
+    from palace_gym.report.explain_moment import Moment
+
+    record = Record(folder)
+    number = agent_number(agent, len(record.start["nodes"]))
+    told = explain(Moment(record, step), number)
+    if as_json:
+        print_json(asdict(told))
+        return
+    streak = f", held for {told.held_for:,} steps in a row" if told.held_for > 1 else ""
+    print(f"{told.agent} ({told.role}) in step {told.step}, at {told.node}\n")
+    rows = [
+        ("job", told.job or "none"),
+        ("proposed", told.proposed),
+        ("executed", f"{told.executed} ({f'{told.reason}{streak}' if told.reason else 'as proposed'})"),
+    ]
+    for label, lines in (("why", told.why), ("events", told.events)):
+        rows += [("" if i else label, line) for i, line in enumerate(lines)]
+    print_table(rows)
+
+
+app.command()(conform)
+app.command()(soak)

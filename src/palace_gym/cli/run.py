@@ -29,6 +29,12 @@ def run(
     ] = None,
     settings: Settings = None,
     plugins: Plugins = None,
+    plan: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Execute another solver's plan, in the mapf format, in place of a method."
+        ),
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Record the run in this new folder.")
     ] = None,
@@ -52,6 +58,7 @@ def run(
             map=map if scenario else None,
             faults=fault or (),
             overrides=parse_settings(settings or ()),
+            plan=plan,
             out=out,
             observer=progress,
         )

@@ -34,12 +34,16 @@ class Outages:
             elif lasting := [spell for spell in spells if spell[1] == FOR_GOOD]:
                 lasting[0][1] = step
 
+    def since(self, kind: int, subject: int, step: int) -> int | None:
+        """The step at which an outage that is in force began."""
+        spells = self._spells[kind].get(subject, ())
+        return min((start for start, end in spells if start <= step < end), default=None)
+
     def subjects(self, kind: int) -> list[int]:
         return list(self._spells[kind])
 
     def is_on(self, kind: int, subject: int, step: int) -> bool:
-        spells = self._spells[kind].get(subject)
-        return spells is not None and any(start <= step < end for start, end in spells)
+        return subject in self._spells[kind] and self.since(kind, subject, step) is not None
 
     def during(self, kind: int, subject: int, steps: Ints) -> Flags:
         is_on = np.zeros(steps.shape, np.bool_)

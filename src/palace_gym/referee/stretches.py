@@ -60,11 +60,6 @@ def stretches(record: Record, nodes: int) -> Iterator[Stretch]:
         path = carried_down(places, chunk["executed"], chunk["executed"] < 0)
         yield Stretch(first, path, **{key: chunk[key] for key in (*PER_STEP, "events", "jobs")})
         first, places = first + len(chunk["executed"]), path[-1]
-    if first != record.steps:
-        raise DamagedRecordError(
-            f"{record.folder} is truncated or altered: it holds {first:,} of its {record.steps:,} steps. "
-            "Restore it from a copy, or run it again."
-        )
 
 
 def _is_well_formed(chunk: Arrays, first: int, agents: int, nodes: int, roles: int) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from palace_gym.palace.graph import Palace
 from palace_gym.record.reader import DamagedRecordError, Record
+from palace_gym.record.wholeness import check_ending, check_files
 from palace_gym.referee.access import Gatekeeper
 from palace_gym.referee.decisions import check_decisions
 from palace_gym.referee.figures import Figures, compare
@@ -22,8 +23,7 @@ def verify(folder: str | os.PathLike[str]) -> Ruling:
     try:
         record = Record(Path(folder))
         ruling.status = record.manifest["status"]
-        for name in record.manifest["files"]:
-            record.read(name)
+        check_files(record)
         _judge(record, ruling)
     except DamagedRecordError as error:
         ruling.add(RECORD, None, [], str(error))
@@ -47,19 +47,7 @@ def _judge(record: Record, ruling: Ruling) -> None:
         check_decisions(ground, stretch, ruling)
         ledger.check(stretch)
         figures.add(stretch)
-    ledger.close(record.steps)
+    ledger.close(figures.steps)
     ruling.metrics = figures.metrics(ledger, ruling)
-    if ruling.status == "running":
-        raise DamagedRecordError(
-            f"{record.folder} is truncated: its run was killed after {record.steps:,} steps, "
-            "or is still going."
-        )
-    reported = record.manifest.get("metrics", {})
-    if reported.get("decision_hash") != figures.decision_hash:
-        ruling.add(
-            RECORD,
-            None,
-            [],
-            f"{record.folder} is truncated or altered: its steps are not those that were run.",
-        )
-    compare(reported, ruling)
+    check_ending(record, figures.steps, figures.decision_hash)
+    compare(record.manifest["metrics"], ruling)

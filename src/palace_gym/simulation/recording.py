@@ -7,13 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from palace_gym.compiled import Table
+from palace_gym.methods.outside_plan import OutsidePlan
+from palace_gym.methods.registry import plugin_of
 from palace_gym.palace.pheromones import CHANNELS
 from palace_gym.record.codes import JOB_RELEASED, NONE
+from palace_gym.record.reader import Arrays
 from palace_gym.record.rows import RELEASE
 from palace_gym.record.writer import PHEROMONES, RecordWriter
 from palace_gym.simulation.simulation import Simulation
 from palace_gym.world.view import pheromones_of
+
+PLAN = "plan.npz"
 
 
 class Recording:
@@ -34,23 +38,14 @@ class Recording:
                 for edges in scenario.shutters
             ],
         }
-        start = {
-            "nodes": engine.starts,
-            "roles": scenario.team.role_of,
-            "zones": floor.zone,
-            **self._happenings(),
-        }
-        self.writer = RecordWriter(folder, header, scenario.to_dict(), **start)
+        if plugin := plugin_of(simulation.method_id):
+            header["plugin"] = plugin.name  # a hint for `replay`, which never loads it unasked
+        self.writer = RecordWriter(folder, header, scenario.to_dict(), **opening(simulation))
+        if isinstance(simulation.method, OutsidePlan):
+            self.writer.write_arrays(PLAN, {"paths": simulation.method.paths})
 
     def add_step(self) -> None:
-        state, desk = self.simulation.engine.state, self.simulation.engine.desk
-        self.writer.add_step(
-            proposed=self.simulation.plans[:, 0].copy(),
-            executed=desk.verdict.decisions.copy(),
-            reasons=desk.verdict.reasons.copy(),
-            claims=np.where(desk.verdict.claims == NONE, NONE, state.jobs["id"][desk.verdict.claims]),
-            **self._happenings(),
-        )
+        self.writer.add_step(**last_step(self.simulation))
 
     def close(self, status: str, metrics: dict[str, Any], error: str | None = None) -> None:
         state = self.simulation.engine.state
@@ -60,11 +55,34 @@ class Recording:
         )
         self.writer.close(status, error=error, metrics=metrics)
 
-    def _happenings(self) -> dict[str, Table]:
-        """The last step's events with jobs' ids in place of their slots, and the jobs that it released."""
-        engine = self.simulation.engine
-        events, jobs = engine.events.copy(), engine.state.jobs
-        slots = events["job"]
-        released = jobs[slots[events["kind"] == JOB_RELEASED]][list(RELEASE.names or ())].astype(RELEASE)
-        events["job"] = np.where(slots == NONE, NONE, jobs["id"][slots])
-        return {"events": events, "jobs": released}
+
+def opening(simulation: Simulation) -> Arrays:
+    """What is recorded before the first step."""
+    scenario = simulation.scenario
+    return {
+        "nodes": simulation.engine.starts,
+        "roles": scenario.team.role_of,
+        "zones": scenario.rules.floor.zone,
+        **_happenings(simulation),
+    }
+
+
+def last_step(simulation: Simulation) -> Arrays:
+    """What is recorded of the step just taken."""
+    jobs, verdict = simulation.engine.state.jobs, simulation.engine.desk.verdict
+    return {
+        "proposed": simulation.plans[:, 0].copy(),
+        "executed": verdict.decisions.copy(),
+        "reasons": verdict.reasons.copy(),
+        "claims": np.where(verdict.claims == NONE, NONE, jobs["id"][verdict.claims]),
+        **_happenings(simulation),
+    }
+
+
+def _happenings(simulation: Simulation) -> Arrays:
+    """The last step's events with jobs' ids in place of their slots, and the jobs that it released."""
+    events, jobs = simulation.engine.events.copy(), simulation.engine.state.jobs
+    slots = events["job"]
+    released = jobs[slots[events["kind"] == JOB_RELEASED]][list(RELEASE.names or ())].astype(RELEASE)
+    events["job"] = np.where(slots == NONE, NONE, jobs["id"][slots])
+    return {"events": events, "jobs": released}

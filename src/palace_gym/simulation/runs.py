@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike, load_sce
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.cpu_clock import CpuClock
 from palace_gym.simulation.metrics import measure, unfinished_jobs
+from palace_gym.simulation.plan_runs import fit_to_plan
 from palace_gym.simulation.recording import Recording
 from palace_gym.simulation.simulation import Simulation
 
@@ -50,6 +52,7 @@ def run(
     map: str | os.PathLike[str] | None = None,
     faults: Sequence[str | Mapping[str, Any]] = (),
     overrides: Mapping[str, Any] | None = None,
+    plan: str | os.PathLike[str] | None = None,
     out: str | os.PathLike[str] | None = None,
     observer: Observer | None = None,
 ) -> Result:
@@ -58,9 +61,16 @@ def run(
     if folder:
         check_vacant(folder)
     with CpuClock(observer.on_compile) as clock:
-        loaded = load_scenario(
-            scenario, agents=agents, steps=steps, map=map, faults=faults, overrides=overrides
-        )
+        notices: list[str] = []
+        if plan is None:
+            loaded = load_scenario(
+                scenario, agents=agents, steps=steps, map=map, faults=faults, overrides=overrides
+            )
+        elif method == DEFAULT_METHOD:
+            load = partial(load_scenario, scenario, map=map, faults=faults)
+            loaded, method, notices = fit_to_plan(Path(plan), load, agents, steps, overrides or {}, seed)
+        else:
+            raise InputError("--plan takes the place of a method. Leave out --method or --plan.")
         observer.on_load(loaded)
         simulation = Simulation(loaded, method, seed)
         recording = Recording(simulation, folder) if folder else None
@@ -74,7 +84,7 @@ def run(
             raise
     if recording:
         recording.close("complete", metrics)
-    return Result(metrics, [*loaded.notices, *_warnings(simulation, metrics)], folder)
+    return Result(metrics, [*loaded.notices, *notices, *_warnings(simulation, metrics)], folder)
 
 
 def _play(simulation: Simulation, recording: Recording | None, observer: Observer, clock: CpuClock) -> None:

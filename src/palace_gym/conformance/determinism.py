@@ -1,0 +1,67 @@
+"""The same seed gives the same decisions."""
+
+import json
+import os
+import subprocess
+import sys
+
+from palace_gym.conformance.subject import Subject
+from palace_gym.conformance.trials import BreachError, Trial
+from palace_gym.errors import MethodError
+from palace_gym.methods.registry import is_known_everywhere, known_methods
+from palace_gym.simulation.runs import run
+
+_PALACE = "from palace_gym.cli.main import main; main()"
+
+
+def determinism(subject: Subject) -> str:
+    hashes = []
+    for trial in (*subject.trials, *subject.faulty_trials):
+        hashes.append(trial.run().metrics["decision_hash"])
+        _compare(trial, hashes[-1], trial.run().metrics["decision_hash"], "in a second run")
+        _compare(
+            trial, hashes[-1], _hash_after_reset(subject, trial), "when the method is reset after another run"
+        )
+    if subject.method in known_methods() and not is_known_everywhere(subject.method):
+        return "the same hash twice and after a reset; give its plug-in file to try a new process too"
+    hash_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
+    trial = subject.faulty_trials[-1]
+    _compare(
+        trial,
+        hashes[-1],
+        _hash_elsewhere(trial, hash_seed),
+        f"in a new process with PYTHONHASHSEED={hash_seed}",
+    )
+    return "the same hash twice, after a reset, and in a new process"
+
+
+def _compare(trial: Trial, first: str, second: str, when: str) -> None:
+    if first != second:
+        raise BreachError(
+            f"the decision hash is {first[:12]}, but {second[:12]} {when}. Draw only from `setting.rng`, "
+            "clear all state in `reset`, and loop over no set of strings",
+            trial,
+        )
+
+
+def _hash_after_reset(subject: Subject, trial: Trial) -> str:
+    method, scenario = subject.build(trial), trial.changed({"method": {}}).scenario
+    try:
+        run(scenario, method, trial.seed + 1)
+        return str(run(scenario, method, trial.seed).metrics["decision_hash"])
+    except MethodError as error:
+        raise BreachError(f"when it is used for a second run, {error}", trial) from error
+
+
+def _hash_elsewhere(trial: Trial, hash_seed: str) -> str:
+    child = subprocess.run(
+        [sys.executable, "-c", _PALACE, *trial.arguments, "--json"],
+        env=os.environ | {"PYTHONHASHSEED": hash_seed},
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    if child.returncode:
+        last_line = child.stderr.strip().rpartition("\n")[2]
+        raise BreachError(f"in a new process it ends with code {child.returncode}: {last_line}", trial)
+    return str(json.loads(child.stdout.splitlines()[-1])["decision_hash"])

@@ -1,0 +1,66 @@
+"""The method under test, and the floors that it is tested on."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from palace_gym.conformance.trials import Trial
+from palace_gym.errors import InputError
+from palace_gym.faults.catalogue import fault_cards, short_name
+from palace_gym.files.shipped import shipped
+from palace_gym.methods.cards import Card
+from palace_gym.methods.contract import Method
+from palace_gym.methods.registry import card_of, create_method, known_methods
+
+LASTING_FAULTS = ("AGENT-CRASH",)  # what they do outlasts their window
+
+
+@dataclass(frozen=True)
+class Subject:
+    method: str
+    seed: int
+    scenario: str | None  # in place of the floors that come with the package
+
+    @cached_property
+    def card(self) -> Card:
+        """A kernel that a scenario's policy puts together has none."""
+        return card_of(self.method) if self.method in known_methods() else Card()
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        """One on each floor, under `hold` and without faults."""
+        floors = [self.scenario] if self.scenario else map(str, shipped("scenarios/conformance").values())
+        return [_calm(Trial(floor, self.method, self.seed)) for floor in floors]
+
+    def seeded_trials(self, seeds: int) -> list[Trial]:
+        return [replace(trial, seed=self.seed + more) for more in range(seeds) for trial in self.trials]
+
+    @cached_property
+    def faulty_trials(self) -> list[Trial]:
+        """One on each floor, with every fault at once."""
+        return [
+            trial.changed({"faults": [{"id": name} for name in possible_faults(trial)]})
+            for trial in self.trials
+        ]
+
+    def build(self, trial: Trial) -> Method:
+        return create_method(self.method, trial.scenario.spec.method, trial.scenario.policy.kernels)
+
+
+def possible_faults(trial: Trial) -> list[str]:
+    """The short names of the faults that a trial's scenario takes, and has something to strike with."""
+    names = []
+    for id in fault_cards():
+        try:
+            faults = trial.changed({"faults": [{"id": id}]}).scenario.faults
+        except InputError:
+            continue
+        if len(faults[0].targets):
+            names.append(short_name(id))
+    return names
+
+
+def _calm(trial: Trial) -> Trial:
+    spec = trial.scenario.spec
+    settings: dict[str, Any] = {"faults": []} if spec.faults else {}
+    return trial.changed(settings if spec.shield.mode == "hold" else settings | {"shield.mode": "hold"})

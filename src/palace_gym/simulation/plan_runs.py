@@ -1,0 +1,48 @@
+"""Fitting a scenario to another solver's plan."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from palace_gym.errors import InputError
+from palace_gym.methods.outside_plan import OutsidePlan, PlanFile
+from palace_gym.record.codes import agent_name
+from palace_gym.scenario.scenario import Scenario
+
+
+def fit_to_plan(
+    path: Path,
+    load: Callable[..., Scenario],
+    agents: int | None,
+    steps: int | None,
+    overrides: Mapping[str, Any],
+    seed: int,
+) -> tuple[Scenario, OutsidePlan, list[str]]:
+    """The plan sets the team's size, the run's length, and any starts that the scenario leaves open."""
+    plan, notices = PlanFile(path), []
+    if agents not in (None, plan.agents):
+        raise InputError(
+            f"{path}: the plan is for {plan.agents:,} agents, not {agents:,}. Leave out --agents."
+        )
+    scenario = load(agents=plan.agents, steps=steps, overrides=overrides)
+    paths, ids = plan.paths(scenario.palace), scenario.palace.ids
+    starts, changes = scenario.new_state(seed).agents["node"], {}
+    for agent in np.flatnonzero(paths[:, 0] != starts)[:1].tolist():
+        if scenario.team.fixed_starts is not None:
+            raise InputError(
+                f"{path}, line {plan.lines[0]}: the plan starts {agent_name(agent)} at "
+                f"{ids[paths[agent, 0]]}, and the scenario at {ids[starts[agent]]}. "
+                "Give the scenario that the plan was made for."
+            )
+        changes["agents.start"] = [ids[node] for node in paths[:, 0]]
+        notices.append("the agents start where the plan has them, not where this seed would.")
+    if steps is None and "steps" not in overrides:
+        # A one-shot run keeps its time limit, so that agents who were held can still arrive.
+        steps = max(paths.shape[1] - 1, scenario.steps if scenario.is_one_shot else 1)
+    if changes or steps not in (None, scenario.steps):
+        scenario = load(agents=plan.agents, steps=steps, overrides={**overrides, **changes})
+    if not all(entry.is_lifelong for entry in scenario.jobs):
+        notices.append("a plan claims no jobs, so only the agents' own visits can be completed.")
+    return scenario, OutsidePlan(paths), notices

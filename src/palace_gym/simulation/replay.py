@@ -1,0 +1,121 @@
+"""Running a recorded run again, and finding the first step that differs."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from palace_gym.compiled import Table
+from palace_gym.errors import InputError
+from palace_gym.files.yaml_file import Source
+from palace_gym.methods.contract import Method
+from palace_gym.methods.outside_plan import OutsidePlan
+from palace_gym.methods.registry import known_methods
+from palace_gym.record.codes import ACTION_NAMES, NONE, REASONS, agent_name
+from palace_gym.record.reader import Arrays, Record
+from palace_gym.record.wholeness import check_ending, check_files
+from palace_gym.record.writer import PER_STEP, SCENARIO
+from palace_gym.scenario.scenario import Scenario
+from palace_gym.simulation.metrics import measure
+from palace_gym.simulation.recording import PLAN, last_step, opening
+from palace_gym.simulation.runs import Observer
+from palace_gym.simulation.simulation import Simulation
+
+_TABLES = ("events", "jobs")
+_LIBRARIES = ("palace-gym", "numpy", "numba", "scipy")
+
+
+@dataclass(frozen=True)
+class Replay:
+    steps: int  # that came out the same
+    difference: str | None  # in the step after those
+    notices: list[str]
+
+
+def replay(folder: str | os.PathLike[str], observer: Observer | None = None) -> Replay:
+    """Raises `DamagedRecordError` for a record that is truncated or altered."""
+    record, observer = Record(Path(folder)), observer or Observer()
+    manifest = record.manifest
+    check_files(record)
+    source = Source(str(record.folder / SCENARIO))
+    scenario = Scenario.from_data(manifest["scenario"], record.scenario, source, Path(folder))
+    simulation = Simulation(scenario, _method(record, scenario), manifest["seed"])
+    notices = [
+        f"it was recorded with {name} {manifest['versions'][name]}, and this is {version(name)}."
+        for name in _LIBRARIES
+        if manifest["versions"][name] != version(name)
+    ]
+    for key, array in opening(simulation).items():
+        if not _is_same(record.start.get(key), array):
+            return Replay(0, f"before step 0, the {key} are not the recorded ones", notices)
+    for step, difference in enumerate(_differences(record, simulation, observer)):
+        if difference:
+            return Replay(step, f"step {step} differs: {difference}", notices)
+    check_ending(record, simulation.engine.state.step, simulation.engine.decision_hash)
+    for key, value in measure(simulation.engine).items():
+        if manifest["metrics"].get(key, value) != value:
+            difference = (
+                f"every step is the same, but {key} is {value}, and recorded as {manifest['metrics'][key]}"
+            )
+            return Replay(record.steps, difference, notices)
+    return Replay(record.steps, None, notices)
+
+
+def _method(record: Record, scenario: Scenario) -> str | Method:
+    id, plugin = record.manifest["method"], record.manifest.get("plugin")
+    if PLAN in record.manifest["files"]:
+        return OutsidePlan(record.read_arrays(PLAN)["paths"])
+    if id not in known_methods() and id not in scenario.policy.kernels:
+        fix = (
+            f"Add --plugin with the path of {plugin}."
+            if plugin
+            else "Register it in a file, and add --plugin."
+        )
+        raise InputError(f"{record.folder}: it was run by the method '{id}', which is not known here. {fix}")
+    return str(id)
+
+
+def _differences(record: Record, simulation: Simulation, observer: Observer) -> Iterator[str | None]:
+    """Take each recorded step again, and say how it differs."""
+    for chunk in record.chunks():
+        read = dict.fromkeys(_TABLES, 0)
+        for row in range(len(chunk["executed"])):
+            simulation.step()
+            observer.on_step(simulation)
+            again = last_step(simulation)
+            difference = _agents_difference(simulation, {key: chunk[key][row] for key in PER_STEP}, again)
+            for key in _TABLES:
+                end = None if row + 1 == len(chunk["executed"]) else read[key] + len(again[key])
+                if not _is_same(chunk[key][read[key] : end], again[key]):
+                    difference = difference or f"its {key} are not the recorded ones"
+                read[key] += len(again[key])
+            yield difference
+
+
+def _agents_difference(simulation: Simulation, recorded: Arrays, again: Arrays) -> str | None:
+    ids = simulation.scenario.palace.ids
+
+    def told(key: str, value: int) -> str:
+        if key == "claims":
+            return "no job" if value == NONE else f"job {value}"
+        if key == "reasons":
+            return (REASONS[value] or "none") if 0 <= value < len(REASONS) else str(value)
+        return ids[value] if 0 <= value < len(ids) else ACTION_NAMES.get(value, str(value))
+
+    verbs = {"proposed": "proposes", "executed": "executes", "reasons": "gets the reason", "claims": "claims"}
+    for key, verb in verbs.items():
+        if recorded[key].shape != again[key].shape:
+            return "the record has another number of agents"
+        agents = np.flatnonzero(recorded[key] != again[key])
+        if len(agents):
+            agent, others = int(agents[0]), f" ({len(agents):,} agents differ)" if len(agents) > 1 else ""
+            now, then = told(key, int(again[key][agent])), told(key, int(recorded[key][agent]))
+            return f"{agent_name(agent)} {verb} {now}, and the record has {then}{others}"
+    return None
+
+
+def _is_same(recorded: Table | None, again: Table) -> bool:
+    return recorded is not None and recorded.tolist() == again.tolist()
