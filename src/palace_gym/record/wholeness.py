@@ -1,11 +1,15 @@
 """Whether a record holds a whole run, as it was written."""
 
 from palace_gym.record.reader import DamagedRecordError, Record
+from palace_gym.record.writer import MANIFEST
 
 _FIX = "Restore it from a copy, or run it again."
+_KEYS = {"scenario", "method", "seed", "versions", "roles", "shutters", "status", "steps", "chunks", "files"}
 
 
 def check_files(record: Record) -> None:
+    if missing := sorted(_KEYS - record.manifest.keys()):
+        raise DamagedRecordError(f"{record.folder / MANIFEST} was altered: it has no '{missing[0]}'. {_FIX}")
     for name in record.manifest["files"]:
         record.read(name)
 

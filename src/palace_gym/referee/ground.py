@@ -10,8 +10,9 @@ from palace_gym.record.reader import Record
 
 
 class Ground:
-    def __init__(self, record: Record, palace: Palace) -> None:
-        self.palace, self.outages = palace, Outages()
+    def __init__(self, record: Record) -> None:
+        self.palace = palace = Palace.from_dict(record.scenario["palace"])
+        self.outages = Outages()
         self.zone_of: Ints = record.start["zones"]
         self.role_of: Ints = record.start["roles"]
         self.role_names: list[str] = record.manifest["roles"]

@@ -4,7 +4,6 @@ import os
 from itertools import chain
 from pathlib import Path
 
-from palace_gym.palace.graph import Palace
 from palace_gym.record.reader import DamagedRecordError, Record
 from palace_gym.record.wholeness import check_ending, check_files
 from palace_gym.referee.access import Gatekeeper
@@ -22,8 +21,8 @@ def verify(folder: str | os.PathLike[str]) -> Ruling:
     ruling = Ruling()
     try:
         record = Record(Path(folder))
-        ruling.status = record.manifest["status"]
         check_files(record)
+        ruling.status = record.manifest["status"]
         _judge(record, ruling)
     except DamagedRecordError as error:
         ruling.add(RECORD, None, [], str(error))
@@ -32,11 +31,19 @@ def verify(folder: str | os.PathLike[str]) -> Ruling:
 
 
 def _judge(record: Record, ruling: Ruling) -> None:
-    palace = Palace.from_dict(record.scenario["palace"])
-    pieces = stretches(record, len(palace))
+    try:
+        ground = Ground(record)
+        gatekeeper, ledger, figures = (
+            Gatekeeper(ground, ruling),
+            Ledger(ground, ruling),
+            Figures(record, ground),
+        )
+    except (LookupError, TypeError, ValueError) as error:
+        raise DamagedRecordError(
+            f"{record.folder} was altered: it does not describe a floor, a policy and a team ({error!r})."
+        ) from None
+    pieces = stretches(record, len(ground.palace))
     opening = next(pieces)
-    ground = Ground(record, palace)
-    gatekeeper, ledger, figures = Gatekeeper(ground, ruling), Ledger(ground, ruling), Figures(record, ground)
     check_capacities(ground, opening.places, -1, ruling)
     for stretch in chain([opening], pieces):
         ground.outages.read(stretch.events)

@@ -1,6 +1,7 @@
 """One step of a record, with all that had happened before it."""
 
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -24,20 +25,17 @@ class Moment:
         self.record, self.step = record, step
         self.outages = Outages()
         self.outages.read(record.events)
-        places, first = record.start["nodes"], 0
-        self.held_for: Ints = np.zeros(len(places), np.int64)  # steps in a row, up to this one
-        for chunk in record.chunks():
-            for row in range(min(len(chunk["executed"]), step + 1 - first)):
-                self.before = places
-                places = np.where(chunk["executed"][row] >= 0, chunk["executed"][row], places)
-                self.held_for = (self.held_for + 1) * is_hold(chunk["reasons"][row])
-            if step < first + len(chunk["executed"]):
-                self.proposed, self.executed, self.reasons, self.claims = (
-                    chunk[key][step - first] for key in PER_STEP
-                )
-                break
-            first += len(chunk["executed"])
-        self.after = places
+        self.after: Ints = record.start["nodes"]
+        self.held_for = np.zeros(len(self.after), np.int64)  # steps in a row, up to this one
+        rows = (
+            row for chunk in record.chunks() for row in zip(*(chunk[key] for key in PER_STEP), strict=True)
+        )
+        for row in islice(rows, step + 1):
+            self.proposed, self.executed, self.reasons, self.claims = row
+            self.before, self.after = self.after, np.where(self.executed >= 0, self.executed, self.after)
+            is_held = (self.reasons >= codes.CAPACITY) & (self.reasons <= codes.DUPLICATE)
+            self.held_for = (self.held_for + 1) * is_held
+        self._next_claims = next((claims for *_, claims in rows), np.full(len(self.after), NONE))
 
     @cached_property
     def palace(self) -> Palace:
@@ -62,24 +60,13 @@ class Moment:
         events = self.record.events
         own = events[events["agent"] == agent]
         is_ruling = np.isin(own["kind"], (codes.CLAIM_REFUSED, codes.VIOLATION))
-        # A claimed job that lies where the agent stands is taken as the step begins.
-        is_early = (own["kind"] == codes.JOB_TAKEN) & (own["job"] == self.claims[agent])
-        return np.asarray(
-            own[
-                np.where(
-                    is_ruling,
-                    own["step"] == self.step,
-                    (own["step"] == self.step + 1) | (is_early & (own["step"] == self.step)),
-                )
-            ]
-        )
+        # A claimed job that lies where the agent stands is taken as the step begins, not as it ends.
+        is_arrival = np.isin(own["kind"], (codes.JOB_TAKEN, codes.JOB_DONE))
+        is_early = is_ruling | (is_arrival & (own["job"] == self.claims[agent]))
+        is_next = is_ruling | (is_arrival & (own["job"] == self._next_claims[agent]))
+        now, then = own["step"] == self.step, own["step"] == self.step + 1
+        return np.asarray(own[(now & is_early) | (then & ~is_next)])
 
     def places_of(self, agent: int) -> list[int]:
         """Where an agent stood at each time up to this step."""
-        return [
-            int(nodes[agent]) for _, nodes in zip(range(self.step + 1), self.record.positions(), strict=False)
-        ]
-
-
-def is_hold(reasons: Ints) -> Ints:
-    return ((reasons >= codes.CAPACITY) & (reasons <= codes.DUPLICATE)).astype(np.int64)
+        return [int(nodes[agent]) for nodes in islice(self.record.positions(), self.step + 1)]

@@ -50,6 +50,8 @@ def _capacity(moment: Moment, agent: int) -> tuple[str, int]:
     there, was_there = moment.after == node, moment.before == node
     stayed, entered = np.flatnonzero(there & was_there), np.flatnonzero(there & ~was_there)
     if moment.reasons[agent] == codes.CAPACITY and there.sum() < moment.palace.floor.capacity[node]:
+        if (was_there & (moment.after == moment.before[agent])).any():
+            return f"Room came free, but {_swap(moment, agent)}", NONE
         return f"{moment.name(node)} would have been full, before the baseline controller made room.", NONE
     parts = [
         f"{_names(group)} {verb}" for group, verb in ((stayed, "stayed"), (entered, "entered")) if len(group)

@@ -1,0 +1,1 @@
+"""The contracts over every registered method, and the goldens."""

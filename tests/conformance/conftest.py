@@ -1,0 +1,11 @@
+from unittest.mock import patch
+
+import pytest
+
+from palace_gym.methods.registry import registrations
+
+
+@pytest.fixture(autouse=True)
+def own_registrations():
+    with patch.dict(registrations):
+        yield

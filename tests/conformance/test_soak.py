@@ -1,0 +1,46 @@
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from palace_gym.conformance.soak import draw_trial, play_round
+from palace_gym.conformance.subject import Subject, possible_faults
+from palace_gym.methods.built_in import BUILT_IN
+
+BROKEN = Path(__file__).with_name("broken_methods.py")
+
+
+@pytest.mark.parametrize(("seed", "method"), list(enumerate(BUILT_IN)))
+def test_a_short_soak(seed, method):
+    played = play_round(seed, [method])
+    assert played.problem is None, played.command
+    assert played.jobs_completed > 0
+
+
+def test_the_seed_draws_floors_and_every_fault_and_heals_them_in_time():
+    trials, floors = zip(
+        *(draw_trial(np.random.default_rng(seed), "kernel_pibt", seed) for seed in range(30)), strict=True
+    )
+    faults = [fault for trial in trials for fault in trial.settings["faults"]]
+    assert len(set(floors)) >= 4
+    assert {fault["id"] for fault in faults} >= set(
+        possible_faults(Subject("kernel_pibt", 0, "lab").trials[0])
+    )
+    assert all(fault["end"] <= trials[0].settings["steps"] / 2 for fault in faults)
+
+
+@pytest.mark.parametrize(
+    ("method", "symptom"), [("always_waits", "completed nothing"), ("enlarges_rooms", "INV-ROUTE-001")]
+)
+def test_a_failure_comes_with_a_command_that_repeats_it(method, symptom, palace):
+    soak = palace("soak", "--plugin", BROKEN, "--methods", method, "--seed", 3, "--rounds", 3, "--json")
+    failure = soak.json["failures"][-1]
+    assert soak.code == 1 and symptom in failure["problem"]
+    assert palace(*shlex.split(failure["command"])[1:], "--json").json["failures"] == [failure]
+
+
+def test_it_plays_until_it_has_enough_agent_steps(palace):
+    soak = palace("soak", "--methods", "kernel_pibt", "--agent-steps", 40_000, "--json")
+    assert soak.code == 0 and soak.json["agent_steps"] >= 40_000
+    assert soak.json["rounds"] == soak.err.count("kernel_pibt on") > 1
