@@ -16,3 +16,18 @@ weaknesses:
   - A job stays with the agent that was nearest when it was offered, even if a nearer one comes free.
   - All depends on one planner and its link to the agents.
 faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE]
+fidelity:
+  Each job in turn goes to the nearest permitted agent.:
+    tests/methods/test_kernels.py::test_greedy_gives_each_job_in_turn_to_the_nearest_permitted_agent
+  Jobs go by priority, then by deadline.:
+    tests/methods/test_kernels.py::test_edf_goes_by_priority_then_deadline
+  No job starves.:
+    tests/methods/test_kernels.py::test_edf_ages_a_job_so_that_it_does_not_starve
+  Plans pass the shield over the whole horizon.:
+    tests/routing/test_routers.py::test_whca_plans_pass_the_shield_over_the_whole_horizon
+  An agent that finds no path is planned earlier.:
+    tests/routing/test_routers.py::test_whca_reorders_when_an_agent_finds_no_path
+  Agents that have arrived are planned around.:
+    tests/routing/test_routers.py::test_whca_goes_round_an_agent_that_has_arrived
+  Idle agents yield.:
+    tests/routing/test_routers.py::test_idle_agents_yield

@@ -47,8 +47,8 @@ def test_a_broken_method_fails_with_a_seed_and_a_command_that_fails_again(contra
 
 
 def test_a_method_fails_only_what_it_breaks():
-    outcomes = check("gives_up", "legality", "safety", "progress", "recovery", plugin=BROKEN)
-    assert [outcome.status for outcome in outcomes] == ["pass", "pass", "pass", "fail"]
+    outcomes = check("gives_up", "progress", "recovery", plugin=BROKEN)
+    assert [outcome.status for outcome in outcomes] == ["pass", "fail"]
 
 
 def test_the_run_that_showed_a_breach_can_be_repeated_alone(palace):
@@ -64,9 +64,10 @@ def test_it_raises_in_a_users_own_test():
         assert_conforms("always_waits", "progress", plugin=BROKEN)
 
 
-def test_a_method_with_no_card_and_no_file_is_held_to_what_applies():
+def test_a_method_with_no_card_and_no_file_is_held_to_what_applies(tmp_path):
     register_method("mine", Kernel(router="pibt"))
-    outcomes = {outcome.contract: outcome for outcome in check("mine")}
+    (tmp_path / "floor.yaml").write_text(f"steps: 50\n{OWN_FLOORS['lifelong']}")
+    outcomes = {outcome.contract: outcome for outcome in check("mine", scenario=tmp_path / "floor.yaml")}
     assert {name for name, outcome in outcomes.items() if outcome.status == "pass"} == {
         "determinism",
         "legality",

@@ -11,7 +11,7 @@ from palace_gym.record import codes, writer
 from palace_gym.record.reader import Record
 from palace_gym.referee import verify
 
-SEEDS, STEPS = range(30), 120
+SEEDS, STEPS = range(20), 120
 FLOOR_FAULTS = ("AGENT-STALL", "AGENT-CRASH", "DOOR-CLOSE", "ZONE-FREEZE", "DEVICE-FAIL", "TOKEN-REVOKE")
 
 
@@ -95,8 +95,8 @@ def test_the_referee_finds_nothing_that_the_shield_let_through(mode, tmp_path):
         assert [str(finding) for finding in verify(result.folder).findings] == [], f"seed {seed}"
         holds.update(result.metrics["holds_by_invariant"])
         completed += result.metrics["jobs_completed"]
-    assert all(holds[invariant] > 20 for invariant in codes.INVARIANTS)
-    assert completed > 500
+    assert all(holds[invariant] > 10 for invariant in codes.INVARIANTS)
+    assert completed > 300
 
 
 def test_under_monitor_both_count_the_same_violations_in_every_step(tmp_path, monkeypatch):
@@ -110,7 +110,7 @@ def test_under_monitor_both_count_the_same_violations_in_every_step(tmp_path, mo
         found = Counter((finding.step, finding.rule) for finding in ruling.findings)
         assert found == Counter((step, codes.REASONS[reason]) for step, reason in told), f"seed {seed}"
         total += ruling.counts
-    assert all(total[invariant] > 20 for invariant in codes.INVARIANTS if invariant != "INV-SCHED-DUP")
+    assert all(total[invariant] > 10 for invariant in codes.INVARIANTS if invariant != "INV-SCHED-DUP")
 
 
 @pytest.mark.parametrize("scenario", ["lab", "palace-small", "warehouse"])

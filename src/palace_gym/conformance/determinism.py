@@ -11,8 +11,6 @@ from palace_gym.errors import MethodError
 from palace_gym.methods.registry import is_known_everywhere, known_methods
 from palace_gym.simulation.runs import run
 
-_PALACE = "from palace_gym.cli.main import main; main()"
-
 
 def determinism(subject: Subject) -> str:
     hashes = []
@@ -55,7 +53,7 @@ def _hash_after_reset(subject: Subject, trial: Trial) -> str:
 
 def _hash_elsewhere(trial: Trial, hash_seed: str) -> str:
     child = subprocess.run(
-        [sys.executable, "-c", _PALACE, *trial.arguments, "--json"],
+        [sys.executable, "-m", "palace_gym", *trial.arguments, "--json"],
         env=os.environ | {"PYTHONHASHSEED": hash_seed},
         capture_output=True,
         text=True,
