@@ -18,7 +18,8 @@ weaknesses:
   - The matching is solved afresh every step, at a cost that grows with free agents times jobs.
   - A window cannot see its way out of every jam, and leaves those to PIBT.
   - All depends on one planner and its link to the agents.
-faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE]
+faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE,
+  COMMS-DELAY, COMMS-DROP, COMMS-REORDER, NET-PARTITION, HUB-CRASH, ID-SPOOF, REPLAY, COMMS-POISON]
 fidelity:
   The assignment is the cheapest one.:
     tests/methods/test_kernels.py::test_matching_finds_the_cheapest_assignment

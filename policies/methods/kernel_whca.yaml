@@ -15,7 +15,8 @@ weaknesses:
   - Planning costs far more a step than PIBT's.
   - A job stays with the agent that was nearest when it was offered, even if a nearer one comes free.
   - All depends on one planner and its link to the agents.
-faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE]
+faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE,
+  COMMS-DELAY, COMMS-DROP, COMMS-REORDER, NET-PARTITION, HUB-CRASH, ID-SPOOF, REPLAY, COMMS-POISON]
 fidelity:
   Each job in turn goes to the nearest permitted agent.:
     tests/methods/test_kernels.py::test_greedy_gives_each_job_in_turn_to_the_nearest_permitted_agent

@@ -5,6 +5,7 @@ import random
 import numpy as np
 
 from palace_gym import START_RUN, WAIT, Kernel, Method, Proposal, register_method
+from palace_gym.methods.contract import Intents, LocalMethod
 
 
 class Sound(Kernel):
@@ -103,6 +104,17 @@ class GivesUp(Sound):
     def propose(self, view):
         self.has_given_up |= view.agents["stalled"].any()
         return Proposal(view.places) if self.has_given_up else super().propose(view)
+
+
+@register_method("peeks")
+class Peeks(LocalMethod):
+    """Each agent follows another, wherever that one is."""
+
+    def propose(self, view):
+        return Intents(np.full(len(view.agents), -1), np.roll(view.agents["node"], 1))
+
+
+register_method("poses_as_local", Sound, card={"view": "local"})
 
 
 class Bidder(Sound):

@@ -1,6 +1,7 @@
 """`palace replay`, and how it and `palace verify` tell of a damaged record."""
 
 import json
+import secrets
 import shutil
 from unittest.mock import patch
 
@@ -126,6 +127,42 @@ def test_it_names_the_first_step_in_which_a_changed_method_differs(tmp_path, pal
     assert command("replay", run, "--plugin", before).code == 0
     changed = command("replay", run, "--plugin", after)
     assert changed.code == 1 and changed.out.startswith("step 37 differs: agent_")
+
+
+class Oracle(palace_gym.Method):
+    """It asks the outside world where to go, and keeps the answers."""
+
+    def __init__(self, name="answers.json"):
+        self.name, self.recorded = name, None
+
+    def reset(self, setting):
+        self.answers = []
+
+    def propose(self, view):
+        asked = [secrets.choice(view.neighbours(agent)) for agent in range(len(view.agents))]
+        self.answers.append(self.recorded[view.step] if self.recorded else asked)
+        return palace_gym.Proposal(self.answers[-1])
+
+    def attachments(self):
+        return {self.name: json.dumps(self.answers).encode()}
+
+    def replay_from(self, record):
+        self.recorded = json.loads(record.read(self.name))
+
+
+def test_a_method_replays_from_the_files_that_it_attached(tmp_path, palace):
+    with patch.dict(registrations):
+        palace_gym.register_method("oracle", Oracle)
+        palace_gym.run("lab", "oracle", steps=20, overrides={"method.name": "asked.json"}, out=tmp_path)
+        assert palace("replay", tmp_path).code == 0
+
+
+@pytest.mark.parametrize("name", ["run.json", "../answers.json"])
+def test_an_attachment_replaces_nothing_and_stays_in_the_record(name, tmp_path, palace):
+    with pytest.raises(palace_gym.MethodError, match="plain file name"):
+        palace_gym.run("lab", Oracle(name), steps=5, out=tmp_path / "run")
+    assert palace("verify", tmp_path / "run").code == 0
+    assert [path.name for path in tmp_path.iterdir()] == ["run"]
 
 
 def test_an_interrupted_run_verifies_and_replays_as_far_as_it_went(tmp_path, palace):

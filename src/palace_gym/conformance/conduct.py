@@ -1,4 +1,4 @@
-"""What a method may do in a step: legality, safety and clean plans."""
+"""What a method may do in a step: legality, safety, clean plans and locality."""
 
 import zlib
 
@@ -8,8 +8,10 @@ from palace_gym.compiled import Ints
 from palace_gym.conformance.subject import Subject
 from palace_gym.conformance.trials import BreachError, NotApplicableError, Trial
 from palace_gym.errors import MethodError
+from palace_gym.methods.contract import LocalMethod
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE, agent_name
+from palace_gym.simulation.locality import find_leak
 from palace_gym.simulation.runs import Observer
 from palace_gym.simulation.simulation import Simulation
 
@@ -39,6 +41,22 @@ def clean_plans(subject: Subject) -> str:
     return f"never held in {steps:,} steps"
 
 
+def locality(subject: Subject) -> str:
+    is_local = isinstance(subject.build(subject.trials[0]), LocalMethod)
+    if subject.card.view != "local" and (not is_local or "view" in subject.card.model_fields_set):
+        raise NotApplicableError("its view is not local")
+    if not is_local:
+        raise BreachError("its card says `view: local`, but it sees everything. Subclass LocalMethod")
+    for trial in subject.trials:
+        try:
+            leak = find_leak(trial.scenario, trial.method, trial.seed)
+        except MethodError as error:
+            leak = str(error)
+        if leak:
+            raise BreachError(leak, trial)
+    return "what lies beyond an agent's senses changes nothing that it wants"
+
+
 def _watch_proposals(trial: Trial) -> int:
     simulation = Simulation(trial.scenario, trial.method, trial.seed)
     while not simulation.is_over:
@@ -52,7 +70,7 @@ def _watch_proposals(trial: Trial) -> int:
         # Under a fault its news may be old, and then a move to a distant node is an honest mistake.
         if not trial.scenario.faults and (problem := _jump(simulation, decisions)):
             raise BreachError(f"in step {step} {problem}. Choose among view.neighbours(agent)", trial)
-        simulation.engine.step(decisions, claims)
+        simulation.execute(decisions, claims)
     return simulation.engine.state.step
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from palace_gym.conformance.conduct import clean_plans, legality, safety
+from palace_gym.conformance.conduct import clean_plans, legality, locality, safety
 from palace_gym.conformance.determinism import determinism
 from palace_gym.conformance.liveness import progress, recovery
 from palace_gym.conformance.promises import budget, fidelity
@@ -27,6 +27,7 @@ _CHECKS: dict[str, Callable[[Subject], str]] = {
     "clean_plans": clean_plans,
     "progress": progress,
     "recovery": recovery,
+    "locality": locality,
     "budget": budget,
     "fidelity": fidelity,
 }

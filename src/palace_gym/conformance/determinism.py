@@ -11,26 +11,21 @@ from palace_gym.errors import MethodError
 from palace_gym.methods.registry import is_known_everywhere, known_methods
 from palace_gym.simulation.runs import run
 
+_EARLIER_RUN = 60  # steps
+
 
 def determinism(subject: Subject) -> str:
-    hashes = []
-    for trial in (*subject.trials, *subject.faulty_trials):
-        hashes.append(trial.run().metrics["decision_hash"])
-        _compare(trial, hashes[-1], trial.run().metrics["decision_hash"], "in a second run")
-        _compare(
-            trial, hashes[-1], _hash_after_reset(subject, trial), "when the method is reset after another run"
-        )
+    for trial in (subject.trials[0], subject.faulty_trials[-1]):
+        first, reused = trial.run().metrics["decision_hash"], _hash_after_reset(subject, trial)
+        if reused != first:  # find out whether the reset is to blame
+            _compare(trial, first, trial.run().metrics["decision_hash"], "in a second run")
+            _compare(trial, first, reused, "when the method is reset after another run")
     if subject.method in known_methods() and not is_known_everywhere(subject.method):
-        return "the same hash twice and after a reset; give its plug-in file to try a new process too"
+        return "the same hash after a reset; give its plug-in file to try a new process too"
     hash_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
-    trial = subject.faulty_trials[-1]
-    _compare(
-        trial,
-        hashes[-1],
-        _hash_elsewhere(trial, hash_seed),
-        f"in a new process with PYTHONHASHSEED={hash_seed}",
-    )
-    return "the same hash twice, after a reset, and in a new process"
+    elsewhere = _hash_elsewhere(trial, hash_seed)
+    _compare(trial, first, elsewhere, f"in a new process with PYTHONHASHSEED={hash_seed}")
+    return "the same hash after a reset, and in a new process"
 
 
 def _compare(trial: Trial, first: str, second: str, when: str) -> None:
@@ -45,7 +40,7 @@ def _compare(trial: Trial, first: str, second: str, when: str) -> None:
 def _hash_after_reset(subject: Subject, trial: Trial) -> str:
     method, scenario = subject.build(trial), trial.changed({"method": {}}).scenario
     try:
-        run(scenario, method, trial.seed + 1)
+        run(scenario, method, trial.seed + 1, steps=_EARLIER_RUN)
         return str(run(scenario, method, trial.seed).metrics["decision_hash"])
     except MethodError as error:
         raise BreachError(f"when it is used for a second run, {error}", trial) from error

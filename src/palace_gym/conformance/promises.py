@@ -10,6 +10,7 @@ from typing import Any
 
 from palace_gym.conformance.subject import Subject
 from palace_gym.conformance.trials import BreachError, NotApplicableError, Trial
+from palace_gym.errors import InputError
 from palace_gym.methods.registry import parameter_values, plugin_of
 
 _NESTED = "PALACE_IN_FIDELITY_TEST"
@@ -87,6 +88,6 @@ def _tightened(subject: Subject, trial: Trial, bound: float | str, spent: Any) -
     tighter = trial.changed({f"method.{bound}": int(spent // 2)})
     try:
         subject.build(tighter)
-    except ValueError:
+    except (InputError, BreachError):
         return None
     return tighter

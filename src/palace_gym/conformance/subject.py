@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from palace_gym.conformance.trials import Trial
-from palace_gym.errors import InputError
+from palace_gym.conformance.trials import BreachError, Trial
+from palace_gym.errors import InputError, MethodError
 from palace_gym.faults.catalogue import fault_cards, short_name
 from palace_gym.files.shipped import shipped
 from palace_gym.methods.cards import Card
 from palace_gym.methods.contract import Method
-from palace_gym.methods.registry import card_of, create_method, known_methods
+from palace_gym.methods.registry import card_of, known_methods
+from palace_gym.simulation.simulation import Simulation
 
 LASTING_FAULTS = ("AGENT-CRASH",)  # what they do outlasts their window
 
@@ -44,7 +45,10 @@ class Subject:
         ]
 
     def build(self, trial: Trial) -> Method:
-        return create_method(self.method, trial.scenario.spec.method, trial.scenario.policy.kernels)
+        try:
+            return Simulation(trial.scenario, self.method, trial.seed).method
+        except MethodError as error:
+            raise BreachError(str(error), trial) from error
 
 
 def possible_faults(trial: Trial) -> list[str]:

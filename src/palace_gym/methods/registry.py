@@ -13,7 +13,7 @@ from palace_gym.errors import InputError, unknown
 from palace_gym.methods.allocators import Allocator
 from palace_gym.methods.built_in import BUILT_IN
 from palace_gym.methods.cards import Card, CardLike, has_shipped_card, read_card, shipped_card
-from palace_gym.methods.contract import Method, Part
+from palace_gym.methods.contract import LocalMethod, Method, Part
 from palace_gym.methods.kernel import Kernel
 from palace_gym.methods.parameters import configure, parameters_of
 from palace_gym.methods.routers import Router
@@ -53,8 +53,10 @@ def register_method(id: str, factory: Any = None, *, card: CardLike | None = Non
 
     def register(given: Any) -> Any:
         own = read_card({} if card is None else card, caller.parent, f"the card of '{id}'")
-        described = own.model_copy(update={"description": own.description or _summary(given)})
-        registrations[id] = Registration(_factory_of(id, given), described)
+        implied = {"description": own.description or _summary(given)}
+        if _is_a(given, LocalMethod) and "view" not in own.model_fields_set:
+            implied["view"] = "local"
+        registrations[id] = Registration(_factory_of(id, given), own.model_copy(update=implied))
         return given
 
     return register if factory is None else register(factory)
@@ -114,7 +116,7 @@ def parameter_values(part: Part) -> dict[str, Any]:
 
 def _factory_of(id: str, given: Any) -> Factory:
     for stage, base in _STAGES.items():
-        if isinstance(given, base) or (isinstance(given, type) and issubclass(given, base)):
+        if _is_a(given, base):
             return partial(Kernel, **{stage: given})
     if isinstance(given, Method):
         return lambda: copy.deepcopy(given)
@@ -124,6 +126,10 @@ def _factory_of(id: str, given: Any) -> Factory:
             "Scheduler or Router, or a function that builds a method."
         )
     return given  # type: ignore[no-any-return]
+
+
+def _is_a(given: Any, base: type) -> bool:
+    return isinstance(given, base) or (isinstance(given, type) and issubclass(given, base))
 
 
 def _summary(given: Any) -> str:

@@ -1,23 +1,28 @@
 """What of a simulation goes into its record."""
 
 import platform
+import re
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from palace_gym.errors import MethodError
 from palace_gym.methods.outside_plan import OutsidePlan
 from palace_gym.methods.registry import plugin_of
 from palace_gym.palace.pheromones import CHANNELS
 from palace_gym.record.codes import JOB_RELEASED, NONE
 from palace_gym.record.reader import Arrays
 from palace_gym.record.rows import RELEASE
-from palace_gym.record.writer import PHEROMONES, RecordWriter
+from palace_gym.record.writer import MANIFEST, PHEROMONES, SCENARIO, START, RecordWriter
 from palace_gym.simulation.simulation import Simulation
 from palace_gym.world.view import pheromones_of
 
 PLAN = "plan.npz"
+
+_OWN_NAMES = (MANIFEST, SCENARIO, START, PHEROMONES, PLAN, "steps")
+_PLAIN_NAME = re.compile(r"\w[\w.-]*")
 
 
 class Recording:
@@ -47,6 +52,17 @@ class Recording:
     def add_step(self) -> None:
         self.writer.add_step(**last_step(self.simulation))
 
+    def add_attachments(self) -> None:
+        """The method's own files."""
+        try:
+            files = dict(self.simulation.method.attachments())
+        except Exception as error:
+            raise self._failure(f"{type(error).__name__}: {error}") from error
+        for name, content in files.items():
+            if name in _OWN_NAMES or not (_PLAIN_NAME.fullmatch(str(name)) and isinstance(content, bytes)):
+                raise self._failure(f"{name!r} must be bytes, under a plain file name of its own")
+            self.writer.write(name, content)
+
     def close(self, status: str, metrics: dict[str, Any], error: str | None = None) -> None:
         state = self.simulation.engine.state
         field = pheromones_of(self.simulation.scenario.rules, state)
@@ -54,6 +70,9 @@ class Recording:
             PHEROMONES, {channel: field.levels(channel, state.step) for channel in CHANNELS}
         )
         self.writer.close(status, error=error, metrics=metrics)
+
+    def _failure(self, cause: str) -> MethodError:
+        return MethodError(f"method '{self.simulation.method_id}' failed in `attachments`: {cause}")
 
 
 def opening(simulation: Simulation) -> Arrays:

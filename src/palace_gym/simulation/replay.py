@@ -18,6 +18,7 @@ from palace_gym.record.codes import ACTION_NAMES, NONE, REASONS, agent_name
 from palace_gym.record.reader import Arrays, Record
 from palace_gym.record.wholeness import check_ending, check_files
 from palace_gym.record.writer import PER_STEP, SCENARIO
+from palace_gym.scenario.loading import load_scenario
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.metrics import measure
 from palace_gym.simulation.recording import PLAN, last_step, opening
@@ -40,9 +41,7 @@ def replay(folder: str | os.PathLike[str], observer: Observer | None = None) -> 
     record, observer = Record(Path(folder)), observer or Observer()
     manifest = record.manifest
     check_files(record)
-    source = Source(str(record.folder / SCENARIO))
-    scenario = Scenario.from_data(manifest["scenario"], record.scenario, source, Path(folder))
-    simulation = Simulation(scenario, _method(record, scenario), manifest["seed"])
+    simulation = _simulation(record)
     notices = [
         f"it was recorded with {name} {manifest['versions'][name]}, and this is {version(name)}."
         for name in _LIBRARIES
@@ -62,6 +61,22 @@ def replay(folder: str | os.PathLike[str], observer: Observer | None = None) -> 
             )
             return Replay(record.steps, difference, notices)
     return Replay(record.steps, None, notices)
+
+
+def _simulation(record: Record) -> Simulation:
+    """A method that asks the outside world, such as a language model, gets its answers from the record."""
+    name, seed, source = (
+        record.manifest["scenario"],
+        record.manifest["seed"],
+        Source(str(record.folder / SCENARIO)),
+    )
+    scenario = Scenario.from_data(name, record.scenario, source, record.folder)
+    simulation = Simulation(scenario, _method(record, scenario), seed)
+    if hasattr(simulation.method, "replay_from"):
+        simulation.method.replay_from(record)
+        simulation = Simulation(load_scenario(scenario, overrides={"method": {}}), simulation.method, seed)
+        simulation.method_id = record.manifest["method"]
+    return simulation
 
 
 def _method(record: Record, scenario: Scenario) -> str | Method:

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -77,9 +78,13 @@ def run(
         try:
             _play(simulation, recording, observer, clock)
             metrics = _metrics(simulation, clock, simulation.method_metrics())
+            if recording:
+                recording.add_attachments()
         except (MethodError, InputError, KeyboardInterrupt) as error:
             if recording:
                 status = "interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
+                with suppress(MethodError, InputError):  # the first error is the one to tell
+                    recording.add_attachments()
                 recording.close(status, _metrics(simulation, clock, {}), str(error) or None)
             raise
     if recording:
@@ -92,7 +97,7 @@ def _play(simulation: Simulation, recording: Recording | None, observer: Observe
         before = clock.seconds
         decisions = simulation.propose()
         clock.planning_seconds += clock.seconds - before
-        simulation.engine.step(*decisions)
+        simulation.execute(*decisions)
         if recording:
             recording.add_step()
         observer.on_step(simulation)
