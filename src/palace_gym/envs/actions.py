@@ -30,7 +30,7 @@ def checked_actions(given: Any, shape: tuple[int, ...], count: int) -> Ints:
 def checked_action(agent: str, given: Any, count: int) -> int:
     """Trainers also hand over tensors, and arrays of one element."""
     action = given.item() if hasattr(given, "item") and np.prod(given.shape) == 1 else given
-    if isinstance(action, bool) or not isinstance(action, int) or not 0 <= action < count:
+    if not isinstance(action, int) or not 0 <= action < count:
         raise no_action(agent, given, count)
     return action
 

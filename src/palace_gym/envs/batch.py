@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from palace_gym.compiled import Flags, Floats, Ints
+from palace_gym.compiled import Flags, Floats, Ints, steady
 from palace_gym.envs.actions import checked_actions
 from palace_gym.envs.batch_step import new_office, step_copies
 from palace_gym.envs.options import episode_seed, whole_number
@@ -35,6 +35,8 @@ MAX_BYTES = 16 * 2**30  # of states, observations and distances
 # What runs wholly inside the compiled step.
 _KINDS = ("visit", "deliver", "run")
 _FAULTS = ("AGENT-STALL", "AGENT-CRASH", "DOOR-CLOSE", "ZONE-FREEZE", "DEVICE-FAIL", "TOKEN-REVOKE")
+
+_steady_step = steady(step_copies)
 
 
 class BatchEnv:
@@ -163,7 +165,7 @@ class BatchEnv:
             copies = worker.copies if beginning is None else worker.copies[beginning[worker.copies]]
             stacks = (actions, states, self._claims, self._sights, outcomes)
             tools = worker.tools(states.jobs.shape[1])
-            return step_copies(rules, self._weights, copies, beginning is not None, *stacks, *tools)
+            return _steady_step(rules, self._weights, copies, beginning is not None, *stacks, *tools)
 
         first, *others = self._workers
         if others:

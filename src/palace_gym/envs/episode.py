@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from palace_gym.chance import keys_of
-from palace_gym.compiled import Ints, Table
+from palace_gym.compiled import Ints, Table, steady
 from palace_gym.envs.actions import actions_of, decisions_of
 from palace_gym.envs.rewards import new_outcome, score
 from palace_gym.methods.contract import Method, Setting
@@ -19,6 +19,8 @@ from palace_gym.simulation.simulation import Simulation
 from palace_gym.world.observations.senses import Senses
 from palace_gym.world.observations.sensing import Sight
 from palace_gym.world.view import View
+
+_steady_score = steady(score)
 
 
 class Episode(ABC):
@@ -40,7 +42,9 @@ class Episode(ABC):
         engine, self.outcome = self.engine, new_outcome(len(actions))
         engine.step(decisions_of(self.sight, actions), self.claims)
         state, executed = engine.state, engine.desk.verdict.decisions
-        score(self.weights, state.agents, state.jobs, engine.events, executed, self.sight, self.outcome)
+        _steady_score(
+            self.weights, state.agents, state.jobs, engine.events, executed, self.sight, self.outcome
+        )
         self._open_step()
 
     def look_again(self) -> None:
@@ -111,7 +115,7 @@ class TutoredEpisode(Episode):
 
     def _hand_out(self, view: View) -> Ints:
         self._proposed, claims = self.simulation.propose()
-        return np.ascontiguousarray(claims)
+        return claims
 
     def source_of_jobs(self) -> str:
         return self.simulation.method_id

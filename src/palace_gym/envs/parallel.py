@@ -1,6 +1,7 @@
 """PettingZoo's parallel interface: all agents act at once."""
 
 import os
+from array import array
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -21,13 +22,15 @@ from palace_gym.envs.snapshots import Snapshot, contents_of
 from palace_gym.errors import InputError, unknown
 from palace_gym.files.limits import MAX_STEPS
 from palace_gym.methods.contract import Method
-from palace_gym.record.codes import agent_name
+from palace_gym.record.codes import REASONS, agent_name
 from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike, load_scenario
 from palace_gym.simulation.metrics import measure
 from palace_gym.world.observations.senses import Senses
 
 RENDER_MODES = ("ansi", "rgb_array", "human")
 MASK_PLACES = ("observation", "info")
+
+_INFOS: list[dict[str, Any]] = [{"reason": reason, "completed": 0} for reason in range(len(REASONS))]
 
 ByAgent = dict[str, Any]
 
@@ -75,6 +78,7 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
         self.episode_seed: int | None = None
         self.possible_agents = [agent_name(agent) for agent in range(self.scenario.agents)]
         self.agents: list[str] = []
+        self._for_all = {flag: dict.fromkeys(self.possible_agents, flag) for flag in (False, True)}
         self.layout = self._senses.layout
         self.state_layout = overview_layout(len(self.scenario.palace), self.scenario.agents)
         self.state_space = overview_space(self.state_layout)
@@ -125,8 +129,8 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
         return (
             self._observations(),
             dict(zip(names, episode.outcome.rewards.tolist(), strict=True)),
-            dict.fromkeys(names, terminated),
-            dict.fromkeys(names, truncated),
+            self._for_all[terminated].copy(),
+            self._for_all[truncated].copy(),
             self._infos(),
         )
 
@@ -206,12 +210,11 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
 
     def _in_order(self, actions: Mapping[str, Any]) -> Ints:
         names, count = self.possible_agents, self._senses.actions
-        try:  # the usual case, all at once
-            ordered = np.array([actions[name] for name in names])
-            is_plain = ordered.dtype.kind == "i" and ordered.shape == (len(actions),)
-            if is_plain and ordered.min() >= 0 and ordered.max() < count:
-                return ordered
-        except (LookupError, TypeError, ValueError, RuntimeError):
+        try:  # the usual case, all at once; `array` takes only whole numbers, and none below 0
+            ordered = np.frombuffer(array("H", [actions[name] for name in names]), np.uint16)
+            if len(actions) == len(names) and ordered[ordered.argmax()] < count:
+                return ordered  # type: ignore[return-value]
+        except (LookupError, TypeError, OverflowError):
             pass
         if not isinstance(actions, Mapping):
             raise InputError(f"step: it got a {type(actions).__name__}. Give a dict of agents and actions.")
@@ -232,11 +235,11 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
 
     def _infos(self) -> ByAgent:
         names, episode = self.possible_agents, self._episode
-        reasons, completed = episode.outcome.reasons.tolist(), episode.outcome.completed.tolist()
-        infos = {
-            name: {"reason": reason, "completed": count}
-            for name, reason, count in zip(names, reasons, completed, strict=True)
-        }
+        reasons, completed = episode.outcome.reasons.tolist(), episode.outcome.completed
+        # Copying a dict takes half the time of building one, and few agents complete a job in a step.
+        infos = dict(zip(names, [_INFOS[reason].copy() for reason in reasons], strict=True))
+        for agent in completed.nonzero()[0].tolist():
+            infos[names[agent]]["completed"] = int(completed[agent])
         if self._mask_place == "info":
             for info, mask in zip(infos.values(), episode.sight.masks, strict=True):
                 info["action_mask"] = mask

@@ -4,8 +4,6 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from palace_gym.envs.actions import checked_actions, decisions_of
 from palace_gym.errors import InputError
 from palace_gym.methods.checks import NonsenseError
@@ -49,7 +47,7 @@ class PolicyMethod(Method):
             reset(*([seed] if _takes(reset, 1) else []))
 
     def propose(self, view: View) -> Proposal:
-        claims = np.ascontiguousarray(self._kernel.claim(view))
+        claims = self._kernel.claim(view)
         sight = self._senses.look(view, claims)
         chosen = self.policy(sight.observations, *([sight.masks] if self._takes_masks else []))
         try:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from palace_gym.compiled import Ints
+from palace_gym.compiled import Ints, steady
 from palace_gym.errors import InputError, unknown
 from palace_gym.palace.graph import Palace
 from palace_gym.world.observations.layout import DEEDS, lowest_values, ports_layout, window_layout
@@ -12,6 +12,8 @@ from palace_gym.world.view import View
 
 DEFAULT_RADII = {"ports": 2, "window": 5}
 MAX_RADIUS = 32
+
+_steady_sense = steady(sense)
 
 
 class Senses:
@@ -51,14 +53,14 @@ class Senses:
     def look(self, view: View, claims: Ints) -> Sight:
         """In fresh arrays."""
         sight = self.blank(len(claims))
-        sense(
+        _steady_sense(
             view.rules,
             view.distances,
             view.step,
-            view.agents,
-            view.jobs,
+            np.ascontiguousarray(view.agents),
+            np.ascontiguousarray(view.jobs),
             view.pheromones,
-            claims,
+            np.ascontiguousarray(claims, np.int32),
             self.lens,
             self.window,
             sight,

@@ -63,7 +63,7 @@ def sense(
     floor = rules.floor
     _survey(rules, agents, jobs, lens, 1)
     if window is not None:
-        mark_agents(window, agents, 1)
+        mark_agents(window, agents, True)
     for number in range(len(agents)):
         agent, row = agents[number], sight.observations[number]
         slot = agent.job if agent.carrying else claims[number]
@@ -81,7 +81,7 @@ def sense(
             write_window(window, agent.node, hops, distance, row[start:])
     _survey(rules, agents, jobs, lens, -1)
     if window is not None:
-        mark_agents(window, agents, 0)
+        mark_agents(window, agents, False)
 
 
 @inner
