@@ -127,6 +127,7 @@ def test_bad_actions_raise_and_change_nothing(actions, message):
     [
         ({"allocator": "matching"}, "cannot batch the allocator 'matching'"),
         ({"expert": "kernel_pibt"}, "cannot batch the expert 'kernel_pibt'"),
+        ({"faults": ["COMMS-DROP"]}, "cannot batch the fault INJ-COMMS-DROP-001"),
         ({"copies": 0}, "copies: "),
         ({"copies": 10**9}, "copies: .* from 1 to"),
         ({"threads": 0}, "threads: "),
@@ -137,13 +138,10 @@ def test_what_it_cannot_do_it_refuses_by_name(options, message):
         BatchEnv("lab", **options)
 
 
-def test_kinds_and_faults_are_refused_unless_known_to_batch(monkeypatch):
+def test_a_kind_of_job_is_refused_unless_it_is_known_to_batch(monkeypatch):
     monkeypatch.setattr(batch_module, "_KINDS", ("visit", "deliver"))
-    monkeypatch.setattr(batch_module, "_FAULTS", ())
     with pytest.raises(InputError, match="jobs of the kind 'run'"):
         BatchEnv("lab")
-    with pytest.raises(InputError, match="the fault INJ-AGENT-STALL-001"):
-        BatchEnv("corridor", faults=["AGENT-STALL"])
 
 
 def test_it_must_be_reset_and_with_fitting_seeds():

@@ -37,7 +37,7 @@ def test_following_the_expert_is_the_methods_own_run(scenario, method):
     assert env.metrics().items() <= run.metrics.items()
 
 
-@pytest.mark.parametrize("allocator", ["greedy", "matching"])
+@pytest.mark.parametrize("allocator", ["greedy", "matching", "auction"])
 def test_observations_are_enough_to_do_every_kind_of_job(play, allocator):
     env = parallel_env("lab", max_cycles=300, allocator=allocator)
     results = list(play(env, env.reset(seed=0)[0], 300))
@@ -48,6 +48,32 @@ def test_observations_are_enough_to_do_every_kind_of_job(play, allocator):
         == metrics["jobs_completed"]
     )
     assert metrics["violations"] == 0 < metrics["shield_interventions"]
+
+
+def test_the_expert_suffers_the_networks_faults_as_in_its_own_run():
+    faults = ["COMMS-DROP", "BID-SPOOF"]
+    env = parallel_env("lab", max_cycles=80, expert="kernel_auction_whca", faults=faults)
+    env.reset(seed=0)
+    while env.agents:
+        env.step(env.expert_actions())
+    run = palace_gym.run("lab", "kernel_auction_whca", steps=80, faults=faults)
+    assert env.metrics().items() <= run.metrics.items()
+
+
+def test_no_job_is_handed_out_while_the_hub_is_down():
+    def any_target(*faults):
+        env = started("lab", faults=faults)
+        for _ in range(20):
+            observations = step(env, *[WAIT] * 8)[0]
+        return any(seen["observation"][env.layout["has_target"]] for seen in observations)
+
+    assert any_target() and not any_target({"id": "HUB-CRASH", "intensity": 1, "start": 0, "end": 50})
+
+
+def test_a_scenarios_method_parameters_reach_only_an_expert():
+    assert started("lab", overrides={"method.horizon": 0}).agents
+    with pytest.raises(InputError, match=r"method\.horizon"):
+        parallel_env("lab", overrides={"method.horizon": 0}, expert="kernel_whca")
 
 
 def test_an_allocator_of_ones_own_hands_out_the_jobs(hallway):

@@ -3,6 +3,7 @@ import pytest
 
 import palace_gym
 from palace_gym import InputError, MethodError, PolicyMethod, parallel_env
+from palace_gym.faults.catalogue import fault_cards
 
 
 class Wanderer:
@@ -36,6 +37,21 @@ def test_a_run_shows_a_policy_what_the_environment_does(wander, scenario, option
         observations, *_, infos = env.step(dict(zip(env.agents, actions, strict=True)))
     assert run.metrics["jobs_completed"] > 5
     assert env.metrics().items() <= run.metrics.items()
+
+
+@pytest.mark.parametrize("observation", ["ports", "window"])
+def test_stale_and_false_news_still_give_observations_in_the_space(wander, observation):
+    env = parallel_env("warehouse", agents=20, observation=observation, mask="info")
+    space, policy, seen = env.observation_space("agent_0"), Wanderer(wander, env.layout), []
+
+    def watched(observations, masks):
+        seen.extend(observations)
+        return policy(observations, masks)
+
+    method = PolicyMethod(watched, policy.reset, observation=observation)
+    run = palace_gym.run("warehouse", method, agents=20, steps=80, faults=[*fault_cards()])
+    assert run.metrics["view_age_mean"] > 0
+    assert ((space.low <= seen) & (seen <= space.high)).all()
 
 
 def test_the_seed_of_the_run_decides_the_policys(wander):

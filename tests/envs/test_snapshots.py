@@ -11,6 +11,7 @@ FAULTS = ["AGENT-STALL", "AGENT-CRASH:1", "DOOR-CLOSE:1", "ZONE-FREEZE", "DEVICE
 OPTIONS = {
     "faults": {"scenario": "palace-small", "faults": FAULTS, "reward": {"progress": 0.1}},
     "recover": {"scenario": "corridor", "observation": "window", "overrides": {"shield.mode": "recover"}},
+    "network": {"scenario": "lab", "allocator": "auction", "faults": ["COMMS-DELAY", "COMMS-POISON"]},
     "expert": {"scenario": "lab", "expert": "kernel_whca"},
 }
 
@@ -62,6 +63,7 @@ def test_a_copy_goes_on_exactly_and_apart(midway, future, clone):
         ({"agents": 7}, "scenario"),
         ({"radius": 3}, "observation"),
         ({"reward": {"hold": 0}}, "reward"),
+        ({"allocator": "matching"}, "allocator or expert"),
         ({"expert": "kernel_pibt"}, "allocator or expert"),
     ],
 )

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from palace_gym.compiled import Flags, Floats, Ints, steady
+from palace_gym.compiled import Flags, Floats, Ints
 from palace_gym.envs.actions import checked_actions
 from palace_gym.envs.batch_step import new_office, step_copies
+from palace_gym.envs.episode import PHYSICAL_FAULTS
 from palace_gym.envs.options import episode_seed, whole_number
 from palace_gym.envs.overview import overview, overview_layout, overview_space
 from palace_gym.envs.rewards import Outcome, new_outcome, reward_weights
@@ -25,6 +26,7 @@ from palace_gym.shield.recovery import new_baseline
 from palace_gym.simulation.step import new_desk
 from palace_gym.world.observations.senses import Senses
 from palace_gym.world.observations.sensing import Sight
+from palace_gym.world.observations.steady import steady
 from palace_gym.world.rules import RECOVER
 from palace_gym.world.state import State, with_room
 from palace_gym.world.view import full_view
@@ -32,9 +34,7 @@ from palace_gym.world.view import full_view
 MAX_THREADS = 256
 MAX_BYTES = 16 * 2**30  # of states, observations and distances
 
-# What runs wholly inside the compiled step.
-_KINDS = ("visit", "deliver", "run")
-_FAULTS = ("AGENT-STALL", "AGENT-CRASH", "DOOR-CLOSE", "ZONE-FREEZE", "DEVICE-FAIL", "TOKEN-REVOKE")
+_KINDS = ("visit", "deliver", "run")  # the jobs that run wholly inside the compiled step
 
 _steady_step = steady(step_copies)
 
@@ -230,7 +230,8 @@ def _most_copies(scenario: Scenario, senses: Senses) -> int:
 def _refuse_unbatchable(scenario: Scenario, allocator: Any, expert: Any) -> None:
     kinds = [job.kind for stream in scenario.jobs for job in stream.list or [stream]]
     refused = [f"jobs of the kind '{kind}'" for kind in kinds if kind not in _KINDS]
-    refused += [f"the fault INJ-{fault.name}-001" for fault in scenario.faults if fault.name not in _FAULTS]
+    faults = [fault.name for fault in scenario.faults]
+    refused += [f"the fault INJ-{name}-001" for name in faults if name not in PHYSICAL_FAULTS]
     if allocator not in (None, "greedy"):
         refused.append(f"the allocator {allocator!r}")
     if expert is not None:

@@ -13,7 +13,7 @@ from gymnasium import spaces
 from palace_gym.compiled import Floats, Ints
 from palace_gym.envs import VERSION
 from palace_gym.envs.actions import checked_action
-from palace_gym.envs.episode import AllocatedEpisode, Episode, TutoredEpisode
+from palace_gym.envs.episode import Dispatcher, Episode
 from palace_gym.envs.options import episode_seed, whole_number
 from palace_gym.envs.overview import overview, overview_layout, overview_space
 from palace_gym.envs.render import Painter, as_text
@@ -73,8 +73,12 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
         )
         self.render_mode, self.metadata = render_mode, dict(self.metadata)
         self._senses = Senses(self.scenario.palace, observation, radius)
-        self._weights, self._allocator, self._expert = reward_weights(reward), allocator, expert
-        self._episode, self._max_cycles, self._mask_place = self._new_episode(), self.scenario.steps, mask
+        self._weights, self._has_expert = reward_weights(reward), expert is not None
+        if expert is None and self.scenario.spec.method:  # parameters for a method that is not there
+            self.scenario = load_scenario(self.scenario, overrides={"method": {}})
+        method = Dispatcher("greedy" if allocator is None else allocator) if expert is None else expert
+        self._episode = Episode(self.scenario, method, self._senses, self._weights)
+        self._max_cycles, self._mask_place = self.scenario.steps, mask
         self.episode_seed: int | None = None
         self.possible_agents = [agent_name(agent) for agent in range(self.scenario.agents)]
         self.agents: list[str] = []
@@ -108,7 +112,7 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
         seed = episode_seed(seed, self.episode_seed)
         if self.scenario.steps != self._max_cycles:
             self.scenario = load_scenario(self.scenario, steps=self._max_cycles)
-            self._episode = self._new_episode()
+            self._episode = Episode(self.scenario, self._episode.method, self._senses, self._weights)
         self._episode.reset(seed)
         self.episode_seed, self.agents = seed, self.possible_agents.copy()
         return self._observations(), self._infos()
@@ -145,7 +149,7 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
     def expert_actions(self) -> dict[str, int]:
         """What the expert would do now, whatever the agents did before."""
         episode = self._begun("expert_actions")
-        if not isinstance(episode, TutoredEpisode):
+        if not self._has_expert:
             raise InputError("expert_actions: there is no expert. Make the environment with expert=METHOD.")
         return dict(zip(self.possible_agents, episode.advice().tolist(), strict=True))
 
@@ -178,18 +182,13 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
     def _painter(self) -> Painter:
         return Painter(self.scenario.palace)
 
-    def _new_episode(self) -> Episode:
-        if self._expert is not None:
-            return TutoredEpisode(self.scenario, self._senses, self._weights, self._expert)
-        allocator = "greedy" if self._allocator is None else self._allocator
-        return AllocatedEpisode(self.scenario, self._senses, self._weights, allocator)
-
     def _options(self) -> dict[str, Any]:
+        method, method_id = self._episode.method, self._episode.simulation.method_id
         return {
             "interface": "parallel",
             "observation": self.layout,
             "reward": self._weights.tolist(),
-            "allocator or expert": self._episode.source_of_jobs(),
+            "allocator or expert": (method_id, type(getattr(method, "allocator", None)).__name__),
         }
 
     def _begun(self, caller: str) -> Episode:
@@ -243,7 +242,7 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
         if self._mask_place == "info":
             for info, mask in zip(infos.values(), episode.sight.masks, strict=True):
                 info["action_mask"] = mask
-        if isinstance(episode, TutoredEpisode):
+        if self._has_expert:
             for info, action in zip(infos.values(), episode.advice().tolist(), strict=True):
                 info["expert_action"] = action
         return infos
