@@ -1,9 +1,10 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+TRAINERS := .venv-trainers
 DATA ?= ../shared/data
 
-.PHONY: demo test lint peers clean
+.PHONY: demo test lint peers stepping trainers ppo clean
 
 demo: $(VENV)/.core
 	$(BIN)/palace run palace-small
@@ -25,6 +26,16 @@ lint: $(VENV)/.dev
 peers: $(VENV)/.core
 	$(BIN)/python -m benchmarks.one_shot $(DATA)
 
+stepping: $(VENV)/.core
+	$(BIN)/python -m benchmarks.stepping $(DATA)
+
+# PyTorch gets an environment of its own, so that nothing else can come to need it.
+trainers: $(TRAINERS)/.installed
+	$(TRAINERS)/bin/pytest -q tests/envs/trainers.py
+
+ppo: $(TRAINERS)/.installed
+	$(TRAINERS)/bin/python examples/ppo.py $(DATA)/movingai/random-32-32-10.map
+
 clean:
 	find src -name '*.nb[ic]' -delete
 
@@ -38,3 +49,8 @@ $(VENV)/.core: pyproject.toml constraints.txt | $(BIN)/python
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install -q -c constraints.txt -e '.[dev,all]'
 	touch $@ $(VENV)/.core
+
+$(TRAINERS)/.installed: pyproject.toml constraints.txt examples/ppo-requirements.txt
+	$(PYTHON) -m venv $(TRAINERS)
+	$(TRAINERS)/bin/python -m pip install -q -c constraints.txt -r examples/ppo-requirements.txt -e . pytest hypothesis
+	touch $@

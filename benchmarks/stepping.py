@@ -19,7 +19,7 @@ from benchmarks.peers import peer_python
 
 EPISODE = 256
 BATCH_AGENTS = 2_048  # over all copies
-OUR_AGENT_STEPS, PEER_AGENT_STEPS = 250_000, 40_000  # in a round, at least
+OUR_AGENT_STEPS, PEER_AGENT_STEPS = 60_000, 15_000  # in a round, at least
 
 
 def pettingzoo_rate(env, choices):
@@ -57,33 +57,42 @@ def our_timer(scenario, agents, observation, choices=None):
     return label, lambda: (pettingzoo_rate(env, choices), batch_rate(batch, choices))
 
 
-def pogema_rates(python, grid, agents):
-    """Through PettingZoo, and in whichever native mode is fastest."""
-    script, steps = Path(__file__).with_name("stepping_pogema.py"), -(-PEER_AGENT_STEPS // agents)
-    command = [python, script, grid, str(agents), str(steps)]
-    rates = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout)
-    return rates.pop("pettingzoo"), max(rates.values())
+def beside_pogema(timer, grid, agents, rounds):
+    """[round, ours or theirs, interface]. Its native figure is that of the mode with the best median."""
+    python, script = peer_python("pogema", ["pogema==1.4.0"]), Path(__file__).with_name("stepping_pogema.py")
+    command = [python, script, grid, str(agents), str(-(-PEER_AGENT_STEPS // agents))]
+    ours, theirs = [], []
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as peer:
+        for _ in range(rounds):
+            print(file=peer.stdin, flush=True)
+            theirs.append(json.loads(peer.stdout.readline()))
+            ours.append(timer())
+    native = [mode for mode in theirs[0] if mode != "pettingzoo"]
+    fastest = max(native, key=lambda mode: median(rates[mode] for rates in theirs))
+    return np.stack([ours, [(rates["pettingzoo"], rates[fastest]) for rates in theirs]], axis=1)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds movingai/room-64-64-8.map")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=15)
     arguments = parser.parse_args()
-    grid, python = arguments.data / "movingai" / "room-64-64-8.map", peer_python("pogema", ["pogema==1.4.0"])
-    print(f"{'':44}{'':12}{'palace-gym':>12}{'pogema':>10}{'ratio':>7}  range")
+    grid = arguments.data / "movingai" / "room-64-64-8.map"
+    if not grid.is_file():
+        parser.error(f"{grid} is not there. It is one of the MovingAI benchmark maps.")
+    print(f"{'':44}{'':12}{'palace-gym':>12}{'pogema':>10}{'ratio':>7}  quartiles")
     for agents in (64, 1_024):
         label, timer = our_timer(grid, agents, "window", choices=5)  # to wait or to move, as in pogema
-        rounds = np.array([(timer(), pogema_rates(python, grid, agents)) for _ in range(arguments.rounds)])
+        rounds = beside_pogema(timer, grid, agents, arguments.rounds)
         for name, (ours, theirs) in zip(("PettingZoo", "BatchEnv"), rounds.T, strict=True):
             ratios = ours / theirs
             print(
                 f"{label:44}{name:12}{median(ours):12,.0f}{median(theirs):10,.0f}{median(ratios):7.1f}"
-                f"  {ratios.min():.1f} to {ratios.max():.1f}"
+                f"  {np.percentile(ratios, 25):.1f} to {np.percentile(ratios, 75):.1f}"
             )
     for scenario, agents in (("palace-small", 32), ("palace-large", 1_000)):
         label, timer = our_timer(scenario, agents, "ports")
-        rounds = np.array([timer() for _ in range(arguments.rounds)])
+        rounds = np.array([timer() for _ in range(-(-arguments.rounds // 3))])
         for name, ours in zip(("PettingZoo", "BatchEnv"), rounds.T, strict=True):
             print(f"{label:44}{name:12}{median(ours):12,.0f}")
 

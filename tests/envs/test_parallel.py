@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
@@ -257,4 +259,5 @@ def test_a_graph_without_positions_is_painted():
     env = started(scenario, render_mode="rgb_array")
     before = env.render()
     step(env, 1)
-    assert before.shape == (512, 512, 3) and (env.render() != before).any()
+    assert (env.render() != before).any()
+    assert np.array_equal(copy.deepcopy(env).render(), env.render())

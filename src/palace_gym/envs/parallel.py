@@ -16,9 +16,9 @@ from palace_gym.envs.actions import checked_action
 from palace_gym.envs.episode import Dispatcher, Episode
 from palace_gym.envs.options import episode_seed, whole_number
 from palace_gym.envs.overview import overview, overview_layout, overview_space
-from palace_gym.envs.render import Painter, as_text
 from palace_gym.envs.rewards import reward_weights
 from palace_gym.envs.snapshots import Snapshot, contents_of
+from palace_gym.envs.text import as_text
 from palace_gym.errors import InputError, unknown
 from palace_gym.files.limits import MAX_STEPS
 from palace_gym.methods.contract import Method
@@ -171,7 +171,7 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
             raise InputError("render: there is no render mode. Make the environment with render_mode='ansi'.")
         state = self._begun("render").engine.state
         if self.render_mode == "rgb_array":
-            return self._painter.paint(state)
+            return self._painter.paint(self.scenario.rules.floor, state)
         text = as_text(self.scenario.palace, state)
         return text if self.render_mode == "ansi" else print(text, end="\n\n")
 
@@ -179,7 +179,9 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
         """It holds no window, file or thread."""
 
     @cached_property
-    def _painter(self) -> Painter:
+    def _painter(self) -> Any:
+        from palace_gym.envs.painter import Painter  # Matplotlib is slow to import
+
         return Painter(self.scenario.palace)
 
     def _options(self) -> dict[str, Any]:
