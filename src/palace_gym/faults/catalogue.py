@@ -14,10 +14,11 @@ from palace_gym.files.yaml_file import read_yaml
 
 class FaultCard(Schema):
     effect: str
-    targets: Literal["agents", "nodes", "zones", "devices"]
+    targets: Literal["agents", "nodes", "zones", "devices", "places"]
     window: tuple[float, float] | None = None  # the default, as shares of the run; else all of it
     network: bool = False  # it bears on the bus
     share: float = 1.0  # of the possible targets, at intensity 1, when none are named
+    texts: tuple[str, ...] = ()  # that it adds to others
 
 
 class _Catalogue(Schema):
@@ -40,7 +41,7 @@ class Fault(NamedTuple):
     intensity: float
     start: int
     end: int
-    targets: Ints  # agents, shutters, zones or devices
+    targets: Ints  # agents, shutters, zones, devices or nodes
     share: float  # of the targets that it strikes
     is_aimed: bool  # the user named the targets
 

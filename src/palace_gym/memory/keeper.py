@@ -13,9 +13,9 @@ from palace_gym.memory.store import Store
 
 
 class Keeper:
-    def __init__(self, store: Store | None = None) -> None:
+    def __init__(self, store: Store | None = None, graph: Graph | None = None) -> None:
         self.store = store
-        self._graph = Graph()
+        self._graph = Graph() if graph is None else graph
         self._copied_from: tuple[Path, int] | None = None  # a store, and its revision then
 
     def read(self) -> Graph:

@@ -12,7 +12,7 @@ import numpy as np
 
 from palace_gym.compiled import Floats
 from palace_gym.errors import InputError, unknown
-from palace_gym.memory import exchange, learning, overview
+from palace_gym.memory import exchange, learning, overview, packing
 from palace_gym.memory.activation import Attention
 from palace_gym.memory.consolidation import Consolidation, consolidate
 from palace_gym.memory.embedders import make_embedder
@@ -119,6 +119,21 @@ class Memory:
                 intake.commit(graph, memory._keeper.name_for(path))
                 exchange.restore(graph, readings[path].exported, memory.embedder, memory.settings)
         return memory
+
+    @classmethod
+    def from_dict(
+        cls, data: dict[str, Any], *, model: str | Path | None = None, place: str = "memory"
+    ) -> Self:
+        """The way back from `to_dict`. Errors name `place`."""
+        graph = Graph()
+        packing.unpack(data, graph, place)
+        memory = cls(embedder=str(data.get("embedder")), model=model)
+        memory._keeper = Keeper(graph=graph)
+        return memory
+
+    def to_dict(self) -> dict[str, Any]:
+        """All that a store would hold, as data for JSON. Unlike `export`, it keeps the vectors too."""
+        return packing.pack(self._keeper.read(), self.embedder.name)
 
     def copy(self, **settings: Any) -> Self:
         """An independent memory with no file and nothing on its mind, perhaps with changed settings."""

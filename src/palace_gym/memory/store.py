@@ -87,7 +87,7 @@ class Store:
                 graph.ledger = Ledger(
                     **json.loads(self._database.execute("SELECT ledger FROM meta").fetchone()[0])
                 )
-                _check_ranges(graph)
+                check_ranges(graph)
                 self.revision = latest
 
     def push(self, graph: Graph, nodes: Ints, links: Ints) -> None:
@@ -204,7 +204,7 @@ def _check_header(path: Path, may_be_new: bool) -> None:
         )
 
 
-def _check_ranges(graph: Graph) -> None:
+def check_ranges(graph: Graph) -> None:
     """Kernels trust these numbers."""
     for table, name, lowest, limit in (
         (graph.nodes, "kind", 0, len(Kind)),

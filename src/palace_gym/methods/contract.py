@@ -9,9 +9,11 @@ from numpy.typing import ArrayLike
 from palace_gym.compiled import Floats
 from palace_gym.network.bus import Bus
 from palace_gym.palace.graph import Palace
+from palace_gym.world.inquiry import Inquiry
 from palace_gym.world.local_view import LocalView
 from palace_gym.world.policy import Policy
 from palace_gym.world.rules import Rules
+from palace_gym.world.texts import Texts
 from palace_gym.world.view import View
 
 
@@ -25,6 +27,7 @@ class Setting:
     agents: int
     rng: np.random.Generator
     bus: Bus
+    texts: Texts
     meanings: Floats | None = None  # [floor node, dimension]: unit vectors, where the palace has a memory
 
     def new_key(self) -> int:
@@ -81,6 +84,10 @@ class Method(Part):
 
     def propose(self, view: View) -> Proposal:
         raise NotImplementedError(f"{type(self).__name__} has no `propose(self, view)`")
+
+    def choose_drawer(self, inquiry: Inquiry) -> int:
+        """Which of `inquiry.candidates` the agent visits next. No message is involved."""
+        return 0
 
 
 class LocalMethod(Method):

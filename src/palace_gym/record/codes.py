@@ -65,7 +65,8 @@ LISTED = -1  # the `stream` of a job that was listed one by one
     DEVICE_UP,
     BID_ANOMALY_DETECTED,  # the agent's bid was under what its known place allows
     REPORT_ANOMALY_DETECTED,  # it reported a place that it cannot have reached
-) = range(21)
+    DRAWER_READ,  # value: the drawer's place in the store; the journal of inquiries tells more
+) = range(22)
 EVENTS = (
     "job_released",
     "job_taken",
@@ -88,6 +89,7 @@ EVENTS = (
     "device_up",
     "bid_anomaly_detected",
     "report_anomaly_detected",
+    "drawer_read",
 )
 
 

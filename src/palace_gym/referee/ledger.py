@@ -21,7 +21,11 @@ _NEEDED_TO_TAKE = {
     codes.RUN: ("carry", "queue"),
     codes.INQUIRY: ("read",),
 }
-_EVENT_OF_ACTION = {codes.QUEUE_RUN: codes.JOB_QUEUED, codes.START_RUN: codes.JOB_STARTED}
+_EVENT_OF_ACTION = {
+    codes.QUEUE_RUN: codes.JOB_QUEUED,
+    codes.START_RUN: codes.JOB_STARTED,
+    codes.READ: codes.DRAWER_READ,
+}
 _UNCHANGED = -2
 
 
@@ -43,6 +47,7 @@ class Job:
     duration: int
     status: int = WAITING
     queued: int = NONE
+    read: int = NONE  # when a drawer was last read for it
     ends: int = NONE  # of a run that has started
 
     def __str__(self) -> str:
@@ -76,6 +81,7 @@ class Ledger:
             codes.JOB_TAKEN: self._take,
             codes.JOB_QUEUED: self._queue,
             codes.JOB_STARTED: self._start,
+            codes.DRAWER_READ: self._read,
             codes.JOB_DONE: self._complete,
             codes.JOB_RETURNED: self._return,
         }
@@ -157,6 +163,13 @@ class Ledger:
         job.status, job.ends = RUNNING, time + job.duration
         self._running[job.to] = job
 
+    def _read(self, time: int, agent: int, job: Job) -> None:
+        if job.kind != codes.INQUIRY or self._carried.get(agent) is not job:
+            self.ruling.add(JOBS, time, [agent], f"reads for {job}, which is no inquiry that it carries")
+        here = int(self._stretch.places[time - self._stretch.first, agent])
+        self._check_place(time, agent, job, "reads for", here, (time - 1,))
+        job.read = time
+
     def _complete(self, time: int, agent: int, job: Job) -> None:
         if job.kind == codes.RUN:
             if job.ends != time:
@@ -165,6 +178,10 @@ class Ledger:
                 )
             if self._running.get(job.to) is job:
                 del self._running[job.to]
+        elif job.kind == codes.INQUIRY:
+            if job.read != time:
+                self.ruling.add(JOBS, time, [agent], f"completes {job} without reading a drawer")
+            self._put_down(time, agent, job)
         else:
             self._check_place(time, agent, job, "completes", job.goal, (time - 1, time))
             self._put_down(time, agent, job)
@@ -201,7 +218,7 @@ class Ledger:
                 )
 
     def _check_actions(self, stretch: Stretch) -> None:
-        """Queueing and starting happen when, and only when, an agent does so."""
+        """Queueing, starting and reading happen when, and only when, an agent does so."""
         for action, kind in _EVENT_OF_ACTION.items():
             done = {
                 (stretch.first + row, agent)

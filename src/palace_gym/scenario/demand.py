@@ -26,6 +26,7 @@ class DemandBuilder:
         self.team, self.palace, self.source = team, team.palace, source
         self.places: list[Ints] = [np.zeros(0, np.int32)]
         self.names: list[str] = []
+        self.readers: set[int] = set()  # the roles that may take an inquiry
         self.rows: list[tuple[int, ...]] = []
         self.goal_range = np.zeros((len(team.roles), len(self.palace), 2), np.int32)
         self.agents = {agent_name(agent): agent for agent in range(team.count)}
@@ -78,6 +79,7 @@ class DemandBuilder:
             spec.priorities.get("URGENT", 0) / total,
         )
         roles = feasibility.capable_roles(team, stream.kind, stream.role, place)
+        self.readers.update(roles if stream.kind == codes.INQUIRY else ())
         at = self._select(spec, path, "sequence" if spec.sequence else "at")
         if at is not None:
             feasibility.check_reached(team, roles, at, self.source.place(*path, "at"))
@@ -177,10 +179,12 @@ class DemandBuilder:
             raise unknown("agent", job.owner, self.agents, place)
         owner = self.agents.get(job.owner or "", NONE)
         roles = feasibility.capable_roles(team, kind, role, place, owner)
+        self.readers.update(roles if kind == codes.INQUIRY else ())
         at, to = self.palace.node(job.at, place), NONE if job.to is None else self.palace.node(job.to, place)
-        if (to == NONE) != (kind == codes.VISIT):
+        if (to == NONE) != (kind in (codes.VISIT, codes.INQUIRY)):
             raise InputError(
-                f"{place}: a visit has only `at`; other jobs also need `to`. Mend this {job.kind}."
+                f"{place}: visits and inquiries have only `at`; other jobs also need `to`. "
+                f"Mend this {job.kind}."
             )
         if job.deadline is not None and job.deadline < job.released:
             raise InputError(f"{place}: the deadline is before the release. Give the step that it is due by.")

@@ -76,6 +76,9 @@ def shutter_bars(shutters: list[Ints], edges: int) -> Ints:
 
 
 def _targets(spec: FaultSpec, kind: str, palace: Palace, agents: int, place: str) -> Ints:
+    if kind == "places":
+        named = [palace.select(name, place) for name in spec.at or ()]
+        return np.unique(np.concatenate(named)) if named else np.arange(len(palace))
     names = {
         "agents": [agent_name(agent) for agent in range(agents)],
         "zones": palace.zones,

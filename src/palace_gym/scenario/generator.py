@@ -17,8 +17,8 @@ from palace_gym.files.limits import MAX_NODES
 from palace_gym.files.schema import Name, Schema
 from palace_gym.palace.parts import Device, Drawing, Edge, Node
 
-_ROOM_SPACING, _WING_GAP = 4, 3
-_CORNERS = ((1, 1), (-1, -1), (1, -1), (-1, 1))
+ROOM_SPACING, _WING_GAP = 4, 3
+CORNERS = ((1, 1), (-1, -1), (1, -1), (-1, 1))
 
 
 class Layout(Schema):
@@ -26,7 +26,7 @@ class Layout(Schema):
     wings: int = Field(4, ge=1)
     rows: int = Field(3, ge=2)  # of rooms in a wing
     columns: int = Field(3, ge=2)
-    closets: int = Field(1, ge=0, le=len(_CORNERS))  # at each room
+    closets: int = Field(1, ge=0, le=len(CORNERS))  # at each room
     tunnels: int = Field(2, ge=1)  # between two neighbouring wings
     devices: int = Field(1, ge=0)  # in each wing, besides one in each vault
     vaults: int = Field(1, ge=0)  # in the whole palace
@@ -62,7 +62,7 @@ def generate(layout: Layout) -> Drawing:
         nodes.append(
             Node(kind="junction" if is_junction else "room", capacity=4 if is_junction else 2, **room)
         )
-        for number, (right, down) in enumerate(_CORNERS[: layout.closets]):
+        for number, (right, down) in enumerate(CORNERS[: layout.closets]):
             closet, tag = f"{room['id']}.c{number}", "safe" if "requires" in room else "closet"
             x, y = room["x"] + right, room["y"] + down
             nodes.append(Node(id=closet, kind="closet", wing=room["wing"], tags=(tag,), x=x, y=y))
@@ -81,13 +81,13 @@ def _edge(source: str, target: str, relation: str = "HALL") -> Edge:
 def _rooms(
     layout: Layout, wing: int, across: int, has_vault: bool, rng: np.random.Generator
 ) -> list[dict[str, Any]]:
-    left = wing % across * (layout.columns * _ROOM_SPACING + _WING_GAP)
-    top = wing // across * (layout.rows * _ROOM_SPACING + _WING_GAP)
+    left = wing % across * (layout.columns * ROOM_SPACING + _WING_GAP)
+    top = wing // across * (layout.rows * ROOM_SPACING + _WING_GAP)
     rooms: list[dict[str, Any]] = [
         {
             "id": _room(wing, row, column),
-            "x": left + column * _ROOM_SPACING,
-            "y": top + row * _ROOM_SPACING,
+            "x": left + column * ROOM_SPACING,
+            "y": top + row * ROOM_SPACING,
             "tags": ("room",),
         }
         for row, column in product(range(layout.rows), range(layout.columns))
@@ -96,7 +96,7 @@ def _rooms(
     for number in rng.permutation(len(rooms))[: layout.devices]:
         rooms[number] |= {"device": device, "tags": ("room", "device")}
     if has_vault:
-        place = {"x": left + _ROOM_SPACING / 2, "y": top - _WING_GAP}
+        place = {"x": left + ROOM_SPACING / 2, "y": top - _WING_GAP}
         rooms.append(
             {"id": f"w{wing}.vault", "requires": layout.token, "device": device, "tags": ("vault",), **place}
         )

@@ -54,7 +54,9 @@ def resolve_jobs(spec: ScenarioSpec, source: Source, folder: Path) -> tuple[Stre
     origin = min(filter(None, (log.earliest for log in logs.values())), default=None)
     entries = list(spec.jobs)
     for number, log in logs.items():
-        entries[number] = StreamSpec(list=log.jobs(origin, spec.step_seconds))
+        entries[number] = StreamSpec(
+            list=log.jobs(origin, spec.step_seconds), questions=entries[number].questions
+        )
         source.elsewhere |= {("jobs", number, "list", i): row.place for i, row in enumerate(log.rows)}
     return tuple(entries)
 

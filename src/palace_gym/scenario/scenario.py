@@ -2,12 +2,14 @@
 
 import math
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from palace_gym.chance import keys_of
 from palace_gym.compiled import frozen
+from palace_gym.errors import InputError
+from palace_gym.faults.injection import Injector
 from palace_gym.faults.mishaps import draw_mishaps
 from palace_gym.files.limits import MAX_STEPS
 from palace_gym.files.schema import check_format, validate
@@ -21,6 +23,10 @@ from palace_gym.scenario.spec import SCENARIO_FORMAT, ScenarioSpec
 from palace_gym.scenario.team import Team
 from palace_gym.world.rules import MODES, NEVER, Rules
 from palace_gym.world.state import State, new_state
+from palace_gym.world.texts import Texts
+
+if TYPE_CHECKING:
+    from palace_gym.scenario.library import Library
 
 ENDLESS_STEPS = 1_000  # the default length where work never runs out
 FINISHING_STEPS = 2_000  # and where it does, the time allowed after the last release
@@ -51,19 +57,31 @@ class Scenario:
         self.notices: list[str] = []
         check_format(data, SCENARIO_FORMAT, source)
         self.spec = spec = validate(ScenarioSpec, data, source)
-        self.palace = resolve_palace(spec.palace, source, folder)
-        self.policy = resolve_policy(spec.policy, source, folder)
         self.jobs = resolve_jobs(spec, source, folder)
+        has_inquiries = any(entry.has_inquiries for entry in self.jobs)
+        library = _library(spec, source, folder) if has_inquiries or spec.palace.memory else None
+        self.library = library if has_inquiries else None
+        if library and spec.palace.memory:
+            self.palace = Palace(library.drawing(), source)
+        else:
+            self.palace = resolve_palace(spec.palace, source, folder)
+        self.policy = resolve_policy(spec.policy, source, folder)
         shares_jobs = not all(entry.is_lifelong for entry in self.jobs) or bool(spec.agents.goals)
         self.team = Team(spec.agents, self.policy, self.palace, shares_jobs, source)
         builder = DemandBuilder(self.jobs, spec.slack, self.team, source)
         self.listed_names = builder.names
+        if self.library:
+            self.library.shelve(self.team, sorted(builder.readers))
+            self.library.ask(
+                self.jobs, len(builder.names) - sum(len(entry.list or ()) for entry in self.jobs)
+            )
         self.steps = spec.steps or self._default_steps(builder)
         if late := int((builder.demand.listed["released"] >= self.steps).sum()):
             self.notices.append(
                 f"{late:,} listed jobs come after the last step, and are left out. Raise `steps`."
             )
         self.faults, self.shutters = resolve_faults(spec.faults, self.palace, self.agents, self.steps, source)
+        self._check_poison(source)
         floor = self.team.floor.barred(
             self.team.floor.bars | shutter_bars(self.shutters, len(self.team.floor.head))
         )
@@ -90,9 +108,13 @@ class Scenario:
     def to_dict(self) -> dict[str, Any]:
         """The resolved scenario: plain data that builds the same one and refers to no file."""
         resolved = self.spec.model_copy(update={"jobs": self.jobs, "steps": self.steps})
-        data = resolved.model_dump(
-            mode="json", by_alias=True, exclude_none=True, exclude={"palace", "policy"}
-        )
+        # Whoever runs the copy has no store to write back to.
+        named: Any = {"palace": True, "policy": True, "memory": {"store", "generate", "write_back"}}
+        data = resolved.model_dump(mode="json", by_alias=True, exclude_none=True, exclude=named)
+        if self.library:
+            self.library.write_into(data)
+        else:
+            del data["memory"]
         data["agents"]["count"] = self.agents
         return data | {"palace": self.palace.to_dict(), "policy": self.policy.to_dict()}
 
@@ -100,6 +122,22 @@ class Scenario:
         keys = keys_of(seed)
         starts, mishaps = self.team.draw_starts(keys.starts), draw_mishaps(self.faults, keys.faults)
         return new_state(self.rules, keys, starts, self.team.rests, mishaps, self.steps)
+
+    def new_texts(self, seed: int) -> Texts:
+        keys, places = keys_of(seed), self.palace.ids
+        agenda = self.library.agenda if self.library else None
+        return Texts(places, agenda, keys.jobs, Injector(self.faults, keys.faults, places))
+
+    def _check_poison(self, source: Source) -> None:
+        if not any(fault.name == "MEMORY-POISON" and fault.intensity for fault in self.faults):
+            return
+        if not self.library:
+            self.notices.append("INJ-MEMORY-POISON-001 has no effect, since there are no inquiries.")
+        elif self.spec.memory.write_back:
+            raise InputError(
+                f"{source.place('memory', 'write_back')}: INJ-MEMORY-POISON-001 would leave false drawers "
+                "in your store. Leave out one of the two."
+            )
 
     def _default_steps(self, builder: DemandBuilder) -> int:
         last = float(np.max(builder.demand.listed["released"], initial=0))
@@ -109,3 +147,9 @@ class Scenario:
             pace = max(1.25 / stream.rate if stream.rate else 0, _STEPS_PER_COUNTED_JOB / self.agents)
             last = max(last, min(int(stream.end), int(stream.start) + int(stream.count) * pace))
         return min(MAX_STEPS, math.ceil(last) + FINISHING_STEPS)
+
+
+def _library(spec: ScenarioSpec, source: Source, folder: Path) -> "Library":
+    from palace_gym.scenario.library import Library  # other runs do not pay for importing memory
+
+    return Library(spec, source, folder)

@@ -9,6 +9,7 @@ from palace_gym.files.limits import MAX_AGENTS, MAX_JOB_RATE, MAX_STEPS
 from palace_gym.files.schema import AsList, Lower, Name, Schema, Upper
 from palace_gym.palace.parts import Drawing
 from palace_gym.scenario.generator import Layout
+from palace_gym.scenario.memory_spec import MemorySpec, QuestionSpec
 
 SCENARIO_FORMAT = 1
 
@@ -16,13 +17,14 @@ Step = Annotated[int, Field(ge=0, le=MAX_STEPS)]
 Duration = Annotated[int, Field(ge=1, le=MAX_STEPS)]
 Share = Annotated[float, Field(ge=0, le=1e9)]
 Places = Name | Annotated[tuple[Name, ...], Field(min_length=1)]  # a tag, an id or a zone; or ids
-Kind = Annotated[Literal["visit", "deliver", "run"], Lower]
+Kind = Annotated[Literal["visit", "deliver", "run", "inquiry"], Lower]
 Priority = Annotated[Literal["STAT", "URGENT", "ROUTINE"], Upper]
 
 
 class PalaceSpec(Drawing):
     map: Name | None = None
     graphml: Name | None = None
+    memory: Name | None = None  # a store, whose rooms and closets become the floor
     generate: Layout | None = None
 
     @model_validator(mode="after")
@@ -75,6 +77,11 @@ class StreamSpec(Schema):
     file: Name | None = None  # a job log
     columns: dict[Name, Name] | None = None  # our name for a column, and the log's
     origin: Name | None = None  # the time of step 0; by default that of the first job
+    questions: Name | Annotated[tuple[QuestionSpec, ...], Field(min_length=1)] | None = None  # or their file
+
+    @property
+    def has_inquiries(self) -> bool:
+        return any(job.kind == "inquiry" for job in ([self] if self.list is None else self.list))
 
     @property
     def is_lifelong(self) -> bool:
@@ -89,12 +96,18 @@ class StreamSpec(Schema):
     @model_validator(mode="after")
     def _is_consistent(self) -> "StreamSpec":
         given = [key for key, field in type(self).model_fields.items() if getattr(self, key) != field.default]
+        if self.questions and self.kind != "inquiry" and self.list is None and not self.file:
+            raise ValueError("only inquiries have `questions`. Remove them, or use `kind: inquiry`.")
+        if self.kind == "inquiry" and self.to:
+            raise ValueError("an inquiry has no `to`: it leads to the drawers. Remove it.")
+        given = [key for key in given if key != "questions"]
         if self.list is not None and len(given) > 1:
             raise ValueError(f"listed jobs have their own keys. Move `{given[0]}` into each job.")
         of_logs = {"file", "columns", "origin"}
         if of_logs & set(given) and (not self.file or set(given) - of_logs - {"kind", "role"}):
             raise ValueError(
-                "a job log takes `file`, and perhaps `columns`, `origin`, `kind` and `role`. Keep to those."
+                "a job log takes `file`, and perhaps `columns`, `origin`, `kind`, `role` and `questions`. "
+                "Keep to those."
             )
         if self.rate is not None and self.backlog is not None:
             raise ValueError("a stream has a `rate` or a `backlog`. Remove one.")
@@ -150,6 +163,7 @@ class ScenarioSpec(Schema):
     policy: Name | dict[str, Any] = "default"
     agents: AgentsSpec = AgentsSpec()
     jobs: Annotated[tuple[StreamSpec, ...], AsList] | None = None
+    memory: MemorySpec = MemorySpec()
     slack: Slack = Slack()
     shield: ShieldSpec = ShieldSpec()
     network: NetworkSpec = NetworkSpec()

@@ -1,5 +1,7 @@
 """A world in motion. Runs and environments both drive this."""
 
+from typing import TYPE_CHECKING
+
 from palace_gym.compiled import Ints, Table
 from palace_gym.record.codes import NONE
 from palace_gym.record.writer import chain_hash
@@ -7,9 +9,13 @@ from palace_gym.scenario.scenario import Scenario
 from palace_gym.search.distances import new_distances
 from palace_gym.shield.recovery import new_baseline, take_over
 from palace_gym.simulation.step import advance, new_desk
+from palace_gym.world.inquiry import Chooser
 from palace_gym.world.rules import RECOVER
 from palace_gym.world.state import with_room
 from palace_gym.world.view import View, full_view
+
+if TYPE_CHECKING:
+    from palace_gym.simulation.librarian import Librarian
 
 
 class Engine:
@@ -27,7 +33,11 @@ class Engine:
         self.seed, self.state = seed, self.scenario.new_state(seed)
         self.decision_hash = ""
         self.starts = self.state.agents["node"].copy()
+        self.librarian = new_librarian(self.scenario, seed)
+        self.texts = self.librarian.texts if self.librarian else self.scenario.new_texts(seed)
         self._advance(is_first=True)
+        if self.librarian:
+            self.librarian.attend(self.state, self.distances)
 
     @property
     def is_finished(self) -> bool:
@@ -42,7 +52,7 @@ class Engine:
     def view(self) -> View:
         return full_view(self.rules, self.state, self.distances)
 
-    def step(self, proposed: Ints, claims: Ints) -> None:
+    def step(self, proposed: Ints, claims: Ints, choose: Chooser | None = None) -> None:
         """Shield and apply a decision and a claim for each agent. `desk.verdict` then says what happened."""
         desk = self.desk
         desk.proposed[:], desk.claims[:] = proposed, claims
@@ -59,6 +69,8 @@ class Engine:
             desk.proposed[:], desk.changed[:] = self.baseline.proposed, self.baseline.reasons
         self._advance(is_first=False)
         self.decision_hash = chain_hash(self.decision_hash, desk.verdict.decisions)
+        if self.librarian:
+            self.librarian.attend(self.state, self.distances, choose)
 
     def note(self, kind: int, agents: Ints) -> None:
         """Add to the last step's events one for each of these agents."""
@@ -71,3 +83,11 @@ class Engine:
     def _advance(self, is_first: bool) -> None:
         if advance(self.rules, self.state, self.distances, self.desk, is_first):
             self.state = with_room(self.rules, self.state)
+
+
+def new_librarian(scenario: Scenario, seed: int) -> "Librarian | None":
+    if scenario.library is None:
+        return None
+    from palace_gym.simulation.librarian import Librarian  # other runs do not pay for importing memory
+
+    return Librarian(scenario, scenario.library, seed)

@@ -53,6 +53,8 @@ def measure(engine: Engine) -> dict[str, Any]:
         "fairness_gini": _gini(state.bodies["completed"]),
         "decision_hash": engine.decision_hash,
     }
+    if engine.librarian:
+        metrics |= engine.librarian.metrics(steps)
     return metrics | _one_shot(engine) if engine.scenario.is_one_shot else metrics
 
 

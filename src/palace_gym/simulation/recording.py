@@ -13,6 +13,7 @@ from palace_gym.methods.outside_plan import OutsidePlan
 from palace_gym.methods.registry import plugin_of
 from palace_gym.palace.pheromones import CHANNELS
 from palace_gym.record.codes import JOB_RELEASED, NONE
+from palace_gym.record.journal import FOLDER, JournalWriter
 from palace_gym.record.reader import Arrays
 from palace_gym.record.rows import RELEASE
 from palace_gym.record.writer import MANIFEST, PHEROMONES, SCENARIO, START, RecordWriter
@@ -21,7 +22,7 @@ from palace_gym.world.view import pheromones_of
 
 PLAN = "plan.npz"
 
-_OWN_NAMES = (MANIFEST, SCENARIO, START, PHEROMONES, PLAN, "steps")
+_OWN_NAMES = (MANIFEST, SCENARIO, START, PHEROMONES, PLAN, "steps", FOLDER)
 _PLAIN_NAME = re.compile(r"\w[\w.-]*")
 
 
@@ -48,8 +49,11 @@ class Recording:
         self.writer = RecordWriter(folder, header, scenario.to_dict(), **opening(simulation))
         if isinstance(simulation.method, OutsidePlan):
             self.writer.write_arrays(PLAN, {"paths": simulation.method.paths})
+        self._journal = JournalWriter(self.writer)
+        self._add_to_journal()
 
     def add_step(self) -> None:
+        self._add_to_journal()
         self.writer.add_step(**last_step(self.simulation))
 
     def add_attachments(self) -> None:
@@ -69,7 +73,12 @@ class Recording:
         self.writer.write_arrays(
             PHEROMONES, {channel: field.levels(channel, state.step) for channel in CHANNELS}
         )
+        self._journal.flush()
         self.writer.close(status, error=error, metrics=metrics)
+
+    def _add_to_journal(self) -> None:
+        if librarian := self.simulation.engine.librarian:
+            self._journal.add(librarian.journal)
 
     def _failure(self, cause: str) -> MethodError:
         return MethodError(f"method '{self.simulation.method_id}' failed in `attachments`: {cause}")

@@ -19,6 +19,7 @@ from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.engine import Engine
 from palace_gym.simulation.field import Field, Wishes
 from palace_gym.simulation.link import Link
+from palace_gym.world.inquiry import Inquiry
 from palace_gym.world.local_view import LocalView
 from palace_gym.world.view import View
 
@@ -52,6 +53,8 @@ class Simulation:
             scenario.agents,
             np.random.default_rng(keys.method),
             self.bus,
+            self.engine.texts,
+            scenario.library.meanings if scenario.library else None,
         )
         # What stands between the method and its agents. A perfect link is the identity, and is left out.
         self.channel: Field | Link | None = None
@@ -84,12 +87,21 @@ class Simulation:
         return self.plans[:, 0], claims
 
     def execute(self, decisions: Ints, claims: Ints) -> None:
-        self.engine.step(decisions, claims)
+        self.engine.step(decisions, claims, self._choose_drawer)
         for event, agents in self.bus.alarms.raised:
             self.engine.note(event, agents)
 
     def step(self) -> None:
         self.execute(*self.propose())
+
+    def write_back(self) -> None:
+        """Save what the run has learned to the scenario's store, if the scenario asks for that."""
+        if (
+            (librarian := self.engine.librarian)
+            and librarian.library.path
+            and self.scenario.spec.memory.write_back
+        ):
+            librarian.memory.save(librarian.library.path)
 
     def method_metrics(self) -> dict[str, Any]:
         """The method's own figures, and the network's."""
@@ -109,6 +121,15 @@ class Simulation:
         plans = checked_plans(proposal.plans, agents, len(self.scenario.palace))
         claims = view.agents["job"] if proposal.claims is None else proposal.claims
         return plans, checked_claims(claims, agents, len(view.jobs))
+
+    def _choose_drawer(self, inquiry: Inquiry) -> int:
+        return self._guarded(self._ask_for_drawer, inquiry)
+
+    def _ask_for_drawer(self, inquiry: Inquiry) -> int:
+        choice, count = self.method.choose_drawer(inquiry), len(inquiry.candidates)
+        if isinstance(choice, bool) or not isinstance(choice, int | np.integer) or not 0 <= choice < count:
+            raise NonsenseError(f"`choose_drawer` returned {choice!r}, not a position from 0 to {count - 1}")
+        return int(choice)
 
     def _guarded(self, call: Callable[..., _Returned], *arguments: Any) -> _Returned:
         """Whatever goes wrong in a method is told with its name, the step and the cause."""

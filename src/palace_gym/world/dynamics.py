@@ -11,7 +11,7 @@ from palace_gym.record import codes
 from palace_gym.record.codes import NONE, WAIT
 from palace_gym.search.distances import Distances
 from palace_gym.world.access import refresh_access, spend_tokens
-from palace_gym.world.jobs import arrive, finish_runs, queue_run, refresh_offers, start_run
+from palace_gym.world.jobs import arrive, finish_runs, queue_run, read_drawer, refresh_offers, start_run
 from palace_gym.world.releases import is_exhausted, release_due_jobs
 from palace_gym.world.rules import TOKEN_BITS, Rules
 from palace_gym.world.state import REFUSED, State, is_underway
@@ -52,6 +52,8 @@ def apply_verdict(rules: Rules, state: State, verdict: Verdict) -> None:
             queue_run(rules, state, number)
         elif decision == codes.START_RUN:
             start_run(rules, state, number)
+        elif decision == codes.READ:
+            read_drawer(rules, state, number)
         elif is_underway(agents[number]):
             deposit(state.on_nodes[agents[number].node], rules.kept, WAITING, clock.step, 1.0)
     for number in range(len(agents)):

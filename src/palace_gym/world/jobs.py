@@ -22,6 +22,8 @@ def take(state: State, number: int, slot: int) -> None:
     job.status, job.agent, job.open = codes.CARRIED, number, False
     if job.then != NONE:
         job.target, job.action, job.then, job.then_action = job.then, job.then_action, NONE, WAIT
+    if job.kind == codes.INQUIRY:  # its target follows between steps, once the agent has recalled
+        job.action = codes.READ
     agent.job, agent.carrying = slot, True
     state.bodies[number].trail = 0
     if job.stream != LISTED:
@@ -80,6 +82,16 @@ def start_run(rules: Rules, state: State, number: int) -> None:
     device.running, device.head = device.head, NONE
     mark_work(rules, state, job)
     note(state, codes.JOB_STARTED, number, device.running, job.to, 0)
+
+
+@inner
+def read_drawer(rules: Rules, state: State, number: int) -> None:
+    agent, body = state.agents[number], state.bodies[number]
+    slot = agent.job
+    note(state, codes.DRAWER_READ, number, slot, agent.node, body.drawer)
+    if body.will_answer:
+        _put_down(rules, state, number)
+        _complete(state, slot)
 
 
 @inner

@@ -61,6 +61,8 @@ BODY = row_type(
     completed=np.int32,
     trail=np.int32,  # edges crossed for the current job
     came_from=np.int32,
+    drawer=np.int32,  # the one that it would read for its inquiry
+    will_answer=np.bool_,  # that drawer answers it
 )
 
 DEVICE = row_type(head=np.int32, running=np.int32, down=np.int16)

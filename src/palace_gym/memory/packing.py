@@ -1,0 +1,76 @@
+"""A whole memory as plain data, exact to the bit, so that a scenario or a record can carry it."""
+
+import base64
+import zlib
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from palace_gym.errors import InputError
+from palace_gym.memory.embedders import DIMENSIONS
+from palace_gym.memory.graph import LINK, NODE, Graph, Ledger
+from palace_gym.memory.notes import Note
+from palace_gym.memory.store import check_ranges
+
+PACK_FORMAT = 1
+
+_VECTOR = np.dtype(("<f4", DIMENSIONS))
+_MOST_LINKS_PER_NODE = 1_000
+
+
+def pack(graph: Graph, embedder: str) -> dict[str, Any]:
+    return {
+        "format": PACK_FORMAT,
+        "embedder": embedder,
+        "notes": [{"text": "", **note.to_json()} for note in graph.notes],
+        "ledger": asdict(graph.ledger),
+        "nodes": _as_text(graph.nodes.astype(_portable(NODE))),
+        "links": _as_text(graph.links.astype(_portable(LINK))),
+        "vectors": _as_text(graph.vectors.astype("<f4")),
+    }
+
+
+def unpack(packed: dict[str, Any], graph: Graph, place: str) -> None:
+    """Fill an empty graph."""
+    if packed.get("format") != PACK_FORMAT:
+        raise InputError(
+            f"{place}: this release reads a written-out store of format {PACK_FORMAT}, not "
+            f"{packed.get('format')!r}. Name a store's file, or upgrade palace-gym."
+        )
+    try:
+        count = len(packed["notes"])
+        graph.reserve(count)
+        for node, note in enumerate(packed["notes"]):
+            graph.set_note(node, Note.from_json(note))
+        nodes = _from_text(packed["nodes"], _portable(NODE), count)
+        vectors = _from_text(packed["vectors"], _VECTOR, count)
+        if not count == len(nodes) == len(vectors) == len(graph.number):
+            raise ValueError("its notes, nodes and vectors do not match")
+        graph.nodes[:], graph.vectors[:] = nodes, vectors
+        links = _from_text(packed["links"], _portable(LINK), count * _MOST_LINKS_PER_NODE)
+        graph.set_links(np.arange(len(links)), links.astype(LINK))
+        graph.ledger = Ledger(**asdict(Ledger(**packed["ledger"])))  # a copy, since learning writes to it
+        check_ranges(graph)
+    except (KeyError, ValueError, TypeError, AttributeError, zlib.error) as error:
+        raise InputError(
+            f"{place}: this store is not as it was written out ({error}). Name a store's file."
+        ) from None
+
+
+def _portable(row: np.dtype[Any]) -> np.dtype[Any]:
+    """Without padding, and in one byte order."""
+    return np.dtype([(name, row[name].newbyteorder("<")) for name in row.names or ()])
+
+
+def _as_text(array: NDArray[Any]) -> str:
+    return base64.b64encode(zlib.compress(array.tobytes(), 1)).decode()
+
+
+def _from_text(text: str, row: np.dtype[Any], most_rows: int) -> NDArray[Any]:
+    stream = zlib.decompressobj()
+    content = stream.decompress(base64.b64decode(text), most_rows * row.itemsize + 1)
+    if not stream.eof:
+        raise ValueError("an array has the wrong length")
+    return np.frombuffer(content, row)

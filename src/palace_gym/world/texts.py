@@ -1,0 +1,47 @@
+"""The words that jobs and drawers carry. They come from outside the fleet, so treat them as data."""
+
+from collections.abc import Callable, Sequence
+
+from palace_gym.compiled import Table
+from palace_gym.errors import unknown
+from palace_gym.record import codes
+from palace_gym.world.agenda import Agenda
+
+_ORDERS = {
+    codes.VISIT: "Go to {at}.",
+    codes.DELIVER: "Take a parcel from {at} to {to}.",
+    codes.RUN: "Take a sample from {at} and run it on {to}.",
+}
+
+
+class Texts:
+    def __init__(
+        self,
+        places: Sequence[str],
+        agenda: Agenda | None,
+        key: int,
+        addition: Callable[[str, int], str],
+    ) -> None:
+        """`addition(name, step)` is whatever else the text of that name ends in at that step."""
+        self._places, self._agenda, self._key = places, agenda, key
+        self._drawers, self._addition = dict[str, str](), addition
+        self.step = 0
+
+    def job(self, job: Table) -> str:
+        """The words of a row of `view.jobs`. An inquiry's are its question."""
+        kind = int(job["kind"])
+        if job["status"] == codes.VACANT:
+            return ""
+        if kind == codes.INQUIRY and self._agenda:
+            words = self._agenda.wordings[self._agenda.question(job, self._key)]
+        else:
+            words = _ORDERS[kind].format(at=self._places[job["at"]], to=self._places[job["to"]])
+        return words + self._addition(f"job {job['stream']} {job['number']}", int(job["released"]))
+
+    def add_drawer(self, id: str, text: str) -> None:
+        self._drawers[id] = text
+
+    def drawer(self, id: str) -> str:
+        if id not in self._drawers:
+            raise unknown("drawer", id, list(self._drawers)[:10_000])
+        return self._drawers[id] + self._addition(f"drawer {id}", self.step)
