@@ -3,6 +3,11 @@ description: Nearest free agent and earliest deadline first; each agent takes it
 view: central
 parameters:
   ageing: A waiting job rises a priority class every so many steps.
+  guide: The cost-to-go that agents follow, `hops`, `trails` or `semantic`.
+  inquiry_guide: The same for agents on an inquiry.
+  refresh: The steps between two searches of a weighted guide.
+  trails: The weights of the `trails` guide.
+  context: The weights of the `semantic` guide, by name.
 weaknesses:
   - Its plans collide, and it relies on the shield to hold them.
   - Agents that meet head on part only by random sidesteps, which is slow in corridors.

@@ -3,10 +3,15 @@ description: Nearest free agent, earliest deadline first, and priority inheritan
 view: central
 parameters:
   ageing: A waiting job rises a priority class every so many steps.
+  guide: The cost-to-go that agents follow, `hops`, `trails` or `semantic`.
+  inquiry_guide: The same for agents on an inquiry.
+  refresh: The steps between two searches of a weighted guide.
+  trails: The weights of the `trails` guide.
+  context: The weights of the `semantic` guide, by name.
 guarantees: [collision_free]
 weaknesses:
   - It looks one step ahead, so it walks into crowds that a window would avoid.
-  - It can stall where rooms hold one agent and dead ends leave no room to pass.
+  - Where rooms hold one agent and dead ends leave no room to pass, jams last until they are shaken loose.
   - A job stays with the agent that was nearest when it was offered, even if a nearer one comes free.
   - All depends on one planner and its link to the agents.
 faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE,

@@ -34,7 +34,9 @@ if TYPE_CHECKING:
 _HOMES = {
     "Allocator": "methods.allocators",
     "BatchEnv": "envs.batch",
+    "Candidate": "world.inquiry",
     "InputError": "errors",
+    "Inquiry": "world.inquiry",
     "Intents": "methods.contract",
     "Kernel": "methods.kernel",
     "LocalMethod": "methods.contract",

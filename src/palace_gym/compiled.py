@@ -52,3 +52,20 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
 def frozen(kind: Callable[..., _Tuple], *fields: Any) -> _Tuple:
     """A named tuple whose arrays are read-only. As its `__reduce__`, it keeps copies so too."""
     return kind(*(read_only(field) if isinstance(field, np.ndarray) else field for field in fields))
+
+
+def steady(compiled: _Function) -> _Function:
+    """A kernel for a caller whose arrays always have the same dtype, axes and order.
+
+    Numba works out the type of every array at every call, which takes 13 µs for the rules and a state.
+    This looks only at the arguments' classes, so it must never be handed a user's array.
+    """
+    entries: dict[tuple[type, ...], Callable[..., Any]] = {}
+
+    def call(*arguments: Any) -> Any:
+        classes = tuple(map(type, arguments))
+        if classes not in entries:
+            entries[classes] = compiled.compile(tuple(map(numba.typeof, arguments)))  # type: ignore[attr-defined]
+        return entries[classes](*arguments)
+
+    return cast(_Function, call) if hasattr(compiled, "compile") else compiled  # or NUMBA_DISABLE_JIT is set

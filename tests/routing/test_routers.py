@@ -121,3 +121,10 @@ def test_lower_bounds_are_the_published_ones_and_no_plan_beats_an_optimum(data):
 def test_pibt_keeps_a_crowded_map_moving(data):
     metrics = palace_gym.run(data / "movingai" / "random-32-32-20.map", "kernel_pibt", agents=400).metrics
     assert metrics["throughput"] >= 5
+
+
+def test_pibt_does_not_back_away_from_an_agent_that_is_not_following():
+    scenario = Scenario(palace={"grid": ["....", "...."]}, agents={"count": 2}, steps=30)
+    assert (
+        min(palace_gym.run(scenario, "kernel_pibt", seed).metrics["jobs_completed"] for seed in range(8)) > 15
+    )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from palace_gym.compiled import Flags, Floats, Ints
+from palace_gym.compiled import Flags, Floats, Ints, steady
 from palace_gym.envs.actions import checked_actions
 from palace_gym.envs.batch_step import new_office, step_copies
 from palace_gym.envs.episode import PHYSICAL_FAULTS
@@ -26,7 +26,6 @@ from palace_gym.shield.recovery import new_baseline
 from palace_gym.simulation.step import new_desk
 from palace_gym.world.observations.senses import Senses
 from palace_gym.world.observations.sensing import Sight
-from palace_gym.world.observations.steady import steady
 from palace_gym.world.rules import RECOVER
 from palace_gym.world.state import State, with_room
 from palace_gym.world.view import full_view

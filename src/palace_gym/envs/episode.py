@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from palace_gym.compiled import Ints, Table
+from palace_gym.compiled import Ints, Table, steady
 from palace_gym.envs.actions import actions_of, decisions_of
 from palace_gym.envs.rewards import new_outcome, score
 from palace_gym.methods.contract import Method, Proposal
@@ -14,7 +14,6 @@ from palace_gym.record.codes import NONE, WAIT
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.simulation import Simulation
 from palace_gym.world.observations.senses import Senses
-from palace_gym.world.observations.steady import steady
 from palace_gym.world.view import View
 
 # Under these alone an allocator knows the true state, in one environment as in a batch.

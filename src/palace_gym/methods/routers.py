@@ -9,6 +9,7 @@ from pydantic import Field
 
 from palace_gym.compiled import Ints
 from palace_gym.methods.contract import Part, Setting
+from palace_gym.methods.guidance import Guidance, GuideName
 from palace_gym.record import codes
 from palace_gym.routing.crowd import new_crowd
 from palace_gym.routing.direct import WALKER, walk
@@ -17,8 +18,11 @@ from palace_gym.routing.pibt import right_of_way
 from palace_gym.routing.spacetime import MAX_HORIZON, MAX_VISITS
 from palace_gym.routing.trips import Trips, score_moves, score_rankings
 from palace_gym.routing.whca import new_window, plan_window
-from palace_gym.search.guides import Guide, Hops
+from palace_gym.search.guides import Guide
+from palace_gym.search.trails import TrailWeights
 from palace_gym.world.view import View
+
+_TRAIL_WEIGHTS = TrailWeights()
 
 
 class Router(Part):
@@ -29,15 +33,23 @@ class Router(Part):
 
 @dataclass
 class GuidedRouter(Router):
-    """A router that follows a guide."""
+    """A router that follows a guide. Weighted guides are worked out afresh every `refresh` steps."""
+
+    guide: GuideName = "hops"
+    inquiry_guide: GuideName = "semantic"
+    refresh: Annotated[int, Field(ge=1, le=10**6)] = 50
+    trails: TrailWeights = _TRAIL_WEIGHTS
+    context: str = "default"
 
     def reset(self, setting: Setting) -> None:
-        self._guide = Hops(setting.rules.floor)
+        self._guidance = Guidance(
+            setting, self.guide, self.inquiry_guide, self.refresh, self.trails, self.context
+        )
         self._key = setting.new_key()
         self._scores = np.zeros((setting.agents, setting.rules.floor.ports + 1), np.int32)
 
     def _guide_for(self, view: View, trips: Trips) -> Guide:
-        return self._guide.toward(view.distances, view.floor, trips.places, trips.targets, trips.lacks)
+        return self._guidance.toward(view, trips)
 
     def _key_for(self, view: View) -> int:
         return self._key ^ view.step
@@ -79,7 +91,7 @@ class Pibt(GuidedRouter):
 
     def _survey(self, view: View, trips: Trips, guide: Guide) -> int:
         score_moves(view.floor, trips, guide, self._scores)
-        return track_headway(trips, self._scores, self._crowd)
+        return track_headway(trips, guide, self._scores, self._crowd)
 
     def _step(self, view: View, trips: Trips, guide: Guide) -> Ints:
         right_of_way(view.floor, trips, guide, self._scores, self._key_for(view), self._crowd)

@@ -25,6 +25,8 @@ _MEMBER = row_type(
     target=np.int32,  # kept from step to step: its target, the nearest it has been, and the steps since
     best=np.int32,
     idle_for=np.int32,
+    place=np.int32,  # where it last was, and the guide's value there
+    to_go=np.int32,
     overdue=np.int32,  # by how much that is too long
 )
 

@@ -9,6 +9,7 @@ from palace_gym.compiled import Ints, inlined, inner, tight_kernel
 from palace_gym.palace.floor import Floor
 from palace_gym.routing.crowd import NOBODY, Crowd
 from palace_gym.routing.trips import FORBIDDEN, STAY, Trips
+from palace_gym.search.guides import NO_ROW, Guide
 
 _PATIENCE = 12  # steps without headway, for the most urgent agent
 _PATIENCE_PER_RANK = 4
@@ -16,11 +17,15 @@ _CYCLE, _LONGEST_SHAKE = 16, 8  # in each cycle it shakes a little longer, then 
 
 
 @tight_kernel
-def track_headway(trips: Trips, scores: Ints, crowd: Crowd) -> int:
+def track_headway(trips: Trips, guide: Guide, scores: Ints, crowd: Crowd) -> int:
     """Note who got nearer this step. Returns by how many steps the worst jam is overdue."""
     rank, worst = 0, -_PATIENCE
     for agent in trips.order:
         member, left = crowd.members[agent], scores[agent, STAY]
+        if guide.rows[agent] != NO_ROW:  # a guide that was worked out afresh has a new scale
+            member.best += int(guide.to_go[guide.rows[agent], member.place]) - member.to_go
+            member.place = trips.places[agent]
+            member.to_go = guide.to_go[guide.rows[agent], member.place]
         if left == 0 or left < member.best or trips.targets[agent] != member.target or trips.pinned[agent]:
             member.target, member.best, member.idle_for = trips.targets[agent], left, 0
         member.idle_for += 1

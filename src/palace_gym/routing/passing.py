@@ -26,13 +26,23 @@ def partner_to_pass(floor: Floor, trips: Trips, guide: Guide, crowd: Crowd, agen
         # Going in first is as bad, if the agent behind would then have to push this one out of its way.
         for edge in range(floor.first[place], floor.first[place + 1]):
             follower = crowd.spots[floor.head[edge]].first
-            is_behind = follower != NOBODY and floor.head[edge] != ahead
+            is_behind = (
+                follower != NOBODY
+                and floor.head[edge] != ahead
+                and _follows(guide, follower, floor.head[edge], place)
+            )
             if is_behind and _would_trap(floor, trips, guide, crowd, follower, agent, place, ahead):
                 partner = follower
                 break
     if partner == NOBODY or not _can_back_out(floor, trips, crowd, ahead, place):
         return NOBODY
     return int(partner)
+
+
+@inlined
+def _follows(guide: Guide, agent: int, place: int, node: int) -> bool:
+    row = guide.rows[agent]
+    return bool(row != NO_ROW and guide.to_go[row, node] < guide.to_go[row, place])
 
 
 @inlined
@@ -72,7 +82,7 @@ def _would_trap(
         rear, front = front, way
     if pusheds[rear] >= pusheds[front]:
         return False
-    return bool(pushers[rear] == 0 or pushers[front] < pushers[rear])
+    return bool((pushers[rear] == 0 and trips.rests[pusher]) or pushers[front] < pushers[rear])
 
 
 @inner

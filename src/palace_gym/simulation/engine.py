@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from palace_gym.compiled import Ints, Table
+from palace_gym.compiled import Ints, Table, steady
 from palace_gym.record.codes import NONE
 from palace_gym.record.writer import chain_hash
 from palace_gym.scenario.scenario import Scenario
@@ -16,6 +16,9 @@ from palace_gym.world.view import View, full_view
 
 if TYPE_CHECKING:
     from palace_gym.simulation.librarian import Librarian
+
+
+_advance = steady(advance)
 
 
 class Engine:
@@ -81,7 +84,7 @@ class Engine:
         self.state.clock["events"] += len(agents)
 
     def _advance(self, is_first: bool) -> None:
-        if advance(self.rules, self.state, self.distances, self.desk, is_first):
+        if _advance(self.rules, self.state, self.distances, self.desk, is_first):
             self.state = with_room(self.rules, self.state)
 
 

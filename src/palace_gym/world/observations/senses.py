@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from palace_gym.compiled import Ints
+from palace_gym.compiled import Ints, steady
 from palace_gym.errors import InputError, unknown
 from palace_gym.palace.graph import Palace
 from palace_gym.world.observations.layout import DEEDS, lowest_values, ports_layout, window_layout
 from palace_gym.world.observations.sensing import Sight, new_lens, sense
-from palace_gym.world.observations.steady import steady
 from palace_gym.world.observations.window import new_window
 from palace_gym.world.view import View
 

@@ -1,0 +1,52 @@
+format: 1
+description: Sealed bids over the bus, earliest deadline first, and windowed cooperative A*.
+view: central
+parameters:
+  max_bids: The most bids in a step.
+  bids_per_agent: The most bids of one agent in a step.
+  max_lots: The most jobs called for one role in a step.
+  bar_steps: How long a flagged bidder may not bid.
+  detect: Whether bids are checked against the bidder's known place.
+  ageing: A waiting job rises a priority class every so many steps.
+  horizon: The steps that each window plans.
+  replan_every: The steps between two windows.
+  max_expansions: The most states that one agent's search may expand.
+  jam_patience: The steps without headway before PIBT moves the team for one window.
+  guide: The cost-to-go that agents follow, `hops`, `trails` or `semantic`.
+  inquiry_guide: The same for agents on an inquiry.
+  refresh: The steps between two searches of a weighted guide.
+  trails: The weights of the `trails` guide.
+  context: The weights of the `semantic` guide, by name.
+guarantees: [collision_free]
+budgets:
+  bids_max: max_bids
+  expansions_max: max_expansions
+weaknesses:
+  - A window cannot see its way out of every jam, and leaves those to PIBT.
+  - Planning costs far more a step than PIBT's.
+  - All depends on one planner and its link to the agents.
+  - A job needs four messages in a row to get through, so loss and delay hurt more than with `greedy`.
+  - The detector trusts the bidder's last report, so a forged report can frame an honest bidder.
+faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE,
+  COMMS-DELAY, COMMS-DROP, COMMS-REORDER, NET-PARTITION, HUB-CRASH, ID-SPOOF, REPLAY, COMMS-POISON, BID-SPOOF]
+fidelity:
+  The lowest bid wins.:
+    tests/methods/test_auction.py::test_the_lowest_bid_wins_and_ties_go_by_the_seed
+  Nothing is awarded without role and token.:
+    tests/methods/test_auction.py::test_nothing_is_awarded_without_role_and_token
+  A step has at most max_bids bids.:
+    tests/methods/test_auction.py::test_max_bids_holds
+  Spoofers are flagged and honest bidders are not.:
+    tests/methods/test_auction.py::test_spoofers_are_flagged_and_honest_bidders_are_not
+  Jobs go by priority, then by deadline.:
+    tests/methods/test_kernels.py::test_edf_goes_by_priority_then_deadline
+  No job starves.:
+    tests/methods/test_kernels.py::test_edf_ages_a_job_so_that_it_does_not_starve
+  Plans pass the shield over the whole horizon.:
+    tests/routing/test_routers.py::test_whca_plans_pass_the_shield_over_the_whole_horizon
+  An agent that finds no path is planned earlier.:
+    tests/routing/test_routers.py::test_whca_reorders_when_an_agent_finds_no_path
+  Agents that have arrived are planned around.:
+    tests/routing/test_routers.py::test_whca_goes_round_an_agent_that_has_arrived
+  Idle agents yield.:
+    tests/routing/test_routers.py::test_idle_agents_yield

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+
+import palace_gym
+from palace_gym.faults.catalogue import fault_cards
+from palace_gym.methods.built_in import BUILT_IN
+from palace_gym.methods.registry import card_of
+from palace_gym.record import codes
+from palace_gym.record.reader import Record
+
+NO_INQUIRIES = {"jobs": palace_gym.load_scenario().to_dict()["jobs"][:3]}
+OF_WORDS = {"INJ-MEMORY-POISON-001", "INJ-PROMPT-INJECT-001"}  # tested with the inquiries
+
+
+def outcome(method, *faults, steps=100, **keys):
+    return palace_gym.run(method=method, steps=steps, faults=faults, overrides=NO_INQUIRIES, **keys).metrics
+
+
+@pytest.mark.parametrize("method", BUILT_IN)
+def test_every_fault_on_a_card_changes_the_outcome_and_none_at_intensity_0(method):
+    calm = outcome(method)["decision_hash"]
+    assert outcome(method, *(f"{fault}:0" for fault in fault_cards()))["decision_hash"] == calm
+    for fault in sorted(set(card_of(method).faults) - OF_WORDS):
+        metrics = outcome(method, f"{fault}:1")
+        assert metrics["decision_hash"] != calm and metrics["violations"] == 0, fault
+
+
+@pytest.mark.parametrize(
+    "method", ["kernel_whca", "kernel_centralized_edf", "centralized_planner", "kernel_auction_whca"]
+)
+def test_a_link_on_which_nothing_goes_wrong_is_the_identity(method):
+    linked = outcome(method, {"id": "COMMS-DROP", "start": 1000})
+    assert linked["messages_sent"] >= 2 * 32 * 100
+    assert linked["decision_hash"] == outcome(method)["decision_hash"]
+
+
+@pytest.mark.parametrize(
+    "method", ["kernel_whca", "consensus_paxos_lite", "swarm_stigmergy_priority", "ripple_effect"]
+)
+def test_a_long_hub_crash_stops_a_planner_and_no_local_method(method, tmp_path):
+    outcome(method, {"id": "HUB-CRASH", "start": 50, "end": 200}, steps=200, out=tmp_path)
+    events = Record(tmp_path).events
+    done_late = np.count_nonzero((events["kind"] == codes.JOB_DONE) & (events["step"] > 100))
+    assert done_late == 0 if method == "kernel_whca" else done_late > 150
+
+
+def test_two_methods_meet_the_same_faults(tmp_path):
+    for method in ("kernel_pibt", "ripple_effect"):
+        outcome(method, "AGENT-CRASH", "DOOR-CLOSE", "ZONE-FREEZE", "TOKEN-REVOKE", out=tmp_path / method)
+    first, second = (
+        record.events[record.events["kind"] >= codes.FAULT_BEGAN]
+        for record in map(Record, tmp_path.iterdir())
+    )
+    assert len(first) > 20 and np.array_equal(first, second[second["kind"] <= codes.DEVICE_UP])
+
+
+def test_a_crashed_agents_job_is_done_by_another():
+    jobs = {"list": [{"at": "0,0", "to": "5,0"}]}
+    fault = {"id": "AGENT-CRASH", "intensity": 1, "start": 2, "at": "agent_0"}
+    scenario = palace_gym.Scenario(
+        palace={"grid": ["......", "......"]}, agents={"start": ["0,0", "5,1"]}, jobs=jobs, faults=fault
+    )
+    assert palace_gym.run(scenario).metrics["jobs_completed"] == 1
+
+
+def test_an_agent_learns_of_a_closed_door_by_seeing_it_and_goes_round():
+    fault = {"id": "DOOR-CLOSE", "start": 0, "end": 99, "at": "5,0"}
+    agents = {"start": ["0,0"], "goals": ["6,0"]}
+    scenario = palace_gym.Scenario(
+        palace={"grid": [".......", ".@@@@@.", "......."]}, agents=agents, faults=fault
+    )
+    metrics = palace_gym.run(scenario, "kernel_pibt").metrics
+    assert (metrics["makespan"], metrics["shield_interventions"]) == (3 + 3 + 10, 0)

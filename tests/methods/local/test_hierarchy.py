@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+import palace_gym
+from palace_gym import Scenario
+from palace_gym.record import codes
+from palace_gym.record.reader import Record
+from palace_gym.simulation.simulation import Simulation
+from tests.floors import floor
+
+ZONES = {"ab": "west", "cd": "middle", "ef": "east"}
+THREE_ZONES = floor(
+    "a-b b-c c-d d-e e-f",
+    **{node: {"zone": zone, "capacity": 2} for nodes, zone in ZONES.items() for node in nodes},
+)
+
+
+def doers(method, start, places, tmp_path):
+    jobs = [{"kind": "visit", "at": at, "released": 10 * turn} for turn, at in enumerate(places)]
+    scenario = Scenario(palace=THREE_ZONES, agents={"start": start.split()}, jobs={"list": jobs})
+    metrics = palace_gym.run(scenario, method, out=tmp_path).metrics
+    events = Record(tmp_path).events
+    return events["agent"][events["kind"] == codes.JOB_DONE].tolist(), metrics
+
+
+def test_rr_assigns_in_rotation(tmp_path):
+    assert doers("hierarchical_hub_rr", "a b", "aaaa", tmp_path)[0] == [0, 1, 0, 1]
+
+
+def test_local_assigns_to_the_nearest(tmp_path):
+    assert doers("hierarchical_hub_local", "a b", "aaba", tmp_path)[0] == [0, 0, 1, 0]
+
+
+def test_a_job_goes_to_its_own_region_or_else_the_nearest(tmp_path):
+    agents, metrics = doers("hierarchical_hub_local", "a d", "bf", tmp_path)
+    assert (agents, metrics["handoffs"], metrics["cross_region_handoffs"]) == ([0, 1], 2, 1)
+
+
+def test_a_lost_handoff_goes_elsewhere_after_its_deadline():
+    scenario = Scenario(
+        palace=THREE_ZONES, agents={"start": ["a", "f"]}, jobs={"list": [{"kind": "visit", "at": "b"}]}
+    )
+    simulation = Simulation(scenario, "hierarchical_hub_local")
+    send = simulation.bus.send
+
+    def lose_the_first_handoff(topic, messages):
+        if topic.name != "handoff" or simulation.bus.step > 0:
+            send(topic, messages)
+
+    simulation.bus.send, claims = lose_the_first_handoff, []
+    while not simulation.is_over:
+        simulation.step()
+        claims.append(simulation.engine.desk.verdict.claims.tolist())
+    assert claims[:11] == [[-1, -1]] * 10 + [[-1, 0]]
+    assert simulation.method_metrics()["handoff_timeouts"] == 1
+
+
+@pytest.mark.parametrize("method", ["hierarchical_hub_rr", "hierarchical_hub_local"])
+def test_no_job_is_lost_or_done_twice_on_a_bad_network(method, tmp_path):
+    faults = ["COMMS-DROP:0.3", "COMMS-REORDER", "COMMS-DELAY"]
+    metrics = palace_gym.run(
+        "lab", method, steps=3000, faults=faults, overrides={"jobs.count": 8}, out=tmp_path
+    ).metrics
+    events = Record(tmp_path).events
+    assert metrics["handoff_timeouts"] > 0
+    assert np.array_equal(np.sort(events["job"][events["kind"] == codes.JOB_DONE]), np.arange(32))
