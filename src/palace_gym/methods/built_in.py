@@ -9,6 +9,7 @@ from palace_gym.methods.local.consensus import Consensus
 from palace_gym.methods.local.hierarchy import Hierarchy
 from palace_gym.methods.local.ripple import Ripple
 from palace_gym.methods.local.stigmergy import Stigmergy
+from palace_gym.methods.repair.method import Repair
 
 BUILT_IN: dict[str, Callable[..., Method]] = {
     "kernel_whca": partial(Kernel, allocator="greedy", router="whca"),
@@ -23,4 +24,5 @@ BUILT_IN: dict[str, Callable[..., Method]] = {
     "consensus_paxos_lite": Consensus,
     "swarm_stigmergy_priority": Stigmergy,
     "ripple_effect": Ripple,
+    "llm_repair_over_kernel_whca": Repair,
 }

@@ -1,0 +1,1 @@
+"""A budgeted, logged client for language models, and the method that has one repair plans."""

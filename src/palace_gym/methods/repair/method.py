@@ -1,0 +1,159 @@
+"""`llm_repair_over_kernel_whca`: the kernel decides, and a model is consulted when something goes wrong."""
+
+import copy
+from collections import Counter
+from dataclasses import replace
+from difflib import get_close_matches
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from palace_gym.compiled import Ints, read_only
+from palace_gym.errors import InputError, unknown
+from palace_gym.methods.contract import Method, Proposal, Setting
+from palace_gym.methods.kernel import Kernel
+from palace_gym.methods.parameters import parameters_of
+from palace_gym.methods.repair.description import reason_in_words
+from palace_gym.methods.repair.foresight import Foresight
+from palace_gym.methods.repair.language_model import LanguageModel
+from palace_gym.methods.repair.local_search import search
+from palace_gym.methods.repair.request import INSTRUCTIONS, Scene
+from palace_gym.methods.repair.triggers import TRIGGERS, Watch
+from palace_gym.record.codes import CLEAR, WAIT, agent_name
+from palace_gym.record.reader import Record
+from palace_gym.world.inquiry import Inquiry
+from palace_gym.world.view import View
+
+_OWN_PARAMETERS = ("kernel", "stale_after", "max_agents", *parameters_of(LanguageModel))
+
+
+class Repair(Method):
+    """`kernel` is a kernel or its id. Other keywords go to the `LanguageModel` or to that kernel.
+
+    A request covers at most `max_agents`. A plan is stale after `stale_after` steps out of touch.
+    """
+
+    def __init__(
+        self,
+        kernel: Any = "kernel_whca",
+        stale_after: Annotated[int, Field(ge=1)] = 5,
+        max_agents: Annotated[int, Field(ge=2, le=64)] = 12,
+        **parameters: Any,
+    ) -> None:
+        self.stale_after, self.max_agents = stale_after, max_agents
+        options = {key: parameters.pop(key) for key in parameters_of(LanguageModel) if key in parameters}
+        self.model = LanguageModel("repair", search, **options)
+        self.kernel, self._parameters = kernel, parameters
+        if not isinstance(kernel, str) or kernel in _registry().known_methods():
+            self.planner = self._build_kernel({})  # one from a policy has to wait for the setting
+
+    def reset(self, setting: Setting) -> None:
+        self.planner = self._build_kernel(setting.policy.kernels)
+        self.planner.begin(setting)
+        self.model.begin(setting)
+        self._foresight = Foresight(setting.rules, setting.agents)
+        self._watch = Watch(setting, self.stale_after)
+        self._unresolved = np.zeros(setting.agents, np.int8)
+        self._counts = Counter[str]()
+
+    def propose(self, view: View) -> Proposal:
+        proposal = self.planner.propose(self._for_kernel(view))
+        plans = np.asarray(proposal.plans)
+        decisions, refused = self._foresight.judge(view, plans[:, 0])
+        trouble = self._watch.trouble(view, refused)
+        if trouble.agents.any():
+            scene = Scene(self.setting, view, self.planner.errands.trips, plans[:, 0], decisions, trouble)
+            for group in scene.groups(self.max_agents):
+                self._repair(scene, group)
+            decisions = self._foresight.judge(view, scene.decisions)[0]  # who waits may stop those behind
+            changed = decisions != scene.proposed  # the rest of such a plan no longer follows
+            plans[changed] = WAIT
+            plans[changed, 0] = decisions[changed]
+        self._watch.plans = plans
+        return Proposal(plans, proposal.claims)
+
+    def choose_drawer(self, inquiry: Inquiry) -> int:
+        return self.planner.choose_drawer(inquiry)
+
+    def metrics(self) -> dict[str, Any]:
+        counts, requests = self._counts, self._counts["requests"]
+        return {
+            **self.planner.metrics(),
+            **self.model.metrics(),
+            "repair_request_count": requests,
+            "repair_success_rate": counts["successes"] / requests if requests else None,
+            "repair_fallback_noop_count": counts["fallbacks"],
+            "repair_changed_count": counts["changes"],
+            "repair_triggers": {trigger: counts[trigger] for trigger in TRIGGERS},
+        }
+
+    def attachments(self) -> dict[str, bytes]:
+        return self.model.attachments()
+
+    def replay_from(self, record: Record) -> None:
+        self.model.replay_from(record)
+
+    def _repair(self, scene: Scene, group: list[int]) -> None:
+        """Take the model's answer if it passes the schema and the shield. Otherwise the troubled wait."""
+        data, actions = scene.request(group)
+
+        def decided(answer: dict[str, str]) -> Ints:
+            return np.array([meanings[answer[name]] for name, meanings in actions.items()], np.int32)
+
+        def check(answer: dict[str, str]) -> str:
+            proposed = scene.decisions.copy()
+            proposed[group] = decided(answer)
+            reasons = self._foresight.judge(scene.view, proposed, giving_way=group)[1]
+            return "; ".join(f"{agent_name(n)} {reason_in_words(reasons[n])}" for n in group if reasons[n])
+
+        answer = self.model.ask(INSTRUCTIONS, data, {name: [*own] for name, own in actions.items()}, check)
+        decisions = scene.decisions
+        if answer is None:
+            decisions[group] = np.where(scene.trouble.agents[group], WAIT, decisions[group])
+            self._counts["fallbacks"] += 1
+        else:
+            decisions[group] = decided(answer)
+            self._counts["successes"] += bool((decisions[group] != WAIT).any())
+            self._counts["changes"] += bool((decisions[group] != scene.proposed[group]).any())
+        if answer is None or (decisions[group] == WAIT).all():
+            self._unresolved[group] = scene.trouble.refused[group]
+        self._counts.update(["requests", *data["triggers"]])
+
+    def _for_kernel(self, view: View) -> View:
+        """Where repair left a conflict standing, the kernel hears of the hold that it would have met.
+
+        Otherwise a router that steps aside only after a hold would propose the same move for ever.
+        """
+        if not self._unresolved.any():
+            return view
+        agents = view.agents.copy()
+        np.copyto(agents["held"], self._unresolved, where=agents["held"] == CLEAR)
+        self._unresolved[:] = CLEAR
+        return replace(view, agents=read_only(agents))
+
+    def _build_kernel(self, of_policy: dict[str, dict[str, Any]]) -> Kernel:
+        given, registry = self.kernel, _registry()
+        if not isinstance(given, str):
+            if self._parameters:
+                raise InputError(
+                    "method.kernel: it is already built. Pass its parameters to its constructor."
+                )
+            kernel = copy.deepcopy(given)
+        elif given not in (known := [*registry.known_methods(), *of_policy]):
+            raise unknown("kernel", given, known, "method.kernel")
+        else:
+            for key in self._parameters:
+                if get_close_matches(key, _OWN_PARAMETERS, cutoff=0.8):  # the kernel would not suggest these
+                    raise unknown("parameter", key, _OWN_PARAMETERS, f"method.{key}")
+            kernel = registry.create_method(given, self._parameters, of_policy)
+        if not isinstance(kernel, Kernel):
+            raise InputError(f"method.kernel: {given!r} is no kernel. Name one, such as kernel_pibt.")
+        return kernel
+
+
+def _registry() -> Any:
+    """Imported late, because it lists this method."""
+    from palace_gym.methods import registry
+
+    return registry

@@ -1,0 +1,75 @@
+"""The log of every request, reply and verdict, and reading it back for a replay."""
+
+import json
+import zlib
+from collections import defaultdict, deque
+from typing import Any
+
+from palace_gym.errors import InputError
+from palace_gym.files.schema import Schema, check_format, validate
+from palace_gym.files.yaml_file import Source
+from palace_gym.methods.repair.exchange import NOT_RECORDED, Question, Reply, canonical
+from palace_gym.record.reader import Record
+
+LOG_FORMAT = 1
+
+
+def log_file(name: str) -> str:
+    return f"{name}_log.jsonl"
+
+
+class Transcript:
+    """JSON Lines: a header, then a line a request. `instructions` are written when they change."""
+
+    def __init__(self, name: str, backend: str, model: str | None) -> None:
+        self._name, self._instructions = name, ""
+        self._lines: list[bytes] = []  # compressed, since a long run asks many thousands of times
+        self._write({"format": LOG_FORMAT, "backend": backend, "model": model})
+
+    def add(self, step: int, question: Question, reply: Reply | None, verdict: str, reason: str) -> None:
+        """A request that the budget kept from being sent has no reply, and only its hash is kept."""
+        line: dict[str, Any] = {"step": step, f"{self._name}_input_hash": question.hash, "verdict": verdict}
+        if reply:
+            line |= {"request": question.data, "schema": question.schema, "reply": reply._asdict()}
+            if question.instructions != self._instructions:
+                line["instructions"] = self._instructions = question.instructions
+        self._write(line | {"reason": reason} if reason else line)
+
+    def content(self) -> bytes:
+        return b"".join(map(zlib.decompress, self._lines))
+
+    def _write(self, line: dict[str, Any]) -> None:
+        self._lines.append(zlib.compress(f"{canonical(line)}\n".encode(), 1))
+
+
+class _Header(Schema):
+    format: int
+    backend: str
+    model: str | None
+
+
+class RecordedReplies:
+    """The `replay` backend. Replies to one hash come back in their order, and the last one repeats."""
+
+    def __init__(self, record: Record, name: str) -> None:
+        file = log_file(name)
+        if file not in record.manifest["files"]:
+            raise InputError(f"{record.folder}: this run kept no {file}. Name a run that did.")
+        source = Source(str(record.folder / file))
+        header, *lines = map(json.loads, record.read(file).splitlines())
+        check_format(header, LOG_FORMAT, source)
+        self.header = validate(_Header, header, source)
+        self._replies: dict[str, list[Reply]] = defaultdict(list)
+        for line in lines:
+            if "reply" in line:
+                self._replies[line[f"{name}_input_hash"]].append(Reply(**line["reply"]))
+        self.rewind()
+
+    def rewind(self) -> None:
+        self._left = {hash: deque(replies) for hash, replies in self._replies.items()}
+
+    def reply(self, question: Question, most_tokens: int) -> Reply:
+        left = self._left.get(question.hash)
+        if not left:
+            return Reply(NOT_RECORDED, "the recorded run never asked this")
+        return left.popleft() if len(left) > 1 else left[0]
