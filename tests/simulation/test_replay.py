@@ -8,6 +8,7 @@ from unittest.mock import patch
 import pytest
 
 import palace_gym
+from palace_gym.conformance import check
 from palace_gym.methods.registry import registrations
 from palace_gym.record import writer
 from palace_gym.record.reader import Record
@@ -155,6 +156,16 @@ def test_a_method_replays_from_the_files_that_it_attached(tmp_path, palace):
         palace_gym.register_method("oracle", Oracle)
         palace_gym.run("lab", "oracle", steps=20, overrides={"method.name": "asked.json"}, out=tmp_path)
         assert palace("replay", tmp_path).code == 0
+
+
+@pytest.mark.parametrize(("takes_answers_back", "status"), [(True, "pass"), (False, "fail")])
+def test_for_such_a_method_determinism_means_an_exact_replay(takes_answers_back, status, monkeypatch):
+    if not takes_answers_back:
+        monkeypatch.setattr(Oracle, "replay_from", lambda self, record: None)
+    with patch.dict(registrations):
+        palace_gym.register_method("oracle", Oracle)
+        (outcome,) = check("oracle", "determinism")
+    assert outcome.status == status and "replays" in outcome.message
 
 
 @pytest.mark.parametrize("name", ["run.json", "../answers.json"])

@@ -4,11 +4,13 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 
 from palace_gym.conformance.subject import Subject
 from palace_gym.conformance.trials import BreachError, Trial
 from palace_gym.errors import MethodError
 from palace_gym.methods.registry import is_known_everywhere, known_methods
+from palace_gym.simulation.replay import replay
 from palace_gym.simulation.runs import run
 
 _EARLIER_RUN = 60  # steps
@@ -17,6 +19,8 @@ _EARLIER_RUN = 60  # steps
 def determinism(subject: Subject) -> str:
     for trial in (subject.trials[0], subject.faulty_trials[-1]):
         first, reused = trial.run().metrics["decision_hash"], _hash_after_reset(subject, trial)
+        if reused != first and hasattr(subject.build(trial), "replay_from"):
+            return _replays(trial)
         if reused != first:  # find out whether the reset is to blame
             _compare(trial, first, trial.run().metrics["decision_hash"], "in a second run")
             _compare(trial, first, reused, "when the method is reset after another run")
@@ -26,6 +30,19 @@ def determinism(subject: Subject) -> str:
     elsewhere = _hash_elsewhere(trial, hash_seed)
     _compare(trial, first, elsewhere, f"in a new process with PYTHONHASHSEED={hash_seed}")
     return "the same hash after a reset, and in a new process"
+
+
+def _replays(trial: Trial) -> str:
+    """A method that asks the outside world cannot repeat itself, so it has to replay from its record."""
+    with tempfile.TemporaryDirectory(prefix="palace-") as folder:
+        trial.run(out=folder)
+        try:
+            difference = replay(folder).difference
+        except MethodError as error:
+            difference = str(error)
+    if difference:
+        raise BreachError(f"it neither repeats itself nor replays from its record: {difference}", trial)
+    return "it does not repeat itself, but replays exactly from its record"
 
 
 def _compare(trial: Trial, first: str, second: str, when: str) -> None:

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from palace_gym.compiled import Table
-from palace_gym.errors import InputError
+from palace_gym.errors import InputError, MethodError
 from palace_gym.files.yaml_file import Source
 from palace_gym.methods.contract import Method
 from palace_gym.methods.outside_plan import OutsidePlan
-from palace_gym.methods.registry import known_methods
+from palace_gym.methods.registry import create_method, known_methods
 from palace_gym.record.codes import ACTION_NAMES, NONE, REASONS, agent_name
 from palace_gym.record.reader import Arrays, Record
 from palace_gym.record.wholeness import check_ending, check_files
@@ -71,11 +71,19 @@ def _simulation(record: Record) -> Simulation:
         Source(str(record.folder / SCENARIO)),
     )
     scenario = Scenario.from_data(name, record.scenario, source, record.folder)
-    simulation = Simulation(scenario, _method(record, scenario), seed)
-    if hasattr(simulation.method, "replay_from"):
-        simulation.method.replay_from(record)
-        simulation = Simulation(load_scenario(scenario, overrides={"method": {}}), simulation.method, seed)
-        simulation.method_id = record.manifest["method"]
+    method = _method(record, scenario)
+    if isinstance(method, str):
+        try:
+            method = create_method(method, scenario.spec.method, scenario.policy.kernels)
+        except InputError:
+            raise
+        except Exception as error:
+            raise MethodError(f"method '{method}' failed as it was built: {error!r}") from error
+    if hasattr(method, "replay_from"):
+        method.replay_from(record)
+    settings = {"method": {}} if scenario.spec.method else None  # the method has taken its parameters
+    simulation = Simulation(load_scenario(scenario, overrides=settings), method, seed)
+    simulation.method_id = record.manifest["method"]
     return simulation
 
 
