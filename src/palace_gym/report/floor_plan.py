@@ -24,6 +24,7 @@ _WIDEST_ROOM = 4
 _WALL = 0.1  # between a seat and the room's side
 _WING_MARGIN = 0.7
 _ALIKE = 0.9  # the cosine between two directions that are too near for two doors
+_TURNS = np.exp(0.25j * np.pi * np.array([0, -1, 1, -2, 2, -3, 3, 4]))
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 
@@ -128,16 +129,17 @@ class FloorPlan:
         self.places[annex] = self.places[room] + away * distance[:, None]
 
     def _clear_of(self, halls: Ints, room: Ints, annex: Ints) -> Floats:
-        """The direction from each room to its closet: the opposite one, where that alone is free of halls."""
+        """The direction from each room to its closet: turned by eighths, until it is free of halls."""
         away = _unit(self.places[annex] - self.places[room])
         ways = defaultdict(list)
         directions = _unit(self.places[halls[:, 1]] - self.places[halls[:, 0]])
         for node, direction in zip(halls[:, 0].tolist(), directions, strict=True):
             ways[node].append(direction)
         for node, direction in zip(room.tolist(), away, strict=True):
-            if ways[node]:
-                alike = np.array(ways[node]) @ direction
-                direction *= -1 if alike.max() > _ALIKE > -alike.min() else 1
+            turned = complex(*direction) * _TURNS
+            choices = np.stack([turned.real, turned.imag], axis=1)
+            is_free = (np.reshape(ways[node], (-1, 2)) @ choices.T < _ALIKE).all(axis=0)
+            direction[:] = choices[is_free.argmax()]
             ways[node].append(direction)
         return away
 

@@ -85,11 +85,13 @@ def _relax(
 
 
 def _squared_up(places: Floats, tail: Ints, head: Ints) -> Floats:
-    """Turned so that corridors run along the page's edges where they can, and wider than tall."""
+    """Turned so that corridors run along the page's edges, unless another way fills a wide page far better."""
     points = places @ np.array([1, 1j])
     along = points[head] - points[tail]
     points = points * np.exp(-0.25j * np.angle(((along / (abs(along) + _TINY)) ** 4).sum()))
-    points = points * 1j if np.ptp(points.imag) > np.ptp(points.real) else points
+    turns = [points * np.exp(1j * np.pi * twelfth / 12) for twelfth in range(12)]
+    sizes = [max(np.ptp(turn.real) / 1.4, np.ptp(turn.imag)) for turn in turns]
+    points = turns[int(np.argmin([size * (1.2 if n % 6 else 1) for n, size in enumerate(sizes)]))]
     return np.stack([points.real, points.imag], axis=1)
 
 

@@ -2,13 +2,18 @@
 // The layer that is drawn for every frame: faults, jobs and agents.
 const ROUTE_STEPS = 200;
 
-function drawFleet(canvas, run, view, time, chosen, { jobs }) {
-  const pen = clearedPen(canvas, view);
+const radiusIn = (view) => Math.max(0.35, 1.7 / view.scale);
+const isCrowded = (run, view) => run.team > 200 && view.scale < 18;
+
+function drawFleet(canvas, backdrop, run, view, time, chosen, { jobs }) {
+  const radius = radiusIn(view);
+  const crowd = isCrowded(run, view) && (backdrop.crowd ??= new Crowd(backdrop));
+  const pen = clearedPen(canvas, view, crowd ? null : backdrop);
+  if (crowd) paintCrowd(pen, crowd, run, view, time, jobs);
   drawFaults(pen, run, view);
-  if (jobs) drawJobs(pen, run, view);
+  if (jobs && !crowd) drawJobs(pen, run, view);
   if (chosen !== NONE) drawRoute(pen, run, view, chosen, time);
-  const radius = Math.max(0.35, 1.7 / view.scale);
-  for (let agent = 0; agent < run.team; agent++) {
+  for (const agent of crowd ? run.crashed : run.agents.role.keys()) {
     const [x, y] = run.place(agent, time);
     const size = radius * (run.nodes.seatSize?.[run.at("nodes", agent, run.step)] ?? 1);
     if (view.shows(x, y)) drawAgent(pen, run, view, agent, x, y, size);
@@ -18,6 +23,31 @@ function drawFleet(canvas, run, view, time, chosen, { jobs }) {
   pen.beginPath();
   pen.arc(x, y, radius + 5 / view.scale, 0, 2 * Math.PI);
   stroke(pen, "#fff", 2 / view.scale);
+}
+
+function colourOf(run, agent) {
+  const job = run.jobOf(agent);
+  const isBound = job !== NONE && (run.carried[agent] === job || run.owned[agent] === job);
+  const colour = isBound ? run.palette[run.priority(job)] : job === NONE ? run.palette.idle : run.palette.fetching;
+  return run.reason(agent, run.step) === "STALLED" ? `${colour}50` : colour;
+}
+
+function paintCrowd(pen, crowd, run, view, time, jobs) {
+  if (run.looks?.step !== run.step) {
+    const agents = agentsWhere(run, (agent) => !run.crashed.has(agent));
+    run.looks = { step: run.step, of: agents.map((agent) => [agent, colourOf(run, agent), run.isHeld(agent, run.step)]) };
+  }
+  const radius = radiusIn(view);
+  crowd.begin(view);
+  for (const { x, y, size, colour } of jobs ? pilesOf(run).byNode.values() : []) {
+    crowd.mark(x, y, Math.max(size, 1.2 / view.scale), colour, true);
+  }
+  for (const [agent, colour, isHeld] of run.looks.of) {
+    const [x, y] = run.place(agent, time);
+    if (isHeld) crowd.mark(x, y, 1.25 * radius, run.palette.trouble);
+    crowd.mark(x, y, isHeld ? 0.7 * radius : radius, colour);
+  }
+  pen.putImageData(crowd.image, 0, 0);
 }
 
 function drawAgent(pen, run, view, agent, x, y, radius) {
@@ -30,12 +60,9 @@ function drawAgent(pen, run, view, agent, x, y, radius) {
     }
     return stroke(pen, palette.trouble, radius / 2);
   }
-  const job = run.jobOf(agent);
-  const isBound = job !== NONE && (run.carried[agent] === job || run.owned[agent] === job);
   const isStalled = run.reason(agent, run.step) === "STALLED";
   pen.arc(x, y, radius, 0, 2 * Math.PI);
-  const colour = isBound ? palette[run.priority(job)] : job === NONE ? palette.idle : palette.fetching;
-  fill(pen, isStalled ? `${colour}50` : colour);
+  fill(pen, colourOf(run, agent));
   if (run.isHeld(agent, run.step)) {
     stroke(pen, palette.trouble, radius / 2);
     const wanted = run.at("proposed", agent, run.step);
@@ -80,7 +107,7 @@ function drawFaults(pen, run, view) {
   stroke(pen, palette.trouble, Math.max(0.24, 2 / view.scale));
 }
 
-// For each node, how many jobs wait there and the most urgent of them.
+// For each node, how many jobs wait there, and their mark.
 function pilesOf(run) {
   if (run.piles?.step !== run.step) {
     const byNode = new Map();
@@ -93,6 +120,13 @@ function pilesOf(run) {
       pile.count++;
       if (run.jobs.priority[job] > run.jobs.priority[pile.top]) pile.top = job;
     }
+    for (const [node, pile] of byNode) {
+      const [left, upper, width, height] = run.box(node);
+      pile.isRoom = width > 1 || height > 1;
+      [pile.x, pile.y] = pile.isRoom ? [left + width - 0.05, upper + 0.05] : [left + 0.5, upper + 0.5];
+      pile.size = Math.min(0.34, 0.13 + 0.045 * Math.sqrt(pile.count));
+      pile.colour = run.palette[run.priority(pile.top)];
+    }
     run.piles = { step: run.step, byNode, running };
   }
   return run.piles;
@@ -102,16 +136,12 @@ function drawJobs(pen, run, view) {
   const { byNode, running } = pilesOf(run);
   pen.fillStyle = `${run.palette.device}40`;
   for (const node of running) pen.fillRect(...run.box(node, -0.15));
-  for (const [node, { count, top }] of byNode) {
-    const [left, upper, width, height] = run.box(node);
-    const isRoom = width > 1 || height > 1;
-    const [x, y] = isRoom ? [left + width - 0.05, upper + 0.05] : [left + 0.5, upper + 0.5];
+  for (const { x, y, count, colour, isRoom, size: own } of byNode.values()) {
     if (!view.shows(x, y)) continue;
-    const size = Math.max(1.2 / view.scale, Math.min(0.34, 0.13 + 0.045 * Math.sqrt(count)));
+    const size = Math.max(own, 1.2 / view.scale);
     pen.beginPath();
     for (const [dx, dy] of [[1, 0], [0, 1], [-1, 0], [0, -1]]) pen.lineTo(x + dx * size, y + dy * size);
-    const colour = run.palette[run.priority(top)];
-    fill(pen, `${colour}c8`);
+    fill(pen, `${colour}d8`);
     if (count > 1 && isRoom && view.scale > 22) {
       write(pen, view, String(count), x + size + 2 / view.scale, y, { colour, halo: run.palette.night, align: "left" });
     }

@@ -2,12 +2,14 @@
 // The layers that seldom change: the floor, and the pheromone lanes on it.
 const FONT = 'Inter, system-ui, "Segoe UI", "Helvetica Neue", Arial, sans-serif';
 const LANE_SHADES = 7;
+const LANES_A_FRAME = 200;
 const MOST_NAMES = 60;
 
 // A pen in the floor's units, with `view.scale` pixels to each.
-function clearedPen(canvas, view) {
+function clearedPen(canvas, view, backdrop) {
   const pen = canvas.getContext("2d");
   pen.reset();
+  if (backdrop) pen.drawImage(backdrop, 0, 0);
   const scale = view.scale * devicePixelRatio;
   pen.setTransform(scale, 0, 0, scale, -view.left * scale, -view.top * scale);
   pen.lineCap = pen.lineJoin = "round";
@@ -41,13 +43,16 @@ function barAcross(pen, run, tail, head) {
 }
 
 function drawFloor(canvas, run, view) {
-  (run.floor.grid ? drawGrid : drawRooms)(clearedPen(canvas, view), run, view);
+  const pen = clearedPen(canvas, view);
+  pen.fillStyle = run.palette.night;
+  pen.fillRect(view.left - 1, view.top - 1, view.width / view.scale + 2, view.height / view.scale + 2);
+  (run.floor.grid ? drawGrid : drawRooms)(pen, run, view);
 }
 
 // One pixel for each cell, coloured by `colourOf(node)`.
 function cellImage(run, background, colourOf) {
   const [width, height] = run.floor.grid;
-  const asPixel = (hex) => new Uint32Array(Uint8Array.from(`${hex}ff`.match(/\w\w/g).slice(0, 4), (h) => parseInt(h, 16)).buffer)[0];
+  const asPixel = (hex) => new Uint32Array(Uint8Array.from(Crowd.channels(hex)).buffer)[0];
   const known = new Map();
   const image = new ImageData(width, height);
   const pixels = new Uint32Array(image.data.buffer).fill(asPixel(background));
@@ -154,7 +159,8 @@ function drawNames(pen, run, view) {
 }
 
 // Each direction keeps to its right, so that a lane shows which way the traffic goes.
-function drawLanes(canvas, run, view, { lanes, names }) {
+// It yields after every few hundred, so that a large floor's lanes can be spread over several frames.
+function* drawLanes(canvas, run, view, { lanes, names }) {
   const pen = clearedPen(canvas, view);
   const { x, y } = run.nodes;
   const levels = lanes ? run.lanes() : new Map();
@@ -168,7 +174,8 @@ function drawLanes(canvas, run, view, { lanes, names }) {
   }
   const isClose = view.scale >= 6;
   pen.lineCap = "butt";
-  shades.forEach((edges, shade) => {
+  let drawn = 0;
+  for (const [shade, edges] of shades.entries()) {
     const strength = (shade + 1) / LANE_SHADES;
     Object.assign(pen, { strokeStyle: run.palette.lane, globalAlpha: 0.1 + 0.8 * strength ** 1.3 });
     pen.lineWidth = isClose ? 0.06 + 0.17 * strength : 1 / view.scale / devicePixelRatio;
@@ -180,8 +187,11 @@ function drawLanes(canvas, run, view, { lanes, names }) {
       pen.moveTo(x[tail] + (x[head] - x[tail]) * from + right, y[tail] + (y[head] - y[tail]) * from + down);
       pen.lineTo(x[head] - (x[head] - x[tail]) * to + right, y[head] - (y[head] - y[tail]) * to + down);
       pen.stroke();
+      if (++drawn % LANES_A_FRAME) continue;
+      pen.getImageData(0, 0, 1, 1); // or the browser would put all the work off until the picture is used
+      yield;
     }
-  });
+  }
   pen.globalAlpha = 1;
   for (let node = 0; isClose && !run.floor.grid && node < x.length; node++) {
     if (!run.isShape(node, "waypoint") && view.shows(x[node], y[node])) pen.clearRect(...run.box(node, 0.02));

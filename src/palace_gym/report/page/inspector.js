@@ -80,7 +80,7 @@ function jobSection(run, agent) {
   const { at, to, released, deadline, kind } = run.jobs;
   const badge = element("span", "priority", run.priority(job));
   badge.style.background = run.palette[run.priority(job)];
-  const stages = { job_taken: "carrying it", job_queued: "going to start it" };
+  const stages = { job_taken: to[job] === NONE ? undefined : "carrying it", job_queued: "going to start it" };
   const places = [at[job], to[job]].filter((node) => node !== NONE).map((node) => run.nodeName(node));
   const left = deadline[job] - run.step;
   const due = left >= 0 ? `due in ${counted(left, "step")}` : `${counted(-left, "step")} overdue`;

@@ -1,7 +1,7 @@
 "use strict";
 // The controls, and the loop that draws whatever has changed.
 const byId = (id) => document.getElementById(id);
-const LANES_SHARE_OF_TIME = 0.15; // on a large floor they are redrawn less often, so that agents stay smooth
+const MILLISECONDS_BETWEEN_PANELS = 120; // while it plays
 
 class View {
   fit([left, top, right, bottom]) {
@@ -35,7 +35,11 @@ class View {
 
 class Player {
   constructor(run) {
-    Object.assign(this, { run, view: new View(), time: run.first, chosen: NONE, isPlaying: false, lanesDue: 0 });
+    Object.assign(this, { run, view: new View(), time: run.first, chosen: NONE, isPlaying: false, panelsDue: 0 });
+    // One opaque canvas is shown, which is the cheapest for a browser. The backdrop is floor and lanes.
+    for (const layer of ["floor", "lanes", "backdrop"]) this[layer] = document.createElement("canvas");
+    for (const canvas of [this.floor, this.lanes, this.backdrop]) canvas.getContext("2d", { willReadFrequently: true });
+    byId("fleet").getContext("2d", { alpha: false });
     this.stale = new Set();
     this.resize();
     this.listen();
@@ -62,17 +66,32 @@ class Player {
       stale.add("lanes").add("panels");
     }
     const layers = Object.fromEntries(["lanes", "jobs", "names"].map((name) => [name, byId(`show-${name}`).checked]));
-    const hasMoved = stale.delete("floor");
-    if (hasMoved) drawFloor(byId("floor"), run, view);
-    if (hasMoved || (stale.has("lanes") && (!this.isPlaying || now >= this.lanesDue))) {
-      const began = performance.now();
-      drawLanes(byId("lanes"), run, view, layers);
-      this.lanesDue = now + (performance.now() - began) / LANES_SHARE_OF_TIME;
-      stale.delete("lanes");
+    this.updateBackdrop(layers);
+    drawFleet(byId("fleet"), this.backdrop, run, view, this.time, this.chosen, layers);
+    if (stale.has("panels") && (!this.isPlaying || now >= this.panelsDue)) {
+      this.fillPanels();
+      this.panelsDue = now + MILLISECONDS_BETWEEN_PANELS;
+      stale.delete("panels");
     }
-    drawFleet(byId("fleet"), run, view, this.time, this.chosen, layers);
-    if (stale.delete("panels")) this.fillPanels();
-    if (this.isPlaying) this.refresh();
+    if (this.isPlaying || this.laying) this.refresh();
+  }
+
+  // While it plays or the view moves, the lanes get a slice of each frame; at rest they are drawn whole.
+  updateBackdrop(layers) {
+    const hasMoved = this.stale.delete("floor");
+    if (hasMoved) drawFloor(this.floor, this.run, this.view);
+    if (hasMoved || (this.stale.has("lanes") && !(this.isPlaying && this.laying))) {
+      this.laying = drawLanes(this.lanes, this.run, this.view, layers);
+      this.stale.delete("lanes");
+    }
+    if (!this.laying) return;
+    let slices = hasMoved ? 4 : this.isPlaying ? 1 : Infinity;
+    while (this.laying && slices-- > 0) if (this.laying.next().done) this.laying = undefined;
+    if (this.laying && !hasMoved) return;
+    const pen = this.backdrop.getContext("2d");
+    pen.drawImage(this.floor, 0, 0);
+    if (!this.laying) pen.drawImage(this.lanes, 0, 0);
+    this.backdrop.crowd = undefined;
   }
 
   fillPanels() {
@@ -121,10 +140,12 @@ class Player {
   }
 
   resize() {
-    for (const canvas of document.querySelectorAll("canvas")) {
-      canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
-      canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
-    }
+    const fitTo = (canvas, { clientWidth, clientHeight }) => {
+      canvas.width = Math.max(1, Math.round(clientWidth * devicePixelRatio));
+      canvas.height = Math.max(1, Math.round(clientHeight * devicePixelRatio));
+    };
+    for (const canvas of [this.floor, this.lanes, this.backdrop, byId("fleet")]) fitTo(canvas, byId("stage"));
+    fitTo(byId("history"), byId("history"));
     Object.assign(this.view, { width: byId("stage").clientWidth, height: byId("stage").clientHeight });
     this.move(() => this.view.isFitted === false || this.view.fit(this.run.floor.bounds));
     drawHistory(byId("history"), this.run);
