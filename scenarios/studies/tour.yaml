@@ -3,6 +3,6 @@ description: Every built-in method on a small palace, at three fleet sizes, with
 scenarios: [palace-small]
 methods: all
 agents: [8, 16, 32]
-faults: [none, AGENT-CRASH, DOOR-CLOSE]
+faults: [none, AGENT-CRASH, DOOR-CLOSE, COMMS-DROP, HUB-CRASH]
 seeds: 8
-steps: 300
+steps: 200

@@ -90,9 +90,14 @@ def test_zooming_keeps_what_is_under_the_pointer(watch, record):
 
 def test_a_click_on_a_held_agent_tells_its_job_its_route_and_why(watch, record):
     (chunk,) = record.chunks()
-    step, agent = np.argwhere((chunk["reasons"] == codes.CAPACITY) & (chunk["claims"] >= 0))[0].tolist()
+    after, floor = list(record.positions())[1:], Palace.from_dict(record.scenario["palace"]).floor
+    step, agent = next(
+        (step, agent)
+        for step, agent in np.argwhere((chunk["reasons"] == codes.CAPACITY) & (chunk["claims"] >= 0)).tolist()
+        if (after[step] == (node := chunk["proposed"][step, agent])).sum() == floor.capacity[node]
+    )
     wanted, job = chunk["proposed"][step, agent], chunk["claims"][step, agent]
-    blocker = np.flatnonzero(list(record.positions())[step + 1] == wanted)[0]
+    blocker = np.flatnonzero(after[step] == wanted)[0]
     page = watch(record.folder, f"#step={step}")
     page.mouse.click(*point_of(page, agent))
     page.evaluate(DRAWN)

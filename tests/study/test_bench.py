@@ -134,20 +134,23 @@ def test_dask_gives_the_same_table_though_a_worker_is_killed_and_the_files_are_g
     assert table("out/results.csv") == table(alone / "results.csv")
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
-def test_a_killed_study_repeats_no_finished_run(palace, alone, how):
-    arguments = ["bench", "study.yaml", "--out", "out", "--workers", "1"]
+def stop(arguments, how, after):
+    """What the command said, once its worker has gone too."""
     hears = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits deafness to it
     with subprocess.Popen(
         [*COMMAND, *arguments], stderr=subprocess.PIPE, text=True, preexec_fn=hears
     ) as study:
-        while len(list(Path("out/runs").glob("*.json"))) < 12:
+        while len(list(Path("out/runs").glob("*.json"))) < after:
             assert study.poll() is None
             time.sleep(0.01)
         study.send_signal(how)
-        said = study.communicate()[1]  # returns only once its worker has gone too
-    assert "Traceback" not in said
-    assert how == signal.SIGKILL or "The same command resumes" in said
+        return study.communicate()[1]
+
+
+def test_a_study_that_is_interrupted_and_then_killed_repeats_no_finished_run(palace, alone):
+    arguments = ["bench", "study.yaml", "--out", "out", "--workers", "1"]
+    assert stop(arguments, signal.SIGINT, 2).endswith("finished runs are saved. The same command resumes.\n")
+    assert "Traceback" not in stop(arguments, signal.SIGKILL, RUNS / 2)
     saved = {path: path.stat().st_mtime_ns for path in Path("out/runs").glob("*.json")}
     logged = sum(json.loads(path.read_text())["metrics"]["method"] == "logged" for path in saved)
     assert 0 < logged < RUNS / 2

@@ -90,6 +90,7 @@ def test_solving_everything_still_has_an_interval():
 def test_two_seeds_give_no_verdict_and_say_so(findings_of):
     findings = findings_of({(8, "none"): {"a": [9, 9.1], "b": [1, 1.1]}})
     assert verdicts.headline(findings) == "Too few seeds for a verdict on throughput."
+    assert findings.contests[0].standings[1].verdict == "too few to tell"
     assert "Only 2 seeds" in verdicts.cautions(findings)[0]
 
 

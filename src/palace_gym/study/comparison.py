@@ -19,14 +19,8 @@ from palace_gym.study.trial import OK
 Row = dict[str, Any]
 Sample = dict[Any, float]  # a value for each seed, or for each file of one-shot problems
 
-BEST, BASELINE, AHEAD, BEHIND, UNCLEAR, INCOMPLETE = (
-    "best",
-    "baseline",
-    "ahead",
-    "behind",
-    "no clear difference",
-    "incomplete",
-)
+BEST, BASELINE, AHEAD, BEHIND = "best", "baseline", "ahead", "behind"
+UNCLEAR, TOO_FEW, INCOMPLETE = "no clear difference", "too few to tell", "incomplete"
 _ONLY_WHEN_SOLVED = (COST_OVER_BOUND, "sum_of_costs", "makespan")
 
 
@@ -143,7 +137,9 @@ def paired(first: Sample, second: Sample) -> tuple[Floats, Floats]:
 
 def _judge(standing: Standing, test: PairedTest, measure: Measure) -> None:
     standing.test = test
-    if test.p <= ALPHA and len(standing.sample) >= FEWEST_PAIRS:
+    if len(standing.sample) < FEWEST_PAIRS:
+        standing.verdict = TOO_FEW
+    elif test.p <= ALPHA:
         standing.verdict = AHEAD if (test.difference.value > 0) == measure.higher_is_better else BEHIND
 
 

@@ -19,6 +19,13 @@ from palace_gym.study.trial import CLOCK_RUNS, COMPILING, FAILED, TIMEOUT, Outco
 Outcomes = Generator[tuple[Trial, Outcome], None, None]
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# The caller decides what Ctrl-C stops, so a worker is deaf to it from its first line.
+_START = """
+import signal, sys
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+from palace_gym.study.worker import serve
+serve(sys.argv[1])
+"""
 
 
 class _Process:
@@ -27,7 +34,7 @@ class _Process:
     def __init__(self) -> None:
         self.scratch = tempfile.mkdtemp(prefix="palace-")
         self.child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "palace_gym.study.worker", self.scratch],
+            [sys.executable, "-P", "-c", _START, self.scratch],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=_ONE_THREAD | dict(os.environ) | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from palace_gym.study.comparison import AHEAD, BEHIND, BEST, INCOMPLETE, UNCLEAR, Contest, Standing
+from palace_gym.study.comparison import AHEAD, BEHIND, BEST, INCOMPLETE, TOO_FEW, UNCLEAR, Contest, Standing
 from palace_gym.study.findings import Findings
 from palace_gym.study.fleets import FleetQuestion, Sizing
 from palace_gym.study.measures import Measure
@@ -86,7 +86,7 @@ def contest_verdict(contest: Contest) -> str:
         ]
     else:
         sentences = [f"The {measure.words} of {reference.label} is {value}."]
-    if contest.pairs < FEWEST_PAIRS and contest.labelled(UNCLEAR):
+    if contest.labelled(TOO_FEW):
         return " ".join([*sentences, f"Too few {_pairs_are(contest)}s to compare.", left_out]).strip()
     for verdict, words in ((AHEAD, "Clearly ahead of it"), (UNCLEAR, ""), (BEHIND, "Clearly behind it")):
         standings = [standing for standing in contest.standings if standing.verdict == verdict]

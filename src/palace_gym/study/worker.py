@@ -5,7 +5,6 @@ import os
 import pickle
 import queue
 import shutil
-import signal
 import sys
 import threading
 from collections.abc import Callable
@@ -48,8 +47,8 @@ class _Herald(event.Listener, Observer):  # type: ignore[misc]
             self.send(CLOCK_RUNS)
 
 
-def serve(scratch: Path) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the caller decides what Ctrl-C stops
+def serve(folder: str) -> None:
+    scratch = Path(folder)
     inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # what a method prints must not get among the messages
@@ -124,7 +123,3 @@ def _record_with_replay(folder: Path) -> dict[str, bytes]:
     write_replay(Record(folder))
     files = [file for file in folder.rglob("*") if file.is_file()]
     return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
-
-
-if __name__ == "__main__":
-    serve(Path(sys.argv[1]))

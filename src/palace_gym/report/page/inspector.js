@@ -31,12 +31,12 @@ function named(agents) {
 function whyHeld(run, agent, reason, wanted) {
   const { step } = run;
   const here = run.at("nodes", agent, step);
-  const place = wanted >= 0 ? run.nodeName(wanted) : "";
   switch (reason) {
     case "INV-ROUTE-001": {
       const inside = agentsWhere(run, (other) => run.at("nodes", other, step + 1) === wanted);
-      const by = inside.length ? `, and is taken by ${named(inside)}` : "";
-      return `${place} has room for ${run.nodes.capacity?.[wanted] ?? 1}${by}.`;
+      const capacity = run.nodes.capacity?.[wanted] ?? 1;
+      if (inside.length < capacity) return "That place was full when the shield weighed this move.";
+      return `That place has room for ${capacity}, and is taken by ${named(inside)}.`;
     }
     case "INV-ROUTE-SWAP": {
       const comes = (other) => run.at("proposed", other, step) === here || run.at("nodes", other, step + 1) === here;

@@ -257,16 +257,16 @@ function drawHistory(canvas, run) {
   }
   pen.fillStyle = `${run.palette.trouble}1a`;
   for (const [start, end] of windows.values()) pen.fillRect(across(start), 0, across(end) - across(start), canvas.height);
-  const heights = (counts) => {
+  const heights = (counts, least = 0) => {
     const rates = counts.map((count, bin) => count / (widths[bin] || 1));
-    const most = Math.max(...rates) || 1;
+    const most = Math.max(least, ...rates) || 1;
     return rates.map((rate) => (0.86 * canvas.height * rate) / most);
   };
   const width = canvas.width / bins;
   pen.fillStyle = `${run.palette.lane}90`;
   heights(done).forEach((height, bin) => pen.fillRect(bin * width + 0.5, canvas.height, width - 1.5, -height));
   pen.beginPath();
-  heights(holds).forEach((height, bin) => pen.lineTo((bin + 0.5) * width, canvas.height - height));
+  heights(holds, run.team / 10).forEach((height, bin) => pen.lineTo((bin + 0.5) * width, canvas.height - height));
   if (holds.some(Boolean)) stroke(pen, run.palette.trouble, 1.3 * devicePixelRatio);
 }
 
