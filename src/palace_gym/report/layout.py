@@ -85,7 +85,7 @@ def _relax(
 
 
 def _squared_up(places: Floats, tail: Ints, head: Ints) -> Floats:
-    """Turned so that corridors run along the page's edges, unless another way fills a wide page far better."""
+    """Turned so that corridors run along the page's edges, unless another way fits a wide page better."""
     points = places @ np.array([1, 1j])
     along = points[head] - points[tail]
     points = points * np.exp(-0.25j * np.angle(((along / (abs(along) + _TINY)) ** 4).sum()))

@@ -23,7 +23,7 @@ NO_FAULT = "none"
 ALL_METHODS = "all"
 MAX_RUNS = 200_000
 
-_KEYS_OF_PATHS = ("file", "map", "graphml", "memory", "questions", "genome", "replies")
+_ENDINGS_OF_PATH_KEYS = (".file", ".map", ".graphml", ".memory", ".questions", "genome", "replies")
 _OTHER_SPELLINGS = {"plugin": "plugins", "time-limit": "time_limit", "on-time": "on_time"}
 
 
@@ -102,7 +102,7 @@ class Study:
         for name, value in given.items():
             if isinstance(value, str):
                 is_policy = name == "policy" and value.lower().endswith(YAML_SUFFIXES)
-                if is_policy or name.rpartition(".")[2] in _KEYS_OF_PATHS:
+                if is_policy or name.endswith(_ENDINGS_OF_PATH_KEYS):
                     settings[name] = str(self.path(value, *key, name))
         return settings
 
