@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 TRAINERS := .venv-trainers
 DATA ?= ../shared/data
 
-.PHONY: demo test lint peers stepping trainers ppo clean
+.PHONY: demo test test-llm lint peers stepping trainers ppo clean
 
 demo: $(VENV)/.core
 	$(BIN)/palace run palace-small
@@ -35,6 +35,10 @@ trainers: $(TRAINERS)/.installed
 
 ppo: $(TRAINERS)/.installed
 	$(TRAINERS)/bin/python examples/ppo.py $(DATA)/movingai/random-32-32-10.map
+
+# Needs a model server; docs/llm-repair.md says how to start one.
+test-llm: $(VENV)/.dev
+	$(BIN)/pytest -q -s tests_llm
 
 clean:
 	find src -name '*.nb[ic]' -delete

@@ -17,6 +17,7 @@ parameters:
   refresh: The steps between two searches of a weighted guide.
   trails: The weights of the `trails` guide.
   context: The weights of the `semantic` guide, by name.
+  nearest_first: Whether agents of one priority go in order of the moves that they have left.
 guarantees: [collision_free]
 budgets:
   bids_max: max_bids

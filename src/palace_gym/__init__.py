@@ -8,16 +8,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from palace_gym.envs.aec import env as env
+    from palace_gym.envs.batch import BatchEnv as BatchEnv
+    from palace_gym.envs.parallel import parallel_env as parallel_env
+    from palace_gym.envs.policy_method import PolicyMethod as PolicyMethod
     from palace_gym.errors import InputError as InputError
     from palace_gym.errors import MethodError as MethodError
+    from palace_gym.memory import Memory as Memory
     from palace_gym.methods.allocators import Allocator as Allocator
+    from palace_gym.methods.contract import Intents as Intents
+    from palace_gym.methods.contract import LocalMethod as LocalMethod
     from palace_gym.methods.contract import Method as Method
     from palace_gym.methods.contract import Proposal as Proposal
     from palace_gym.methods.contract import Setting as Setting
     from palace_gym.methods.kernel import Kernel as Kernel
     from palace_gym.methods.registry import register_method as register_method
+    from palace_gym.methods.repair.language_model import LanguageModel as LanguageModel
     from palace_gym.methods.routers import Router as Router
     from palace_gym.methods.schedulers import Scheduler as Scheduler
+    from palace_gym.network.topics import Topic as Topic
     from palace_gym.palace.graph import Palace as Palace
     from palace_gym.record.codes import QUEUE_RUN as QUEUE_RUN
     from palace_gym.record.codes import READ as READ
@@ -29,6 +38,10 @@ if TYPE_CHECKING:
     from palace_gym.simulation.plan_check import Shield as Shield
     from palace_gym.simulation.runs import Result as Result
     from palace_gym.simulation.runs import run as run
+    from palace_gym.study.bench import bench as bench
+    from palace_gym.world.inquiry import Candidate as Candidate
+    from palace_gym.world.inquiry import Inquiry as Inquiry
+    from palace_gym.world.local_view import LocalView as LocalView
     from palace_gym.world.view import View as View
 
 _HOMES = {
@@ -39,6 +52,7 @@ _HOMES = {
     "Inquiry": "world.inquiry",
     "Intents": "methods.contract",
     "Kernel": "methods.kernel",
+    "LanguageModel": "methods.repair.language_model",
     "LocalMethod": "methods.contract",
     "LocalView": "world.local_view",
     "Memory": "memory",
@@ -62,8 +76,8 @@ _HOMES = {
     "WAIT": "record.codes",
     "bench": "study.bench",
     "env": "envs.aec",
-    "parallel_env": "envs.parallel",
     "load_scenario": "scenario.loading",
+    "parallel_env": "envs.parallel",
     "register_method": "methods.registry",
     "run": "simulation.runs",
 }

@@ -11,7 +11,7 @@ NOTE = Topic("note", "number")
 
 
 def exchange(steps=1, count=2000, signed=False, **link):
-    """Agent 0 sends numbered notes to agent 1 in the first step. Returns the bus and each arrival's (tick, number)."""
+    """Agent 0 sends agent 1 numbered notes. Returns the bus, and each arrival's (tick, number)."""
     bus, arrivals = Bus(2, 1, 5, signed), []
     links = np.zeros(bus.endpoints, LINK)
     for field, value in link.items():

@@ -5,19 +5,34 @@ from typing import Annotated
 
 import typer
 
-from palace_gym.cli.console import notice
+from palace_gym.cli.console import notice, print_table
+from palace_gym.errors import InputError, unknown
+from palace_gym.files.writing import write_whole
+
+_PICTURE_FORMATS = ("png", "svg", "pdf")
 
 
-def check(file: Annotated[str, typer.Argument(metavar="FILE", help="A scenario or a policy.")]) -> None:
-    """Validate a file without running it."""
+def check(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A scenario, a study or a policy.")],
+    picture: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the floor as .png, .svg or .pdf.")
+    ] = None,
+) -> None:
+    """Validate a file without running it, and say where a scenario's floor is weak."""
     from palace_gym.files.yaml_file import read_yaml
     from palace_gym.scenario.references import YAML_SUFFIXES
 
-    keys = read_yaml(Path(file))[0] if file.lower().endswith(YAML_SUFFIXES) else {}
-    if "roles" in keys and "palace" not in keys:
+    keys = read_yaml(Path(file))[0] if file.lower().endswith(YAML_SUFFIXES) else {"palace": None}
+    if "palace" in keys or not keys.keys() & {"roles", "scenarios", "methods"}:
+        _check_scenario(file, picture)
+    elif picture:
+        raise InputError(f"--picture: {file} has no floor to draw. Give a scenario.")
+    elif "roles" in keys:
         _check_policy(Path(file))
     else:
-        _check_scenario(file)
+        from palace_gym.study.plan import check_study
+
+        print(check_study(Path(file)))
 
 
 def _check_policy(path: Path) -> None:
@@ -30,11 +45,25 @@ def _check_policy(path: Path) -> None:
     print(f"{path} is a valid policy, with the roles {', '.join(policy.roles)}.")
 
 
-def _check_scenario(file: str) -> None:
+def _check_scenario(file: str, picture: Path | None) -> None:
     from palace_gym.scenario.loading import load_scenario
+    from palace_gym.scenario.survey import survey
 
+    format = picture.suffix.lower().lstrip(".") if picture else None
+    if format is not None and format not in _PICTURE_FORMATS:
+        raise unknown("picture format", format, _PICTURE_FORMATS, "--picture")
     scenario = load_scenario(file)
     size = f"{scenario.agents:,} agents on {len(scenario.palace):,} nodes, for {scenario.steps:,} steps"
     print(f"{file} is a valid scenario: {size}.")
+    if findings := survey(scenario):
+        print()
+        print_table(
+            (finding.topic, f"{'warning: ' * finding.is_warning}{finding.text}") for finding in findings
+        )
     for text in scenario.notices:
         notice(text)
+    if picture and format:
+        from palace_gym.report.floor_picture import draw_floor
+
+        write_whole(picture, draw_floor(scenario.palace, format))
+        notice(f"the floor is drawn in {picture}")

@@ -35,6 +35,14 @@ def run(
             metavar="FILE", help="Execute another solver's plan, in the mapf format, in place of a method."
         ),
     ] = None,
+    llm_url: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="An OpenAI-compatible server. The key: PALACE_LLM_API_KEY."),
+    ] = None,
+    llm_model: Annotated[str | None, typer.Option(metavar="NAME", help="The model to ask there.")] = None,
+    llm_timeout: Annotated[
+        float | None, typer.Option(metavar="S", help="The seconds to wait for a reply.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Record the run in this new folder.")
     ] = None,
@@ -42,13 +50,18 @@ def run(
 ) -> None:
     """Run a method on a scenario, and print what it achieved."""
     from palace_gym.cli.progress import RunProgress
+    from palace_gym.methods.repair.endpoint import llm_flags
     from palace_gym.scenario.loading import DEFAULT_SCENARIO
     from palace_gym.scenario.overrides import parse_settings
     from palace_gym.simulation import runs
 
     load_plugins(plugins)
     # Whatever a method prints goes to stderr, so that stdout holds only the result.
-    with closing(RunProgress()) as progress, redirect_stdout(sys.stderr):
+    with (
+        closing(RunProgress()) as progress,
+        redirect_stdout(sys.stderr),
+        llm_flags(llm_url, llm_model, llm_timeout),
+    ):
         result = runs.run(
             scenario or map or DEFAULT_SCENARIO,
             method,
@@ -65,5 +78,7 @@ def run(
     (print_json if as_json else print_summary)(result.metrics)
     for warning in result.warnings:
         notice(warning, "warning")
+    if llm_url and not any(key.endswith("_verdicts") for key in result.metrics):
+        notice("this method asks no language model, so --llm-url had no effect.", "warning")
     if out:
         notice(f"the run is recorded in {out}")

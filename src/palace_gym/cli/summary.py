@@ -16,6 +16,15 @@ def print_summary(metrics: dict[str, Any]) -> None:
         rows.append(("recovery steps", f"{metrics['recovery_steps']:,}"))
     if metrics.get("messages_sent"):
         rows.append(("messages", "{messages_sent:,} sent, {messages_lost:,} lost".format(**metrics)))
+    if "repair_backend" in metrics:
+        repairs = (
+            "{repair_request_count:,} asked, {repair_fallback_noop_count:,} fell back to waiting".format(
+                **metrics
+            )
+        )
+        rows.append(
+            ("repairs", f"{repairs}; {metrics['repair_model'] or 'offline search, no language model'}")
+        )
     rows += [("decision hash", metrics["decision_hash"][:16]), ("CPU", f"{metrics['cpu_seconds']:.2f} s")]
     print_table(rows)
 

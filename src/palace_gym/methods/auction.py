@@ -197,7 +197,7 @@ def _dearest(bids: Table, first: int, end: int) -> int:
 def _find_underbids(
     rules: Rules, distances: Distances, agents: Table, jobs: Table, bids: Table, is_too_low: Flags
 ) -> None:
-    """A bid is too low if it would be so even had the bidder made straight for the job since its last report."""
+    """Too low even if the bidder had made straight for the job since its last report."""
     for i in range(len(bids)):
         bid = bids[i]
         agent, job = agents[bid.sender], jobs[bid.slot]

@@ -14,7 +14,7 @@ from palace_gym.methods.repair.method import Repair
 BUILT_IN: dict[str, Callable[..., Method]] = {
     "kernel_whca": partial(Kernel, allocator="greedy", router="whca"),
     "kernel_pibt": partial(Kernel, allocator="greedy", router="pibt"),
-    "kernel_trails": partial(Kernel, allocator="greedy", router="pibt", guide="trails"),
+    "kernel_trails": partial(Kernel, allocator="greedy", router="pibt", guide="trails", nearest_first=True),
     "kernel_centralized_edf": partial(Kernel, allocator="greedy", router="direct"),
     "centralized_planner": partial(Kernel, allocator="matching", router="whca"),
     "kernel_auction_edf": partial(Kernel, allocator="auction", router="direct"),

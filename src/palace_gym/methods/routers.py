@@ -15,6 +15,7 @@ from palace_gym.routing.crowd import new_crowd
 from palace_gym.routing.direct import WALKER, walk
 from palace_gym.routing.jams import track_headway
 from palace_gym.routing.pibt import right_of_way
+from palace_gym.routing.precedence import rate_nearness
 from palace_gym.routing.spacetime import MAX_HORIZON, MAX_VISITS
 from palace_gym.routing.trips import Trips, score_moves, score_rankings
 from palace_gym.routing.whca import new_window, plan_window
@@ -71,8 +72,14 @@ class Direct(GuidedRouter):
         return moves
 
 
+@dataclass
 class Pibt(GuidedRouter):
-    """Priority inheritance with backtracking, and the swap rule."""
+    """Priority inheritance with backtracking, and the swap rule.
+
+    With `nearest_first`, agents of one priority choose in order of the moves that they have left.
+    """
+
+    nearest_first: bool = False
 
     def reset(self, setting: Setting) -> None:
         super().reset(setting)
@@ -83,11 +90,19 @@ class Pibt(GuidedRouter):
 
     def settle(self, view: View, trips: Trips, ranked: Ints | None) -> Ints:
         """Moves that fit together, by the guide or by each agent's own ranking of nodes."""
+        trips = self._ordered(view, trips)
         guide = self._guide_for(view, trips)
         self._survey(view, trips, guide)
         if ranked is not None:
             score_rankings(view.floor, trips, ranked, self._scores)
         return self._step(view, trips, guide)
+
+    def _ordered(self, view: View, trips: Trips) -> Trips:
+        if not self.nearest_first:
+            return trips
+        keys = np.empty(len(trips.order))
+        rate_nearness(view.floor, view.distances, trips, view.agents, view.step, keys)
+        return trips._replace(order=trips.order[keys.argsort(kind="stable")])
 
     def _survey(self, view: View, trips: Trips, guide: Guide) -> int:
         score_moves(view.floor, trips, guide, self._scores)
@@ -117,6 +132,7 @@ class Whca(Pibt):
         self._planned_at, self._jam_ends, self._jam_steps = -MAX_HORIZON, 0, 0
 
     def route(self, view: View, trips: Trips) -> Ints:
+        trips = self._ordered(view, trips)
         guide = self._guide_for(view, trips)
         if min(self._survey(view, trips, guide), view.step - self._jam_ends) >= self.jam_patience:
             self._jam_ends = view.step + self.horizon

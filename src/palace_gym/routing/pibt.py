@@ -22,6 +22,14 @@ from palace_gym.routing.passing import partner_to_pass
 from palace_gym.routing.trips import FORBIDDEN, STAY, Trips
 from palace_gym.search.guides import NO_ROW, Guide
 
+# What a move's score is raised by, in parts of a step. Together they stay under one, so on plain hops
+# they only break ties.
+_STEP = 1 << 16
+_INTO_A_CLOSET = _STEP // 2
+_IN_THE_PUSHERS_WAY = _STEP // 4
+_IN_A_NEIGHBOURS_WAY = _STEP // 64
+_INTO_FULL_NODE = _STEP // 128
+
 
 @tight_kernel
 def right_of_way(floor: Floor, trips: Trips, guide: Guide, scores: Ints, key: int, crowd: Crowd) -> None:
@@ -120,33 +128,32 @@ def _take_next_option(floor: Floor, trips: Trips, crowd: Crowd, agent: int, is_p
 def _list_options(
     floor: Floor, trips: Trips, guide: Guide, scores: Ints, key: int, crowd: Crowd, agent: int, pusher: int
 ) -> None:
-    """Best score first. Among equals avoid closets, then the pusher's way, then full nodes; then by lot."""
+    """Best score first. Among moves that are about as good, the one that is least in the way."""
     member, place, options = crowd.members[agent], trips.places[agent], crowd.options[agent]
-    first, lots = floor.first[place], draw(key, agent, 0)
+    first, lots, scale = floor.first[place], draw(key, agent, 0), _STEP // guide.unit
     pushers_row = NO_ROW if pusher == NOBODY else guide.rows[pusher]
-    options[0], crowd.keys[0] = place, int(scores[agent, STAY]) << 16
+    options[0], crowd.keys[0] = place, scores[agent, STAY] * scale * _STEP
     count = 1
     for edge in range(first, floor.first[place + 1]):
-        if scores[agent, edge - first] == FORBIDDEN:
+        score, node = scores[agent, edge - first], floor.head[edge]
+        if score == FORBIDDEN:
             continue
-        node = floor.head[edge]
         lots = (lots >> 9) | ((lots & 511) << 52)
-        rank = int(scores[agent, edge - first]) << 16 | (lots & 511)
-        rank |= int(floor.depth[node] > floor.depth[place] and node != trips.targets[agent]) << 15
-        if pushers_row != NO_ROW:
-            rank |= int(guide.to_go[pushers_row, node] < guide.to_go[pushers_row, place]) << 14
-        rank |= (
-            _hindrance(floor, trips, guide, crowd, place, node) << 10
-            | int(room_in(floor, crowd, node) <= 0) << 9
-        )
-        _insert(options, crowd.keys, count, node, rank)
+        unease = (lots & 511) + _INTO_FULL_NODE * int(room_in(floor, crowd, node) <= 0)
+        unease += _IN_A_NEIGHBOURS_WAY * _hindrance(floor, trips, guide, crowd, place, node)
+        if pushers_row != NO_ROW and guide.to_go[pushers_row, node] < guide.to_go[pushers_row, place]:
+            unease += _IN_THE_PUSHERS_WAY
+        if floor.depth[node] > floor.depth[place] and node != trips.targets[agent]:
+            unease += _INTO_A_CLOSET
+        # The unease is kept in the low bits as well, so that the key can be turned round below.
+        _insert(options, crowd.keys, count, node, (score * scale + unease) * _STEP + unease)
         count += 1
     member.options, member.tried, member.partner = count, 0, NOBODY
     if options[0] != place:
         member.partner = partner_to_pass(floor, trips, guide, crowd, agent, options[0])
-    if member.partner != NOBODY:  # it backs away: the worst score first, with the same tie-breaks
+    if member.partner != NOBODY:  # it backs away: the worst score first, but still the least in the way
         for i in range(count):
-            _insert(options, crowd.keys, i, options[i], crowd.keys[i] ^ ~0xFFFF)
+            _insert(options, crowd.keys, i, options[i], 2 * (crowd.keys[i] % _STEP) - crowd.keys[i] // _STEP)
 
 
 @inlined
@@ -157,7 +164,7 @@ def _hindrance(floor: Floor, trips: Trips, guide: Guide, crowd: Crowd, place: in
         other = crowd.spots[floor.head[edge]].first
         if other != NOBODY and floor.head[edge] != node and guide.rows[other] != NO_ROW:
             count += int(guide.to_go[guide.rows[other], node] < guide.to_go[guide.rows[other], place])
-    return min(count, 15)
+    return min(count, 14)
 
 
 @inlined

@@ -60,7 +60,7 @@ def score_moves(floor: Floor, trips: Trips, guide: Guide, scores: Ints) -> None:
 
 @tight_kernel
 def score_rankings(floor: Floor, trips: Trips, ranked: Ints, scores: Ints) -> None:
-    """Rescore by a list of nodes for each agent, the best first. Waiting, then the rest, follow the listed."""
+    """Rescore by each agent's list of nodes, the best first. Then comes waiting, then the rest."""
     for agent in range(len(ranked)):
         place, listed = trips.places[agent], ranked.shape[1]
         first = floor.first[place]

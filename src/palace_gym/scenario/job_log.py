@@ -4,6 +4,7 @@ import math
 import re
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from palace_gym.errors import InputError, unknown
 from palace_gym.files.cells import unguarded
@@ -47,7 +48,7 @@ class JobLog:
         return tuple(self._job(row, self.origin or origin, step_seconds) for row in self.rows)
 
     def _job(self, row: Row, origin: datetime | None, step_seconds: float | None) -> ListedJob:
-        cells: dict[str, object] = {name: unguarded(row.cells[name]) for name in COLUMNS if name in row.cells}
+        cells: dict[str, Any] = {name: unguarded(row.cells[name]) for name in COLUMNS if name in row.cells}
         if "released" not in cells:
             raise InputError(f"{row.place}: the job has no time of release. Fill it in, or delete the row.")
         for name in ("released", "deadline", "duration"):
@@ -55,13 +56,14 @@ class JobLog:
                 cells[name] = _step_of(self.times[row.place, name], origin, step_seconds, name, row)
             elif name in cells and name != "duration" and self.times:
                 raise InputError(
-                    f"{row.place}: {name} is '{cells[name]}', but the log's other times are dates. Use one kind."
+                    f"{row.place}: {name} is '{cells[name]}', but the log's other times are dates. "
+                    "Use one kind."
                 )
             elif whole := _WHOLE.fullmatch(str(cells.get(name))):
                 cells[name] = whole[1]
             elif re.fullmatch(r"\d+[.,]\d{3}", str(cells.get(name))):
                 raise InputError(
-                    f"{row.place}: {name} '{cells[name]}' can be read in two ways. Write it without the separator."
+                    f"{row.place}: {name} '{cells[name]}' can be read in two ways. Drop the separator."
                 )
         kind = (
             self.spec.kind

@@ -1,4 +1,4 @@
-"""What `palace check` says of a floor: who cannot get where, where it narrows, and whether the fleet can cope."""
+"""A floor's weaknesses: who cannot get where, where it narrows, and whether the fleet can cope."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -104,7 +104,8 @@ def _dead_ends(scenario: Scenario) -> Iterator[Finding]:
 def _workload(scenario: Scenario, load: _Load) -> Iterator[Finding]:
     if not load.jobs:
         return
-    text = f"{load.jobs:.3g} jobs a step keep {load.agents:.1f} of {scenario.agents:,} agents busy before any empty trip or wait"
+    text = f"{load.jobs:.3g} jobs a step keep {load.agents:.1f} of {scenario.agents:,} agents busy"
+    text += " before any empty trip or wait"
     if load.agents > scenario.agents:
         yield Finding(
             "load", f"{text}: more than the fleet could carry. Add agents or lower the rates.", True
@@ -115,7 +116,7 @@ def _workload(scenario: Scenario, load: _Load) -> Iterator[Finding]:
         yield Finding("load", text)
     for node, share in sorted(load.devices.items()):
         if share > 1:
-            text = f"the device at {scenario.palace.ids[node]} gets {share:.0%} of what it can run. Add a device."
+            text = f"the device at {scenario.palace.ids[node]} gets {share:.0%} of what it can run."
             yield Finding("load", text, True)
 
 

@@ -19,21 +19,20 @@ _Weight = Annotated[float, Field(ge=0, le=1_000)]
 class TrailWeights(Schema):
     """Extra steps for entering v from u, for each event per step."""
 
-    against: _Weight = 3.0  # a crossing from v to u
-    against_lane: _Weight = 12.0  # one beyond those from u to v: this is what sorts traffic into lanes
-    waiting: _Weight = 5.0  # a wait at v
-    intent: _Weight = 2.0  # an agent whose route leads through v
-    quiet: _Weight = 0.02  # so little traffic is not worth a detour
+    against: _Weight = 8.0  # a crossing from v to u
+    against_lane: _Weight = 16.0  # one beyond those from u to v: this is what sorts traffic into lanes
+    waiting: _Weight = 10.0  # a wait at v
+    intent: _Weight = 0.7  # an agent whose route leads through v
 
 
 def trail_costs(
     floor: Floor, pheromones: Pheromones, step: int, intent: Floats, weights: TrailWeights
 ) -> Floats:
-    """In steps, for each floor edge. A level times its channel's loss is the rate of deposit that keeps it up."""
+    """In steps, for each edge. A level times its channel's loss is the rate of deposit that keeps it up."""
     loss = 1 - pheromones.kept[:, 1]
     flow = pheromones.levels("traversal", step) * np.float32(loss[TRAVERSAL] / CROSSING_DEPOSIT)
     waiting = pheromones.levels("waiting", step) * np.float32(loss[WAITING])
-    oncoming = np.maximum(np.where(floor.reverse == NO_EDGE, 0, flow[floor.reverse]) - weights.quiet, 0)
+    oncoming = np.where(floor.reverse == NO_EDGE, 0, flow[floor.reverse])
     at_head = weights.waiting * waiting + weights.intent * (1 - INTENT_KEPT) * intent
     return np.asarray(
         1
@@ -44,7 +43,7 @@ def trail_costs(
 
 
 def semantic_costs(floor: Floor, pheromones: Pheromones, step: int, weights: Weights) -> tuple[Floats, float]:
-    """Each edge's cost without its semantic part, and that part's weight; both with an untrodden hall as 1."""
+    """Each edge's cost without its semantic part, and that part's weight. An untrodden hall costs 1."""
     scent = pheromone_cost(
         *(pheromones.levels(channel, step).astype(float) for channel in ("success", "recency", "traversal"))
     )

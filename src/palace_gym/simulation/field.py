@@ -96,7 +96,7 @@ class Field:
         )
 
     def settle(self, truth: View, wishes: Wishes) -> tuple[Ints, Ints]:
-        """Plans and claims for the world. Neighbours settle who moves by signals of their own, off the bus."""
+        """Plans and claims for the world. Neighbours settle who moves by signals, off the bus."""
         rows, slots = wishes.claims.copy(), np.empty_like(wishes.claims)
         _resolve_claims(truth.agents, self._jobs, self._listings, rows, slots)
         carried = self._scheduler.rate(truth.jobs, truth.step)

@@ -40,8 +40,8 @@ def find_leak(scenario: Scenario, method: str | Method, seed: int) -> str | None
             for name, values in _wishes_when_cut_off(twin).items():
                 if values[agent] != wishes[name][agent]:
                     return (
-                        f"at step {state.step} the {name} of {agent_name(agent)} changed from {wishes[name][agent]} "
-                        f"to {values[agent]}, though all that differed lay beyond its senses"
+                        f"at step {state.step} the {name} of {agent_name(agent)} changed from "
+                        f"{wishes[name][agent]} to {values[agent]}, though it could sense no difference"
                     )
         for _ in range(rng.integers(1, 6)):
             if not simulation.is_over:

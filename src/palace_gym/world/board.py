@@ -119,7 +119,7 @@ def was_announced(board: Board, number: int, row: int) -> bool:
 def believed_hops(
     floor: Floor, distances: Distances, board: Board, agent: Table, number: int, row: int
 ) -> int:
-    """How far an agent is from a job that it believes it could take; else UNREACHABLE. Sight beats hearsay."""
+    """How far an agent is from a job that it believes open; else UNREACHABLE. Sight beats hearsay."""
     hops = hops_to_job(distances, floor, agent, number, board.jobs[row])
     is_believed = (
         board.listings[row].closed == NEVER if hops <= board.radius else was_announced(board, number, row)

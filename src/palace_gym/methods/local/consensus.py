@@ -70,7 +70,7 @@ class Consensus(LocalMethod):
         }
 
     def _draft(self, view: LocalView, leader: int, promises: Table, last: int) -> int:
-        """Of the jobs that the leader knows, give each in turn to the nearest free agent that has promised."""
+        """Give each job that the leader knows to the nearest free agent that has promised."""
         spoken_for = np.zeros(len(view.jobs), np.bool_)
         spoken_for[promises["row"][promises["row"] != NONE]] = True
         # Whoever got a job in the last digest and has not answered may well be on its way.

@@ -1,4 +1,4 @@
-"""`hierarchical_hub_rr` and `hierarchical_hub_local`: a hub hands jobs to regions, whose controllers assign them.
+"""The `hierarchical_hub` methods: a hub hands jobs to regions, whose controllers assign them.
 
 Regions are the palace's zones. Each step, over the bus: agents tell their controller how they stand;
 controllers tell the hub who is free and acknowledge the jobs that are being fetched; the hub hands off;
@@ -189,7 +189,7 @@ def _take_roll(statuses: Table, first_controller: int, step: int, roster: Table,
 def _deal(
     floor: Floor, board: Board, acknowledgements: Table, hub: _Hub, timeout: int, handoffs: Table
 ) -> int:
-    """Hand each job, most urgent first, to the nearest region with an agent to spare. The hub has the board at hand."""
+    """Hand each job to the nearest region with an agent to spare. The hub knows the board first-hand."""
     for i in range(len(acknowledgements)):
         ticket = hub.tickets[acknowledgements[i].row]
         if ticket.serial == acknowledgements[i].serial:

@@ -67,7 +67,7 @@ class Paxos:
         self._everyone = np.arange(agents)
 
     def run_step(self, bus: Bus, standing: dict[str, Ints], draft: Drafter) -> None:
-        """Use the rest of this step's ticks. `standing` holds the last four fields of each agent's promise."""
+        """Use the rest of this step's ticks. `standing` has the last four fields of each promise."""
         self.announced.clear()
         self._begin_terms(bus)
         rounds = 0
@@ -86,7 +86,7 @@ class Paxos:
         self.most_rounds = max(self.most_rounds, rounds)
 
     def _begin_terms(self, bus: Bus) -> None:
-        """A term that decided nothing is followed by one twice as long, or delay would cut every ballot short."""
+        """After an undecided term the next is twice as long, or delay would cut every ballot short."""
         peers, count = self.peers, len(self.peers)
         is_over = peers["ends"] <= bus.step
         lengths = np.where(peers["was_decided"], 1, np.minimum(2 * peers["length"], self.max_term))[is_over]
