@@ -6,7 +6,6 @@ import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
 from palace_gym import BatchEnv, InputError, Scenario, parallel_env
-from palace_gym.envs import batch as batch_module
 
 FAULTS = ["AGENT-STALL", "AGENT-CRASH:1", "DOOR-CLOSE:1", "ZONE-FREEZE", "DEVICE-FAIL", "TOKEN-REVOKE"]
 REWARD = {"progress": 0.1, "shared": 0.3}
@@ -16,6 +15,7 @@ FINITE = Scenario(
 CASES = {
     # Over 256 steps and with work piling up, so that the stack must grow.
     "busy palace": {"scenario": "palace-small", "faults": FAULTS, "reward": REWARD, "max_cycles": 260},
+    "inquiries": {"scenario": "library", "agents": 4, "max_cycles": 170},
     "monitor": {"scenario": "lab", "overrides": {"shield.mode": "monitor"}, "max_cycles": 70},
     "recover": {
         "scenario": "corridor",
@@ -136,12 +136,6 @@ def test_bad_actions_raise_and_change_nothing(actions, message):
 def test_what_it_cannot_do_it_refuses_by_name(options, message):
     with pytest.raises(InputError, match=message):
         BatchEnv("lab", **options)
-
-
-def test_a_kind_of_job_is_refused_unless_it_is_known_to_batch(monkeypatch):
-    monkeypatch.setattr(batch_module, "_KINDS", ("visit", "deliver"))
-    with pytest.raises(InputError, match="jobs of the kind 'run'"):
-        BatchEnv("lab")
 
 
 def test_it_must_be_reset_and_with_fitting_seeds():

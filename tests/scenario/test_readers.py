@@ -161,3 +161,9 @@ def test_unnamed_zones_are_connected_parts():
         graph.subgraph((palace.floor.zone == zone).nonzero()[0].tolist()) for zone in range(len(palace.zones))
     ]
     assert len(parts) > 2 and all(map(nx.is_connected, parts))
+
+
+def test_a_genome_is_read_into_the_scenario(tmp_path):
+    (tmp_path / "bred.yaml").write_text("generation: 3\n")
+    (tmp_path / "own.yaml").write_text("palace: {grid: ['....']}\nmethod: {genome: bred.yaml}\n")
+    assert list(load_scenario(tmp_path / "own.yaml").to_dict()["method"]["genome"]) == ["generation"]

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from copy import deepcopy
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium import spaces
@@ -23,6 +24,7 @@ from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike, load_sce
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.search.distances import CACHE_BYTES, new_distances
 from palace_gym.shield.recovery import new_baseline
+from palace_gym.simulation.engine import new_librarian
 from palace_gym.simulation.step import new_desk
 from palace_gym.world.observations.senses import Senses
 from palace_gym.world.observations.sensing import Sight
@@ -30,10 +32,11 @@ from palace_gym.world.rules import RECOVER
 from palace_gym.world.state import State, with_room
 from palace_gym.world.view import full_view
 
+if TYPE_CHECKING:
+    from palace_gym.simulation.librarian import Librarian
+
 MAX_THREADS = 256
 MAX_BYTES = 16 * 2**30  # of states, observations and distances
-
-_KINDS = ("visit", "deliver", "run")  # the jobs that run wholly inside the compiled step
 
 _steady_step = steady(step_copies)
 
@@ -80,6 +83,7 @@ class BatchEnv:
         self.state_layout = overview_layout(len(scenario.palace), scenario.agents)
         self.state_space = overview_space(self.state_layout)
         self.episode_seeds: list[int] = []
+        self._librarians: dict[int, Librarian] = {}  # by copy, where there are inquiries
 
     @property
     def max_cycles(self) -> int:
@@ -123,12 +127,18 @@ class BatchEnv:
 
     def snapshot(self) -> Snapshot:
         self._check_begun("snapshot")
-        contents = (self._states.copy(), self._claims.copy(), self.episode_seeds.copy())
+        contents = (
+            self._states.copy(),
+            self._claims.copy(),
+            self.episode_seeds.copy(),
+            deepcopy(self._librarians),
+        )
         return Snapshot(self.scenario, self._options(), contents)
 
     def restore(self, snapshot: Snapshot) -> tuple[Floats, dict[str, Any]]:
         """Go back to a snapshot of this batch, or of one made alike. It returns what `reset` does."""
-        states, claims, seeds = contents_of(snapshot, self.scenario, self._options())
+        states, claims, seeds, librarians = contents_of(snapshot, self.scenario, self._options())
+        self._librarians = deepcopy(librarians)
         self._states, self._claims, self.episode_seeds = states.copy(), claims.copy(), seeds.copy()
         rules, sights = self.scenario.rules, []
         for worker in self._workers:
@@ -154,6 +164,8 @@ class BatchEnv:
     def _begin(self, chosen: Flags) -> None:
         for copy in np.flatnonzero(chosen).tolist():
             put_state(self._states, copy, self.scenario.new_state(self.episode_seeds[copy]))
+            if librarian := new_librarian(self.scenario, self.episode_seeds[copy]):
+                self._librarians[copy] = librarian
         self._advance(chosen, np.zeros((0, 0), np.int64), new_outcome(0, 0))
 
     def _advance(self, beginning: Flags | None, actions: Ints, outcomes: Outcome) -> None:
@@ -175,6 +187,18 @@ class BatchEnv:
             is_cramped = work(first)
         if is_cramped:
             self._states = with_room(rules, states)
+        for copy in self._librarians:
+            if beginning is None or beginning[copy]:
+                self._attend(copy)
+
+    def _attend(self, copy: int) -> None:
+        """Recall is not compiled. Where it has sent an agent on, that copy is observed anew."""
+        librarian, state, worker = self._librarians[copy], self._state(copy), self._workers[0]
+        librarian.attend(state, worker.distances)
+        if librarian.journal:
+            view = full_view(self.scenario.rules, state, worker.distances)
+            for stack, rows in zip(self._sights, worker.senses.look(view, self._claims[copy]), strict=True):
+                stack[copy] = rows
 
     def _infos(self, outcomes: Outcome) -> dict[str, Any]:
         return {
@@ -227,10 +251,8 @@ def _most_copies(scenario: Scenario, senses: Senses) -> int:
 
 
 def _refuse_unbatchable(scenario: Scenario, allocator: Any, expert: Any) -> None:
-    kinds = [job.kind for stream in scenario.jobs for job in stream.list or [stream]]
-    refused = [f"jobs of the kind '{kind}'" for kind in kinds if kind not in _KINDS]
     faults = [fault.name for fault in scenario.faults]
-    refused += [f"the fault INJ-{name}-001" for name in faults if name not in PHYSICAL_FAULTS]
+    refused = [f"the fault INJ-{name}-001" for name in faults if name not in PHYSICAL_FAULTS]
     if allocator not in (None, "greedy"):
         refused.append(f"the allocator {allocator!r}")
     if expert is not None:

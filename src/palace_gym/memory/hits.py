@@ -1,5 +1,6 @@
 """What recall hands back: each drawer with how it was found and how far to trust it."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
@@ -117,6 +118,7 @@ class Describer:
     settings: Settings
     depth: int
     min_weight: float
+    brief: bool
 
     def hit(
         self, route: Sequence[int], in_passage: bool, parts: dict[str, float], factors: dict[str, float]
@@ -127,19 +129,19 @@ class Describer:
         levels = [(0.0 if link is None else float(graph.links["success"][link]), 0.0, 0.0) for link in links]
         along = reliability.of_path(graph, route, relations, self.settings.raw_similarity)
         conflicts = self._related(list(islice(self.index.rivals(graph.notes[drawer]), _MOST_RELATED)))
-        neighbours = self._related([node for _, node in graph.around(drawer) if self._is_drawer(node)])
+        around = [] if self.brief else graph.around(drawer)
+        neighbours = self._related([node for _, node in around if self._is_drawer(node)])
         mean = np.mean([other.reliability for other in neighbours], axis=0).tolist() if neighbours else None
         successor = graph.nodes["successor"][drawer]
+        names, costs = graph.ids(route), CONTEXTS["memory_recall"]
         return Hit(
             note=graph.notes[drawer],
             location=location(graph, drawer),
-            score=sum(parts.values()) * float(np.prod(list(factors.values()))),
+            score=sum(parts.values()) * math.prod(factors.values()),
             parts=parts,
             factors=factors,
-            path=graph.ids(route),
-            steps=explain(
-                route, relations, levels, graph.vectors, CONTEXTS["memory_recall"], graph.ids(route)
-            ),
+            path=names,
+            steps=[] if self.brief else explain(route, relations, levels, graph.vectors, costs, names),
             reliability=along,
             verdict="surface_contradiction" if conflicts else along.verdict,
             neighbourhood=Reliability(*mean) if mean else None,

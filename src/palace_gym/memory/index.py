@@ -121,6 +121,8 @@ class Index:
 
     def rivals(self, note: Note) -> Iterator[int]:
         """The facts that give this one's subject and relation another value."""
+        if not note.subject:
+            return
         slots = self._by_claim.get(claim(note), [])
         if note.user:
             slots = [

@@ -174,12 +174,14 @@ class Memory:
         scope: str | None = None,
         user: str | None = None,
         fresh: bool = False,
+        brief: bool = False,
     ) -> Recall:
         """The best `k` drawers, within `tokens`, each with its associates to `depth`.
 
-        Recent questions colour the answer a little, unless it is asked `fresh`.
+        Recent questions colour the answer a little, unless it is asked `fresh`. A `brief` answer is
+        quicker: its hits have no `steps` and say nothing of their neighbours.
         """
-        query = Query(text, k, now and in_utc(now), tokens, depth, min_weight)
+        query = Query(text, k, now and in_utc(now), tokens, depth, min_weight, brief)
         graph = self._keeper.read()
         index = self._index(graph, Audience(scope, user))
         return recall(

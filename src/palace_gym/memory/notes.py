@@ -44,6 +44,9 @@ class Note:
     relation: str = ""
     value: str = ""
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Note":
+        return self
+
     @classmethod
     def fact(cls, subject: str, relation: str, value: str, **details: Any) -> "Note":
         text = details.pop("text", "") or f"{subject} {relation.replace('_', ' ')} {value}"

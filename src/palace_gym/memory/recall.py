@@ -35,6 +35,7 @@ class Query:
     tokens: int | None
     depth: int
     min_weight: float
+    brief: bool = False
 
     def __post_init__(self) -> None:
         check_text(self.text, "the question")
@@ -96,13 +97,15 @@ def recall(
         pool = selection.best_first(total, len(total))
         factors, chosen = choose(pool)
 
-    describer = Describer(graph, index, is_open, settings, query.depth, query.min_weight)
+    describer = Describer(graph, index, is_open, settings, query.depth, query.min_weight, query.brief)
+    direct = sum((parts[name] for name in ("words", "meaning") if name in parts), np.zeros(len(index)))
     hits = []
     for position in chosen:
         slot = int(pool[position])
         own_parts = {name: float(scores[slot]) for name, scores in parts.items() if scores[slot]}
         own_factors = {name: float(values[position]) for name, values in factors.items()}
-        hits.append(describer.hit(*_route(index, slot, parts, walked, activation), own_parts, own_factors))
+        route = _route(index, slot, parts, direct, walked, activation)
+        hits.append(describer.hit(*route, own_parts, own_factors))
     attention.absorb(graph, activation, index.goals, settings)
     order = np.argsort(-activation.energy, kind="stable")
     energies = dict(zip(graph.ids(activation.fired[order]), activation.energy[order].tolist(), strict=True))
@@ -144,24 +147,20 @@ def _from_links(index: Index, activation: Activation, settings: Settings) -> tup
 
 
 def _route(
-    index: Index, slot: int, parts: dict[str, Floats], walked: Walk, activation: Activation
+    index: Index, slot: int, parts: dict[str, Floats], direct: Floats, walked: Walk, activation: Activation
 ) -> tuple[list[int], bool]:
     """The nodes by which most of a drawer's score came, and whether they are its neighbours in a passage."""
     drawer = int(index.drawers[slot])
 
-    def part(other: int, *names: str) -> float:
-        return sum(float(parts[name][other]) for name in names if name in parts)
+    def part(*names: str) -> float:
+        return sum([parts[name].item(slot) for name in names if name in parts])
 
-    own = part(slot, "words", "meaning")
     nearby = range(max(slot - REACH, 0), min(slot + REACH + 1, len(index)))
-    lent = {
-        other: index.passages.shares[slot, REACH + other - slot] * part(other, "words", "meaning")
-        for other in nearby
-    }
-    lender = max(nearby, key=lambda other: (lent[other], other == slot))
-    from_passage = own + part(slot, "passage")
-    from_links = part(slot, "similar", "shared", "learned")
-    from_bridge = part(slot, "walk") if drawer in walked.bridges else 0.0
+    shares = index.passages.shares[slot].tolist()
+    lender = max(nearby, key=lambda other: (shares[REACH + other - slot] * direct.item(other), other == slot))
+    from_passage = direct.item(slot) + part("passage")
+    from_links = part("similar", "shared", "learned")
+    from_bridge = part("walk") if drawer in walked.bridges else 0.0
     if max(from_links, from_bridge) > from_passage:
         return (activation.route_to(drawer) if from_links > from_bridge else walked.bridges[drawer]), False
     way = 1 if slot >= lender else -1

@@ -1,6 +1,7 @@
 """Truth, indeterminacy and falsity of nodes, links and paths, and the verdict that follows."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -38,18 +39,25 @@ class Reliability(NamedTuple):
         return Reliability(min(self[0], other[0]), max(self[1], other[1]), max(self[2], other[2]))
 
 
+@lru_cache(maxsize=4096)
+def _of_signals(confirmations: int, doubts: int, refutations: int) -> Reliability:
+    count = confirmations + doubts + refutations
+    truth, doubt, falsity = (signals / max(count, 1) for signals in (confirmations, doubts, refutations))
+    doubt += _DOUBT_PER_MISSING_SIGNAL * max(_SIGNALS_TO_BE_SURE - count, 0)
+    total = truth + doubt + falsity
+    return Reliability(truth / total, doubt / total, falsity / total)
+
+
 def of_nodes(graph: Graph, nodes: Ints | Sequence[int]) -> Floats:
     """A row of T, I and F for each node, from its signals."""
     records = graph.nodes[np.asarray(nodes, np.int64)]
-    signals = np.array([records["confirmations"], records["doubts"], records["refutations"]], float).T
-    count = signals.sum(axis=1)
-    shares = signals / np.maximum(count, 1)[:, None]
-    shares[:, 1] += _DOUBT_PER_MISSING_SIGNAL * np.maximum(_SIGNALS_TO_BE_SURE - count, 0)
-    return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+    signals = (records[name].tolist() for name in ("confirmations", "doubts", "refutations"))
+    return np.array(list(map(_of_signals, *signals))).reshape(-1, 3)
 
 
 def of_node(graph: Graph, node: int) -> Reliability:
-    return Reliability(*of_nodes(graph, [node])[0].tolist())
+    record = graph.nodes[node]
+    return _of_signals(int(record["confirmations"]), int(record["doubts"]), int(record["refutations"]))
 
 
 def of_link(relation: Relation, cosine: float, across_agents: bool, raw_similarity: bool) -> Reliability:
@@ -71,15 +79,15 @@ def of_path(
 
     A false end makes its link false; the greatest F over the nodes already says so.
     """
-    is_drawer = (graph.nodes["kind"][list(nodes)] == Kind.DRAWER).tolist()
+    is_drawer = [graph.kind(node) == Kind.DRAWER for node in nodes]
     drawers = [node for node, counts in zip(nodes, is_drawer, strict=True) if counts]
     depth = max(len(drawers) - 1, 0)
     further = max(depth - len(_DOUBT_BY_DEPTH) + 1, 0)
     result = Reliability(
         1.0, min(_DOUBT_BY_DEPTH[depth - further] + _DOUBT_PER_FURTHER_HOP * further, 1.0), 0.0
     )
-    for row in of_nodes(graph, drawers).tolist():
-        result = result.along(Reliability(*row))
+    for drawer in drawers:
+        result = result.along(of_node(graph, drawer))
     writer = None
     for step, relation in enumerate(relations):
         tail, head = nodes[step], nodes[step + 1]

@@ -26,6 +26,9 @@ from palace_gym.world.agenda import Agenda
 
 MAX_NODES_WITH_MEMORY = 200_000  # each gets a vector
 
+# In a run every lesson was checked by reading the drawer, so learned links count for more than elsewhere.
+_IN_RUNS = {"learned": 40.0}
+
 
 class Library:
     """It never changes: each run works on a copy of `memory`. Drawers are numbered as `notes` lists them."""
@@ -41,7 +44,7 @@ class Library:
         memory = self._open(spec)
         switches = {key: getattr(self.spec, key) for key in ("learning", "reliability", "phase")}
         try:
-            memory.configure(**switches, **self.spec.settings)
+            memory.configure(**switches, **(_IN_RUNS | self.spec.settings))
         except InputError as error:
             raise InputError(f"{source.place('memory', 'settings')}: {error}") from None
         self.memory, self.notes, self.layout = memory, memory.notes(), memory.layout()
@@ -55,6 +58,10 @@ class Library:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Library":
         return self
+
+    def fresh_memory(self) -> Memory:
+        self.memory.recall("")  # builds the index, once, for all copies to share
+        return self.memory.copy()
 
     def drawing(self) -> Drawing:
         """A floor made for the store."""

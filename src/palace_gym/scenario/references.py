@@ -61,6 +61,13 @@ def resolve_jobs(spec: ScenarioSpec, source: Source, folder: Path) -> tuple[Stre
     return tuple(entries)
 
 
+def resolve_method(parameters: dict[str, Any], source: Source, folder: Path) -> dict[str, Any]:
+    """With a genome read from its file, so that a record or a worker holds the genome itself."""
+    if not isinstance(name := parameters.get("genome"), str):
+        return parameters
+    return parameters | {"genome": read_yaml(path_of(name, source, folder, "method", "genome"))[0]}
+
+
 def resolve_policy(given: str | dict[str, Any], source: Source, folder: Path) -> Policy:
     if isinstance(given, dict):
         return validate(Policy, given, source, ("policy",))

@@ -18,7 +18,7 @@ from palace_gym.palace.graph import Palace
 from palace_gym.palace.pheromones import CHANNELS, fading
 from palace_gym.scenario.demand import DemandBuilder
 from palace_gym.scenario.faults import resolve_faults, shutter_bars
-from palace_gym.scenario.references import resolve_jobs, resolve_palace, resolve_policy
+from palace_gym.scenario.references import resolve_jobs, resolve_method, resolve_palace, resolve_policy
 from palace_gym.scenario.spec import SCENARIO_FORMAT, ScenarioSpec
 from palace_gym.scenario.team import Team
 from palace_gym.world.rules import MODES, NEVER, Rules
@@ -56,7 +56,8 @@ class Scenario:
         self.origin = (data, source, folder)  # as written, so that keys can be overridden later
         self.notices: list[str] = []
         check_format(data, SCENARIO_FORMAT, source)
-        self.spec = spec = validate(ScenarioSpec, data, source)
+        spec = validate(ScenarioSpec, data, source)
+        self.spec = spec = spec.model_copy(update={"method": resolve_method(spec.method, source, folder)})
         self.jobs = resolve_jobs(spec, source, folder)
         has_inquiries = any(entry.has_inquiries for entry in self.jobs)
         library = _library(spec, source, folder) if has_inquiries or spec.palace.memory else None

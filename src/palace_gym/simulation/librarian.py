@@ -22,7 +22,9 @@ from palace_gym.search.distances import UNREACHABLE, Distances, find_row
 from palace_gym.world.inquiry import Candidate, Chooser, Inquiry
 from palace_gym.world.state import State
 
-RECALL_DEPTHS = (10, 40, 160)  # an agent recalls again, deeper, when it has read all; then it sweeps
+# An agent that has read all it recalled tries again, and after the last try it sweeps. Each try has a number
+# of hits, and a factor on the weight of shared names: the second follows those, for answers two hops away.
+_TRIES = ((10, 1), (25, 25), (60, 1), (160, 1))
 _DOUBT_WEIGHT = 0.2
 
 
@@ -42,7 +44,7 @@ class Librarian:
     """Works on its own copy of the memory. `journal` tells what happened in the last step."""
 
     def __init__(self, scenario: Scenario, library: Library, seed: int) -> None:
-        self.scenario, self.library, self.memory = scenario, library, library.memory.copy()
+        self.scenario, self.library, self.memory = scenario, library, library.fresh_memory()
         self.journal: list[dict[str, Any]] = []
         self.texts, self._keys = scenario.new_texts(seed), keys_of(seed)
         self._ids = [note.id for note in library.notes]  # planted drawers are added to these three
@@ -131,7 +133,7 @@ class Librarian:
             self._ids.append(twin.id)
             self.texts.add_drawer(twin.id, twin.text)
             self._closets = np.append(self._closets, self._closets[forgery.beside])
-            self._tell(state, "planted", forgery.agent, **self._about(drawer), text=twin.text)
+            self._tell(state, "planted", forgery.agent, **self._about(drawer))
 
     def _send_on(self, state: State, distances: Distances, agent: int, choose: Chooser | None) -> None:
         """Give an agent its next drawer: one that it recalls and can reach, or else the nearest unread."""
@@ -146,7 +148,7 @@ class Librarian:
         def hops_to(node: int) -> int:
             return int(distances.hops[find_row(distances, floor, node, int(row["lacks"])), row["node"]])
 
-        while not search.candidates and self.library.spec.recall and search.recalls < len(RECALL_DEPTHS):
+        while not search.candidates and self.library.spec.recall and search.recalls < len(_TRIES):
             self._recall(state, agent, search)
         if search.candidates:
             offered = search.candidates
@@ -168,16 +170,17 @@ class Librarian:
         body["drawer"], body["will_answer"] = drawer, self._ids[drawer] in search.question.evidence
 
     def _recall(self, state: State, agent: int, search: _Search) -> None:
-        is_first = search.recalled is None
-        recalled = self.memory.recall(search.question.text, RECALL_DEPTHS[search.recalls], fresh=not is_first)
+        is_first, (count, factor), usual = not search.recalls, _TRIES[search.recalls], self.memory.settings
+        self.memory.settings = usual.model_copy(update={"shared": usual.shared * factor})
+        recalled = self.memory.recall(search.question.text, count, fresh=not is_first, brief=True)
+        self.memory.settings = usual
         search.recalls += 1
         if is_first:
             search.recalled = recalled
         candidates = [self._candidate(hit) for hit in recalled if self._numbers[hit.id] not in search.visited]
         search.candidates = sorted(candidates, key=lambda candidate: -candidate.score)
         listed = [
-            self._about(self._numbers[each.id])
-            | {"text": each.text, "score": each.score, "verdict": each.verdict}
+            self._about(self._numbers[each.id]) | {"score": each.score, "verdict": each.verdict}
             for each in search.candidates
         ]
         self._tell(state, "recalled", agent, job=search.job, candidates=listed)
@@ -197,7 +200,8 @@ class Librarian:
         return int(hops.argmin())
 
     def _about(self, drawer: int) -> dict[str, Any]:
-        return {"drawer": self._ids[drawer], "closet": self.scenario.palace.ids[self._closets[drawer]]}
+        id, closet = self._ids[drawer], self.scenario.palace.ids[self._closets[drawer]]
+        return {"drawer": id, "closet": closet, "text": self.texts.drawer(id)}
 
     def _tell(self, state: State, event: str, agent: int, **details: Any) -> None:
         self.journal.append({"step": state.step, "event": event, "agent": codes.agent_name(agent), **details})
