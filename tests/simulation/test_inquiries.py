@@ -3,6 +3,7 @@ import json
 import pickle
 import subprocess
 import sys
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from palace_gym.record.journal import read_journal
 from palace_gym.record.reader import Record
 from palace_gym.referee import verify
 from palace_gym.simulation.replay import replay
+from palace_gym.simulation.runs import Observer
 from palace_gym.simulation.simulation import Simulation
 
 NOTES = [
@@ -168,6 +170,31 @@ def test_the_store_changes_only_when_asked(store):
         assert memory.reliability("boiler").truth == 1
 
 
+def test_a_store_that_changed_meanwhile_is_left_alone(store):
+    scenario = at_home(store, memory={"write_back": True})
+    with Memory.open(store) as memory:
+        memory.add("The gutter leaks.")
+    before, (warning,) = store.read_bytes(), run(scenario).warnings
+    assert store.read_bytes() == before
+    assert "home-learned-1.db" in warning
+    with Memory.open(store.with_name("home-learned-1.db")) as memory:
+        assert memory.reliability("boiler").truth == 1
+
+
+@pytest.mark.parametrize(("claimed", "finding"), [(True, "a wrong answer"), (False, "goes on after reading")])
+def test_the_referee_judges_answers_by_the_evidence(store, tmp_path, claimed, finding):
+    class Meddler(Observer):
+        def on_step(self, simulation):
+            simulation.engine.state.bodies["will_answer"] = claimed
+            if not claimed and simulation.engine.librarian.metrics(1)["drawer_visits"]:
+                raise KeyboardInterrupt
+
+    question = QUESTION | {"evidence": ["cat" if claimed else "boiler"]}
+    with suppress(KeyboardInterrupt):
+        run(at_home(store, question), out=tmp_path / "run", observer=Meddler())
+    assert finding in str(verify(tmp_path / "run").findings)
+
+
 def test_a_record_replays_without_the_store_and_holds_what_was_recalled(store, tmp_path):
     run(at_home(store, count=4), out=tmp_path / "run")
     store.unlink()
@@ -175,6 +202,14 @@ def test_a_record_replays_without_the_store_and_holds_what_was_recalled(store, t
     assert replay(tmp_path / "run").difference is None
     (candidates,), *_ = entries(read_journal(Record(tmp_path / "run")), "recalled", "candidates")
     assert (candidates[0]["text"], candidates[0]["verdict"]) == (NOTES[0].text, "confident_reuse")
+
+
+def test_explain_tells_the_question_and_what_was_read(store, tmp_path, palace):
+    steps = run(at_home(store, QUESTION | {"evidence": "cat"}), out=tmp_path / "run").metrics["steps"]
+    told = " ".join(palace("explain", tmp_path / "run", "--agent", 0, "--step", steps - 1).out.split())
+    assert "carries inquiry-0-0" in told
+    assert QUESTION["text"] in told
+    assert "'The cat eats twice a day.', which is the answer" in told
 
 
 def test_copies_of_a_scenario_and_of_a_simulation_go_on_alike():

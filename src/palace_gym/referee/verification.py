@@ -7,6 +7,7 @@ from pathlib import Path
 from palace_gym.record.reader import DamagedRecordError, Record
 from palace_gym.record.wholeness import check_ending, check_files
 from palace_gym.referee.access import Gatekeeper
+from palace_gym.referee.answers import check_answers
 from palace_gym.referee.decisions import check_decisions
 from palace_gym.referee.figures import Figures, compare
 from palace_gym.referee.ground import Ground
@@ -57,4 +58,5 @@ def _judge(record: Record, ruling: Ruling) -> None:
     ledger.close(figures.steps)
     ruling.metrics = figures.metrics(ledger, ruling)
     check_ending(record, figures.steps, figures.decision_hash)
+    check_answers(record, ruling)
     compare(record.manifest["metrics"], ruling)

@@ -16,6 +16,7 @@ _DEEDS = {
     codes.JOB_DONE: "completed",
     codes.JOB_RETURNED: "gave back",
 }
+_OUTCOMES = {"answer": "is the answer", "miss": "is not the answer", "planted": "was planted"}
 _MISHAPS = {
     codes.AGENT_CRASHED: "crashed",
     codes.TOKENS_REVOKED: "lost its tokens",
@@ -82,6 +83,8 @@ def _job(moment: Moment, agent: int) -> str | None:
         if job["to"] == NONE
         else f"from {moment.name(job['at'])} to {moment.name(job['to'])}"
     )
+    for asked in moment.journal_of(id, "asked")[:1]:
+        way += f", asking {asked['text']!r}"
     return (
         f"{'carries' if is_carried else 'claims'} {moment.record.job_name(id)}: "
         f"{codes.PRIORITIES[job['priority']]} {codes.KINDS[job['kind']]} {way}, due by step {job['deadline']}"
@@ -91,6 +94,8 @@ def _job(moment: Moment, agent: int) -> str | None:
 def _event(moment: Moment, kind: int, agent: int, job: int, value: int) -> str:
     if kind in _DEEDS:
         return f"{_DEEDS[kind]} {moment.record.job_name(job)}"
+    for read in moment.journal_of(job, "read")[-1:] if kind == codes.DRAWER_READ else ():
+        return f"read {read['text']!r}, which {_OUTCOMES[read['outcome']]}"
     if kind == codes.VIOLATION:
         return f"broke {REASONS[value]}. {why(moment, agent, value)[0]}"
     if kind == codes.CLAIM_REFUSED:

@@ -1,7 +1,8 @@
 """One step of a record, with all that had happened before it."""
 
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from palace_gym.errors import InputError
 from palace_gym.palace.graph import Palace
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE
+from palace_gym.record.journal import read_journal
 from palace_gym.record.outages import Outages
 from palace_gym.record.reader import Record
 from palace_gym.record.writer import PER_STEP
@@ -50,10 +52,16 @@ class Moment:
         own = events[(events["agent"] == agent) & (events["step"] <= self.step)]
         taken = own["job"][own["kind"] == codes.JOB_TAKEN]
         if len(taken):
-            last = own[(own["job"] == taken[-1]) & (own["kind"] != codes.CLAIM_REFUSED)][-1]
+            is_stage = ~np.isin(own["kind"], (codes.CLAIM_REFUSED, codes.DRAWER_READ))
+            last = own[(own["job"] == taken[-1]) & is_stage][-1]
             if last["kind"] == codes.JOB_TAKEN and self.claims[agent] == NONE:
                 return int(taken[-1]), True
         return int(self.claims[agent]), False
+
+    def journal_of(self, job: int, event: str) -> list[dict[str, Any]]:
+        """An inquiry's entries of one kind, to the end of this step."""
+        entries = takewhile(lambda entry: entry["step"] <= self.step + 1, read_journal(self.record))
+        return [entry for entry in entries if entry["event"] == event and entry["job"] == job]
 
     def events_of(self, agent: int) -> Table:
         """What the step brought about for an agent. A job's event carries the time at which it is true."""

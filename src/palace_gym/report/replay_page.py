@@ -3,6 +3,7 @@
 import base64
 import zlib
 from collections.abc import Callable
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from palace_gym.palace.floor import NO_EDGE
 from palace_gym.palace.graph import Palace
 from palace_gym.palace.pheromones import CROSSING_DEPOSIT
 from palace_gym.record import codes
+from palace_gym.record.journal import read_journal
 from palace_gym.record.reader import Record
 from palace_gym.report.floor_plan import LANE_WIDTH, SHAPES, FloorPlan
 from palace_gym.report.pages import render_page
@@ -48,6 +50,7 @@ def write_replay(
         "agents": _packed(role=record.start["roles"]),
         "events": _packed(**{key: events[key] for key in events.dtype.names or ()}),
         "jobs": _packed(**{key: jobs[key] for key in _JOB_FIELDS}),
+        "inquiries": _inquiries(record, plan.palace, timeline.last),
     }
     page = render_page(
         Path(__file__).parent / "page" / REPLAY,
@@ -58,6 +61,18 @@ def write_replay(
     )
     write_whole(record.folder / REPLAY, page)
     return record.folder / REPLAY
+
+
+def _inquiries(record: Record, palace: Palace, last: int) -> dict[int, dict[str, Any]]:
+    """By job: its question, and the drawers that were read for it."""
+    inquiries: dict[int, dict[str, Any]] = {}
+    for entry in takewhile(lambda entry: entry["step"] <= last, read_journal(record)):
+        if entry["event"] == "asked":
+            inquiries.setdefault(entry["job"], {"question": entry["text"], "reads": []})
+        elif entry["event"] == "read":
+            read = {key: entry[key] for key in ("step", "text", "outcome")}
+            inquiries[entry["job"]]["reads"].append(read | {"node": palace.node(entry["closet"])})
+    return inquiries
 
 
 def _floor(plan: FloorPlan) -> dict[str, Any]:

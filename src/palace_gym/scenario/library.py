@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +63,18 @@ class Library:
     def fresh_memory(self) -> Memory:
         self.memory.recall("")  # builds the index, once, for all copies to share
         return self.memory.copy()
+
+    def write_back(self, memory: Memory) -> list[str]:
+        """If the store cannot take a run's memory, a new file beside it does. Returns any warning."""
+        if not (self.spec.write_back and self.path):
+            return []
+        try:
+            memory.save(self.path)
+        except InputError:
+            names = (self.path.with_stem(f"{self.path.stem}-learned-{number}") for number in count(1))
+            memory.save(other := next(name for name in names if not name.exists()))
+            return [f"{self.path} has changed or cannot be written to, so this run's memory is in {other}."]
+        return []
 
     def drawing(self) -> Drawing:
         """A floor made for the store."""

@@ -89,7 +89,7 @@ def run(
             raise
     if recording:
         recording.close("complete", metrics)
-    simulation.write_back()
+    notices += simulation.write_back()
     return Result(metrics, [*loaded.notices, *notices, *_warnings(simulation, metrics)], folder)
 
 

@@ -95,14 +95,10 @@ class Simulation:
     def step(self) -> None:
         self.execute(*self.propose())
 
-    def write_back(self) -> None:
-        """Save what the run has learned to the scenario's store, if the scenario asks for that."""
-        if (
-            (librarian := self.engine.librarian)
-            and librarian.library.path
-            and self.scenario.spec.memory.write_back
-        ):
-            librarian.memory.save(librarian.library.path)
+    def write_back(self) -> list[str]:
+        """Save what the run has learned, if the scenario asks for that. Returns any warning."""
+        librarian = self.engine.librarian
+        return librarian.library.write_back(librarian.memory) if librarian else []
 
     def method_metrics(self) -> dict[str, Any]:
         """The method's own figures, and the network's."""

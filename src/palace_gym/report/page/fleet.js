@@ -153,6 +153,7 @@ function routeOf(run, agent) {
   const job = run.jobOf(agent);
   if (job === NONE) return { job, end: run.step };
   const target = run.targetOf(job);
+  if (target === NONE) return { job: NONE, end: run.step };
   const keepsIt = (step) => run.carried[agent] === job || run.owned[agent] === job || run.at("claims", agent, step) === job;
   let end = run.step;
   while (end < run.last && run.at("nodes", agent, end) !== target && keepsIt(end)) end++;

@@ -91,6 +91,20 @@ function jobSection(run, agent) {
   ];
 }
 
+function inquirySection(run, agent) {
+  const inquiry = run.inquiries[run.carried[agent]];
+  if (!inquiry) return [];
+  const past = inquiry.reads.filter((read) => read.step <= run.step);
+  const next = inquiry.reads[past.length];
+  const told = (read) => `${read.text} (${run.nodeName(read.node)}, step ${read.step}: ${read.outcome})`;
+  return [
+    line(element("b", "", inquiry.question)),
+    ...(next ? [line(`Next: ${told(next)}`)] : []),
+    ...(past.length ? [aside(`${counted(past.length, "drawer")} read in vain, the latest first:`)] : []),
+    ...past.slice(-MOST_LISTED).reverse().map((read) => aside(told(read))),
+  ];
+}
+
 function routeSection(run, agent) {
   const { job, target, end, arrives } = routeOf(run, agent);
   if (job === NONE) return [];
@@ -128,6 +142,7 @@ function holdsSection(run, agent) {
 const SECTIONS = [
   ["This step", stepSection],
   ["Job", jobSection],
+  ["Inquiry", inquirySection],
   ["Route", routeSection],
   ["Holds", holdsSection],
 ];

@@ -20,6 +20,7 @@ class Run {
     const run = Object.assign(new Run(), data.run, { floor: data.floor, codes: data.codes, palette: data.palette });
     for (const key of ["moves", "agents", "events", "jobs"]) run[key] = await unpack(data[key]);
     for (const key of ["nodes", "corridors"]) run[key] = await unpack(data.floor[key]);
+    run.inquiries = data.inquiries;
     run.team = run.agents.role.length;
     run.times = run.last - run.first + 1;
     const { tail = [], head, isOneWay } = run.corridors;
@@ -66,7 +67,11 @@ class Run {
     return this.owned[agent] !== NONE && this.open.has(this.owned[agent]) ? this.owned[agent] : NONE;
   }
 
+  // Where a carried inquiry leads shows only in its next read, so after the last one it has no target.
   targetOf(job) {
+    if (this.inquiries[job] && this.open.get(job) === "job_taken") {
+      return this.inquiries[job].reads.find((read) => read.step > this.step)?.node ?? NONE;
+    }
     const isAtOrigin = this.open.get(job) === "job_released" || this.jobs.to[job] === NONE;
     return isAtOrigin ? this.jobs.at[job] : this.jobs.to[job];
   }
