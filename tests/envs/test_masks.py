@@ -9,7 +9,7 @@ from palace_gym.record import codes
 
 # What no agent can know beforehand: what the others choose, and a fault that has not yet shown itself.
 RIVALRY = {codes.CAPACITY, codes.SWAP, codes.RECOVERED}
-FLOORS = [("lab", "ports"), ("palace-small", "ports"), ("corridor", "window")]
+FLOORS = [("lab", "ports"), ("palace-small", "ports"), ("corridor", "window"), ("library", "ports")]
 
 
 def check_episode(env, wander):

@@ -56,30 +56,36 @@ def test_the_window_is_centred_with_north_at_the_top():
     busy, idle = fields(env, seen["agent_0"]), fields(env, seen["agent_1"])
     assert busy["walls"] == [0, 0, 0, 0, 0, 1, 0, 0, 1]
     assert busy["agents"] == [1, 0, 0, 0, 1, 0, 0, 0, 0]
-    assert busy["slope"] == [0, 0.5, 1, -0.5, 0, 0, -1, -0.5, 0]
-    assert idle["walls"] == [1, 1, 1, 1, 0, 0, 1, 0, 0] and not any(idle["slope"])
+    assert busy["target"] == [0, 0, 0, 0, 0, 1, 0, 0, 0]
+    assert idle["walls"] == [1, 1, 1, 1, 0, 0, 1, 0, 0] and not any(idle["target"])
 
 
 @pytest.mark.parametrize("radius", [2, 5, 9])
 def test_the_window_is_a_cut_of_the_map_wherever_agents_go(radius):
-    env = parallel_env("warehouse", observation="window", radius=radius, mask="info")
+    env = parallel_env(
+        "warehouse", overrides={"jobs": {"kind": "visit"}}, observation="window", radius=radius, mask="info"
+    )
     cells, rng, side = env.scenario.palace.cells, np.random.default_rng(0), 2 * radius + 1
     env.reset(seed=0)
     for _ in range(5):
         seen, *_ = env.step(dict(zip(env.agents, rng.integers(0, 5, 60), strict=True)))
     state = env.state()
-    nodes = np.rint(state[env.state_layout["node"]] * len(env.scenario.palace)).astype(int) - 1
+    nodes, targets = (
+        np.rint(state[env.state_layout[name]] * len(env.scenario.palace)).astype(int) - 1
+        for name in ("node", "target")
+    )
+    positions = env.scenario.palace.positions.astype(int)
     planes = {
         "walls": np.pad(cells < 0, radius, constant_values=1),
         "agents": np.pad(np.isin(cells, nodes), radius),
     }
-    for row, (x, y) in zip(seen.values(), env.scenario.palace.positions[nodes].astype(int), strict=True):
+    for row, (x, y), goal in zip(seen.values(), positions[nodes], positions[targets], strict=True):
         for name, plane in planes.items():
             assert np.array_equal(
                 row[env.layout[name]].reshape(side, side), plane[y : y + side, x : x + side]
             )
-        slope = row[env.layout["slope"]].reshape(side, side)[radius - 1 : radius + 2, radius - 1 : radius + 2]
-        assert slope[[0, 1, 2, 1], [1, 2, 1, 0]] * 2 * radius == pytest.approx(row[env.layout["closer"]])
+        rim = np.clip(goal - (x, y), -radius, radius) + radius
+        assert np.argwhere(row[env.layout["target"]].reshape(side, side)).tolist() == [[rim[1], rim[0]]]
 
 
 @pytest.mark.parametrize("observation", ["ports", "window"])

@@ -66,9 +66,10 @@ class Episode:
     def advice(self) -> Ints:
         return actions_of(self.sight, self._proposed)
 
-    def look_again(self) -> None:
-        """The last observations are the caller's, who may have written to them."""
-        self.sight = self.senses.look(self.engine.view(), self.claims)
+    def look(self) -> None:
+        """Observe into fresh arrays: the last ones are the caller's, who may have written to them."""
+        engine = self.engine
+        self.sight = self.senses.look_at_truth(engine.rules, engine.state, engine.distances, self.claims)
 
     def copy(self, host: "Episode") -> "Episode":
         """It shares what never changes, and works with the host's scratch and cache of distances."""
@@ -77,10 +78,10 @@ class Episode:
         return copy.deepcopy(self, {id(part): part for part in shared} | lent)
 
     def _open_step(self) -> None:
-        view, simulation = self.engine.view(), self.simulation
+        jobs, simulation = self.engine.state.jobs, self.simulation
         is_quiet = simulation.channel is None and not simulation.bus.alarms.raised
-        if is_quiet and isinstance(self.method, Dispatcher) and not np.count_nonzero(view.jobs["open"]):
+        if is_quiet and isinstance(self.method, Dispatcher) and not np.count_nonzero(jobs["open"]):
             self.claims = self._no_claims  # as at every step of lifelong path finding
         else:
             self._proposed, self.claims = simulation.propose()
-        self.sight = self.senses.look(view, self.claims)
+        self.look()

@@ -161,7 +161,7 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
         """Go back to a snapshot of this environment, or of one made alike. It returns what `reset` does."""
         episode, self._max_cycles, is_running = contents_of(snapshot, self.scenario, self._options())
         self._episode = episode.copy(self._episode)
-        self._episode.look_again()
+        self._episode.look()
         self.scenario, self.episode_seed = self._episode.scenario, self._episode.engine.seed
         self.agents = self.possible_agents.copy() if is_running else []
         return self._observations(), self._infos()

@@ -31,8 +31,8 @@ OPEN, CLOSER, DOOR, SUCCESS, TRAVERSAL, COUNTERFLOW, RECENCY, WORK = range(len(P
 WINDOW_PORT_FIELDS = 2
 
 RING_FIELDS = ("occupancy", "waiting")  # [ring, port]
-PLANES = ("walls", "agents", "slope")  # [y, x]
-_SIGNED = ("slack", "closer", "slope")
+PLANES = ("walls", "agents", "target")  # [y, x]
+_SIGNED = ("slack", "closer")
 
 
 def ports_layout(ports: int, radius: int) -> dict[str, slice]:

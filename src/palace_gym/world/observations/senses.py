@@ -2,12 +2,16 @@
 
 import numpy as np
 
-from palace_gym.compiled import Ints, steady
+from palace_gym.compiled import Ints, Table, steady
 from palace_gym.errors import InputError, unknown
 from palace_gym.palace.graph import Palace
+from palace_gym.palace.pheromones import Pheromones
+from palace_gym.search.distances import Distances
 from palace_gym.world.observations.layout import DEEDS, lowest_values, ports_layout, window_layout
 from palace_gym.world.observations.sensing import Sight, new_lens, sense
 from palace_gym.world.observations.window import new_window
+from palace_gym.world.rules import Rules
+from palace_gym.world.state import State
 from palace_gym.world.view import View
 
 DEFAULT_RADII = {"ports": 2, "window": 5}
@@ -51,18 +55,23 @@ class Senses:
         )
 
     def look(self, view: View, claims: Ints) -> Sight:
-        """In fresh arrays."""
-        sight = self.blank(len(claims))
-        _steady_sense(
-            view.rules,
-            view.distances,
+        """From what a method has been told, in fresh arrays."""
+        news = (
             view.step,
             np.ascontiguousarray(view.agents),
             np.ascontiguousarray(view.jobs),
             view.pheromones,
-            np.ascontiguousarray(claims, np.int32),
-            self.lens,
-            self.window,
-            sight,
         )
+        return self._look(view.rules, view.distances, news, claims)
+
+    def look_at_truth(self, rules: Rules, state: State, distances: Distances, claims: Ints) -> Sight:
+        """The same as from a full view, without the time that it takes to make one."""
+        pheromones = Pheromones(state.on_edges, state.on_nodes, state.on_zones, rules.kept)
+        return self._look(rules, distances, (state.step, state.agents, state.jobs, pheromones), claims)
+
+    def _look(
+        self, rules: Rules, distances: Distances, news: tuple[int, Table, Table, Pheromones], claims: Ints
+    ) -> Sight:
+        sight, claims = self.blank(len(claims)), np.ascontiguousarray(claims, np.int32)
+        _steady_sense(rules, distances, *news, claims, self.lens, self.window, sight)
         return sight

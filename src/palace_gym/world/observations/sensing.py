@@ -78,7 +78,7 @@ def sense(
             _write_ports(floor, pheromones, step, agent.node, lens, row)
         else:
             start = OWN_SIZE + at.WINDOW_PORT_FIELDS * floor.ports
-            write_window(window, agent.node, hops, distance, row[start:])
+            write_window(window, agent.node, target, row[start:])
     _survey(rules, agents, jobs, lens, -1)
     if window is not None:
         mark_agents(window, agents, False)

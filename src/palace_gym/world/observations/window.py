@@ -5,12 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from palace_gym.compiled import Floats, Ints, Table, Words, inlined
-from palace_gym.search.distances import UNREACHABLE
+from palace_gym.record.codes import NONE
 
-# A cell is one word, so that a window takes one scattered read a cell; the rest is vectorised.
-_WALL, _AGENT = np.uint32(1 << 29), np.uint32(1 << 30)
-_FLAGS = _WALL | _AGENT
-_NUMBER = ~_FLAGS
+_FREE, _WALL, _AGENT = range(3)
 
 
 class Window(NamedTuple):
@@ -19,42 +16,47 @@ class Window(NamedTuple):
     Indices are unsigned, which spares Numba its test for negative ones.
     """
 
-    cells: Words  # a node, and flags; between calls none has an agent
-    corners: Words  # [node]: the first cell of its window
-    cut: Words  # scratch: one window's cells, with distances in place of nodes
+    cells: Words  # between calls none has an agent
+    corners: Words  # [node, (y, x)]: where its window begins
+    cut: Words  # scratch: one window's cells in a row, from which the planes are written with vectors
     width: int
     radius: int
 
 
 def new_window(cells: Ints, radius: int) -> Window:
-    padded = np.pad(np.where(cells < 0, _WALL, cells), radius, constant_values=_WALL)
-    (y, x), width = np.nonzero(cells >= 0), padded.shape[1]
-    cut = np.zeros((2 * radius + 1) ** 2, np.uint32)
-    return Window(padded.ravel().astype(np.uint32), (y * width + x).astype(np.uint32), cut, width, radius)
+    padded = np.pad(np.where(cells < 0, _WALL, _FREE), radius, constant_values=_WALL).astype(np.uint8)
+    corners = np.ascontiguousarray(np.argwhere(cells >= 0), np.uint16)
+    return Window(padded.ravel(), corners, np.zeros((2 * radius + 1) ** 2, np.uint8), padded.shape[1], radius)
 
 
 @inlined
 def mark_agents(window: Window, agents: Table, are_there: bool) -> None:
     centre = window.radius * (window.width + 1)
     for number in range(len(agents)):
-        node = agents[number].node
-        window.cells[window.corners[node] + centre] = node | _AGENT if are_there else node
+        window.cells[_first_cell(window, agents[number].node) + centre] = _AGENT if are_there else _FREE
 
 
 @inlined
-def write_window(window: Window, node: int, hops: Words, distance: int, out: Floats) -> None:
-    cut, size, side = window.cut, len(window.cut), np.uint64(2 * window.radius + 1)
-    for y in range(side):
-        source, start = window.corners[node] + np.uint64(y) * np.uint64(window.width), np.uint64(y) * side
-        for x in range(side):
-            cell = window.cells[source + np.uint64(x)]
-            cut[start + np.uint64(x)] = cell & _FLAGS | hops[cell & _NUMBER]
-    # On open floor the slope reaches 1 at a corner.
-    one, here = np.float32(1), np.float32(distance)
-    scale = np.float32(0 if distance == UNREACHABLE else 0.5 / window.radius)
-    walls, agents, slope = out[:size], out[size : 2 * size], out[2 * size :]
+def write_window(window: Window, node: int, target: int, out: Floats) -> None:
+    cut, size, side = window.cut, len(window.cut), 2 * window.radius + 1
+    source, start = np.uint64(_first_cell(window, node)), np.uint64(0)
+    for _ in range(side):
+        for x in range(np.uint64(side)):
+            cut[start + np.uint64(x)] = window.cells[source + np.uint64(x)]
+        source, start = source + np.uint64(window.width), start + np.uint64(side)
+    walls, agents, targets = out[:size], out[size : 2 * size], out[2 * size :]
     for i in range(size):
-        cell = cut[i]
-        walls[i], agents[i] = np.uint32(cell & _WALL) != 0, np.uint32(cell & _AGENT) != 0
-        gain = (here - np.float32(np.int32(cell & UNREACHABLE))) * scale
-        slope[i] = max(-one, min(one, gain)) * (one - walls[i])
+        walls[i], agents[i], targets[i] = cut[i] == _WALL, cut[i] == _AGENT, 0
+    if target != NONE:  # one that is out of sight shows on the rim
+        targets[_offset(window, node, target, 0) * side + _offset(window, node, target, 1) + size // 2] = 1
+
+
+@inlined
+def _first_cell(window: Window, node: int) -> int:
+    return int(np.int64(window.corners[node, 0]) * window.width + np.int64(window.corners[node, 1]))
+
+
+@inlined
+def _offset(window: Window, node: int, target: int, axis: int) -> int:
+    apart = np.int64(window.corners[target, axis]) - np.int64(window.corners[node, axis])
+    return max(-window.radius, min(window.radius, int(apart)))
