@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from palace_gym.cli import audit, check, export, listing, memory, run, studies
+from palace_gym.cli import audit, check, evolve, export, listing, memory, run, studies
 from palace_gym.errors import InputError, MethodError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 app.command()(run.run)
 app.add_typer(audit.app)
 app.add_typer(studies.app)
+app.command()(evolve.evolve)
 app.command()(export.export)
 app.command("list")(listing.list_things)
 app.command()(check.check)

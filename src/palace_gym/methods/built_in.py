@@ -6,6 +6,7 @@ from functools import partial
 from palace_gym.methods.contract import Method
 from palace_gym.methods.kernel import Kernel
 from palace_gym.methods.local.consensus import Consensus
+from palace_gym.methods.local.evolution.method import EvolvingGroups
 from palace_gym.methods.local.hierarchy import Hierarchy
 from palace_gym.methods.local.ripple import Ripple
 from palace_gym.methods.local.stigmergy import Stigmergy
@@ -24,5 +25,6 @@ BUILT_IN: dict[str, Callable[..., Method]] = {
     "consensus_paxos_lite": Consensus,
     "swarm_stigmergy_priority": Stigmergy,
     "ripple_effect": Ripple,
+    "group_evolving_experience_sharing": EvolvingGroups,
     "llm_repair_over_kernel_whca": Repair,
 }

@@ -50,7 +50,7 @@ class Intents(NamedTuple):
 
     `claims` is [agent]: a row of `view.jobs`, or -1. An agent makes for the job that it carries or claims,
     else for its node in `targets`. Its moves rank by distance from there, unless `moves`, [agent, i], lists
-    nodes from the best down.
+    nodes from the best down. A row that begins with NOWHERE leaves that agent's moves ranked by distance.
     """
 
     claims: ArrayLike

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from palace_gym.compiled import Flags, Ints, inlined, inner, tight_kernel
 from palace_gym.palace.floor import Floor, may_cross
+from palace_gym.record.codes import NOWHERE
 from palace_gym.search.distances import UNREACHABLE
 from palace_gym.search.guides import NO_ROW, Guide
 
@@ -62,6 +63,8 @@ def score_moves(floor: Floor, trips: Trips, guide: Guide, scores: Ints) -> None:
 def score_rankings(floor: Floor, trips: Trips, ranked: Ints, scores: Ints) -> None:
     """Rescore by each agent's list of nodes, the best first. Then comes waiting, then the rest."""
     for agent in range(len(ranked)):
+        if ranked[agent, 0] == NOWHERE:  # it has no ranking of its own
+            continue
         place, listed = trips.places[agent], ranked.shape[1]
         first = floor.first[place]
         scores[agent, STAY] = listed

@@ -88,8 +88,7 @@ def test_a_live_run_replays_without_its_server(server, monkeypatch, palace, tmp_
     monkeypatch.setenv("PALACE_LLM_TIMEOUT", "0.5")
     answers = cycle([each for _, bad in BAD_REPLIES.values() for each in (bad, sensible)])
     server.answer = lambda data: next(answers)(data)
-    with llm_flags(server.url, None, None):
-        metrics = live("corridor", {"method.backend": None}, steps=50, out=tmp_path / "live")
+    metrics = live("corridor", steps=50, out=tmp_path / "live")
     server.stop()
     assert metrics["violations"] == 0 and metrics["steps"] == 50 and verify(tmp_path / "live").ok
     assert len(told(metrics)) == 10 and sum(told(metrics).values()) == len(server.bodies)
@@ -234,3 +233,11 @@ def test_a_job_s_text_reaches_the_model_only_as_quoted_data(server):
         quoted += [agent["job"].pop("text") for agent in data["agents"] if "job" in agent]
         assert not any(words in f"{body}{data}" for words in planted)
     assert quoted and all(any(words in text for words in planted) for text in quoted)
+
+
+def test_the_command_s_flags_choose_the_server(server, palace, monkeypatch):
+    monkeypatch.delenv("PALACE_LLM_URL")
+    flags = ("--llm-url", server.url, "--llm-model", "mine", "--llm-timeout", 5)
+    command = ("run", "corridor", "--steps", 10, "--set", "method.router=direct", *flags)
+    assert "0 fell back to waiting; mine" in palace(*command, "--method", REPAIR).out and server.bodies
+    assert "--llm-url had no effect" in palace(*command).err

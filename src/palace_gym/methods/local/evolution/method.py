@@ -1,0 +1,76 @@
+"""The method itself. `palace evolve` breeds its genomes."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from palace_gym.errors import InputError
+from palace_gym.methods.contract import Intents, LocalMethod, Setting
+from palace_gym.methods.local.evolution.choices import PAST, Herd, decide
+from palace_gym.methods.local.evolution.experience import Sharing, new_experience
+from palace_gym.methods.local.evolution.genome import genes_of, read_genome, zone_weights
+from palace_gym.methods.local.intentions import new_intentions, review
+from palace_gym.record.codes import NONE
+from palace_gym.world.local_view import LocalView
+
+
+class EvolvingGroups(LocalMethod):
+    """`genome` is a file, its keys, or a list of those that the groups take in turn.
+
+    An agent weighs the `max_candidates` most urgent jobs that it has been told of, and those in sight.
+    """
+
+    def __init__(
+        self,
+        genome: Any = None,
+        use_zones: bool = True,
+        groups: Annotated[int, Field(ge=1, le=64)] = 4,
+        share_every: Annotated[int, Field(ge=1)] = 20,
+        max_candidates: Annotated[int, Field(ge=1, le=10_000)] = 32,
+    ) -> None:
+        self.genome, self.use_zones, self.groups = genome, use_zones, groups
+        self.share_every, self.max_candidates = share_every, max_candidates
+        self.genomes = [*map(read_genome, genome if isinstance(genome, list | tuple) else [genome])]
+        if not 1 <= len(self.genomes) <= groups:
+            raise InputError(
+                f"method.genome: {len(self.genomes)} genomes for {groups} groups. Give 1 to {groups}."
+            )
+
+    def reset(self, setting: Setting) -> None:
+        count, zones, options = setting.agents, setting.palace.zones, setting.rules.floor.ports + 1
+        genomes = [self.genomes[group % len(self.genomes)] for group in range(min(self.groups, count))]
+        weights = np.zeros((len(genomes), len(zones)))
+        if self.use_zones:
+            weights[:] = [zone_weights(genome, zones) for genome in genomes]
+        past, moves = np.zeros(count, PAST), np.zeros((count, options), np.int32)
+        past[:] = NONE
+        self._herd = Herd(genes_of(genomes), weights, new_intentions(count), past, moves, np.zeros(options))
+        self.experience = new_experience(count, len(zones))
+        self._sharing = Sharing(setting.bus, self.experience, len(genomes), self.share_every)
+        self._key, self._most_sent = setting.new_key(), 0
+
+    def propose(self, view: LocalView) -> Intents:
+        herd, sent = self._herd, self._sharing.sent
+        self._sharing.exchange(view.step)
+        self._most_sent = max(self._most_sent, self._sharing.sent - sent)
+        review(view, herd.intentions)
+        decide(
+            view.floor,
+            view.distances,
+            view.board,
+            view.agents,
+            herd,
+            self.experience,
+            self.max_candidates,
+            self._key,
+        )
+        return Intents(herd.intentions["row"], moves=herd.moves)
+
+    def metrics(self) -> dict[str, Any]:
+        channels = self.setting.agents * (len(self._herd.genes) + 1)  # to its speaker, and from each
+        return {
+            "summaries_sent": self._sharing.sent,
+            "summaries_received": self._sharing.received,
+            "summaries_per_channel_max": self._most_sent / channels,
+        }

@@ -1,0 +1,94 @@
+"""An evolution's folder. The checkpoint is the truth, and the log and the genome are written from it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from palace_gym.errors import InputError
+from palace_gym.files.schema import Schema, check_format, validate
+from palace_gym.files.text import read_text
+from palace_gym.files.writing import write_whole
+from palace_gym.files.yaml_file import Source
+from palace_gym.record.writer import check_vacant, seal_of
+from palace_gym.study.evolution_breeding import Member
+
+CHECKPOINT_FORMAT = 1
+CHECKPOINT, LOG, GENOME = "checkpoint.json", "mutation_log.jsonl", "genome.yaml"
+
+
+class Scored(Schema):
+    member: Member
+    scores: tuple[float | None, ...]  # on each of its generation's seeds
+
+    @property
+    def fitness(self) -> float | None:
+        defined = [score for score in self.scores if score is not None]
+        return sum(defined) / len(defined) if len(defined) == len(self.scores) else None
+
+
+class Generation(Schema):
+    seeds: tuple[int, ...]
+    ranking: tuple[Scored, ...]  # the best first
+
+
+class Checkpoint(Schema):
+    format: int = CHECKPOINT_FORMAT
+    terms: dict[str, Any]  # all that decides the course of the evolution
+    installation: str
+    generations: tuple[Generation, ...] = ()
+
+
+def resume(folder: Path, fresh: Checkpoint) -> Checkpoint:
+    """What the folder holds of this same evolution."""
+    path = folder / CHECKPOINT
+    if not path.is_file():
+        check_vacant(folder)
+        return fresh
+    damaged = InputError(f"{path} is truncated or altered. Restore it from a copy, or use a new folder.")
+    try:
+        data = dict(json.loads(read_text(path)))
+    except (ValueError, TypeError, RecursionError):
+        raise damaged from None
+    check_format(data, CHECKPOINT_FORMAT, Source(str(path)))
+    if data.pop("seal", None) != seal_of(data):
+        raise damaged
+    saved = validate(Checkpoint, data, Source(str(path)))
+    for key, value in fresh.terms.items():
+        if saved.terms.get(key) != value:
+            other = (
+                "another scenario, or other settings"
+                if key == "scenario"
+                else f"--{key} {saved.terms.get(key)}"
+            )
+            raise InputError(
+                f"--out {folder}: its evolution began with {other}. Repeat that, or use a new folder."
+            )
+    return saved
+
+
+def save(folder: Path, checkpoint: Checkpoint) -> None:
+    data = checkpoint.model_dump(mode="json")
+    write_whole(folder / CHECKPOINT, json.dumps(data | {"seal": seal_of(data)}) + "\n")
+    if checkpoint.generations:
+        best = checkpoint.generations[-1].ranking[0].member
+        heading = f"# Genome {best.id}, the best of generation {len(checkpoint.generations) - 1}.\n"
+        write_whole(folder / GENOME, heading + yaml.safe_dump(best.genome.to_dict(), sort_keys=False))
+        write_whole(folder / LOG, "".join(json.dumps(line) + "\n" for line in _log(checkpoint)))
+
+
+def _log(checkpoint: Checkpoint) -> list[dict[str, Any]]:
+    return [
+        {
+            "format": CHECKPOINT_FORMAT,
+            "generation": number,
+            **scored.member.to_dict(),
+            "seeds": generation.seeds,
+            "scores": scored.scores,
+            "fitness": scored.fitness,
+            "kept": rank < checkpoint.terms["keep"],
+        }
+        for number, generation in enumerate(checkpoint.generations)
+        for rank, scored in enumerate(generation.ranking)
+    ]
