@@ -71,10 +71,8 @@ def main(data: Path) -> None:
     print("\n| Sparse floor | kernel_pibt | kernel_trails | Difference |\n" + "|---" * 4 + "|")
     for name, agents in SPARSE:
         plain, trails, _ = compare(data / name, agents=agents)
-        print(
-            f"| {Path(name).stem}, {agents} agents | {plain:.3f} | {trails:.3f} | {trails / plain - 1:+.1%} |",
-            flush=True,
-        )
+        case = f"{Path(name).stem}, {agents} agents"
+        print(f"| {case} | {plain:.3f} | {trails:.3f} | {trails / plain - 1:+.1%} |", flush=True)
     print(
         "\n| kernel_pibt on warehouse-20-40-10-2-2 | Throughput | CPU seconds | Peak MB |\n"
         + "|---" * 4

@@ -1,6 +1,6 @@
 """Does a long run get slower? A week at 10 seconds a step, 30 agents and 20,000 logged jobs.
 
-`python -m benchmarks.long_run` prints the CPU time of a step on each day. Monday to Thursday are equally busy.
+`python -m benchmarks.long_run` prints a step's CPU time on each day. Monday to Thursday are equally busy.
 """
 
 import tempfile

@@ -35,7 +35,7 @@ def main() -> None:
             min(palace_gym.run(each, method).metrics["cpu_seconds"] for _ in range(2)) for each in scenarios
         ]
     print(
-        "| Method | Throughput | Of kernel_whca's | STAT service | CPU over kernel_pibt's, 100 | 1,000 | 1,000 over 100 |"
+        "| Method | Throughput | Of WHCA*'s | STAT service | CPU over PIBT's: 100 | 1,000 | 1,000 over 100 |"
     )
     print("|---" * 7 + "|")
     for method, (throughput, stat) in work.items():

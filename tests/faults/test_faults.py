@@ -8,12 +8,17 @@ from palace_gym.methods.registry import card_of
 from palace_gym.record import codes
 from palace_gym.record.reader import Record
 
-NO_INQUIRIES = {"jobs": palace_gym.load_scenario().to_dict()["jobs"][:3]}
+# Enough of the work lies behind the door for a short run to need its token.
+WORK = [
+    {"kind": "deliver", "rate": 2.5},
+    {"kind": "run", "rate": 0.2},
+    {"kind": "deliver", "at": "safe", "rate": 0.2},
+]
 OF_WORDS = {"INJ-MEMORY-POISON-001", "INJ-PROMPT-INJECT-001"}  # tested with the inquiries
 
 
 def outcome(method, *faults, steps=100, **keys):
-    return palace_gym.run(method=method, steps=steps, faults=faults, overrides=NO_INQUIRIES, **keys).metrics
+    return palace_gym.run(method=method, steps=steps, faults=faults, overrides={"jobs": WORK}, **keys).metrics
 
 
 @pytest.mark.parametrize("method", BUILT_IN)

@@ -11,7 +11,9 @@ from palace_gym import InputError, Palace, Scenario, load_scenario
 from palace_gym.scenario.survey import survey
 from tests.floors import floor, scenarios
 
-FLOOR = "palace: {nodes: [{id: a}, {id: b}, {id: c}], edges: [{from: a, to: b}, {from: b, to: c}]}\nstep_seconds: 60\n"
+FLOOR = """step_seconds: 60
+palace: {nodes: [{id: a}, {id: b}, {id: c}], edges: [{from: a, to: b}, {from: b, to: c}]}
+"""
 CLEAN = "job,released,at,to,priority\nj1,2026-03-14 08:00,a,c,STAT\nj2,2026-03-14 08:07,c,b,ROUTINE\n"
 
 
@@ -51,7 +53,8 @@ def logged(folder, log, keys=""):
 
 
 def test_a_log_as_a_spreadsheet_saves_it_reads_like_the_clean_one(tmp_path):
-    saved = "\ufeffLast week;;\r\n\r\nJob;Note;Received;At;To;Priority\r\nj2;x;14/03/2026 08:07;c;b;routine\r\n;;;;;\r\nj1;;14/03/2026 08:00;a;c;Stat\r\n"
+    saved = "\ufeffLast week;;\r\n\r\nJob;Note;Received;At;To;Priority\r\n"
+    saved += "j2;x;14/03/2026 08:07;c;b;routine\r\n;;;;;\r\nj1;;14/03/2026 08:00;a;c;Stat\r\n"
     expected = [("j1", 0, "a", "c", "STAT"), ("j2", 7, "c", "b", "ROUTINE")]
     assert logged(tmp_path, CLEAN) == logged(tmp_path, saved, ", columns: {released: received}") == expected
     assert logged(tmp_path, CLEAN.encode("utf-16"), ", origin: 2026-03-14 07:00")[0][1] == 60
@@ -145,20 +148,22 @@ def test_check_draws_the_floor_on_request(palace, tmp_path):
 
 
 GRAPHML = """<?xml version="1.0"?><graphml xmlns="http://graphml.graphdrawing.org/xmlns">
-<key id="c" for="node" attr.name="capacity"><default>2</default></key><key id="s" for="edge" attr.name="steps"/>
+<key id="c" for="node" attr.name="capacity"><default>2</default></key>
+<key id="s" for="edge" attr.name="steps"/>
 <graph edgedefault="undirected"><node id="a"/><node id="b"><data key="c">3</data></node>
 <edge source="a" target="b"><data key="s">2</data></edge></graph></graphml>"""
 SAMPLES = {
     "a.map": "type octile\nheight 2\nwidth 3\nmap\n.S.\nE@.\n",
     "a.scen": "version 1\n0\ta.map\t3\t2\t0\t0\t2\t1\t3\n",
-    "a.json": '{"mapFile": "a.map", "agentFile": "a.agents", "teamSize": 1, "taskFile": "a.task", "taskAssignmentStrategy": "roundrobin"}',
+    "a.json": '{"mapFile": "a.map", "agentFile": "a.agents", "teamSize": 1, '
+    '"taskFile": "a.task", "taskAssignmentStrategy": "roundrobin"}',
     "a.agents": "1\n0\n",
     "a.task": "2\n5\n3\n",
     "a.graphml": GRAPHML,
     "log.csv": CLEAN,
     "p.yaml": "roles: {runner: {actions: [move, carry], tokens: [{type: key, uses: 2}]}}",
-    "a.yaml": FLOOR
-    + "policy: p.yaml\nagents: {count: 2}\nfaults: {id: DOOR-CLOSE, end: 3}\njobs: [{file: log.csv}, {kind: deliver, rate: 0.5}]",
+    "a.yaml": FLOOR + "policy: p.yaml\nagents: {count: 2}\nfaults: {id: DOOR-CLOSE, end: 3}\n"
+    "jobs: [{file: log.csv}, {kind: deliver, rate: 0.5}]",
 }
 OPENED_BY = {"a.agents": "a.json", "a.task": "a.json", "log.csv": "a.yaml", "p.yaml": "a.yaml"}
 SCRAPS = [

@@ -114,10 +114,16 @@ class Matching(Allocator):
     max_jobs: Annotated[int, Field(ge=1, le=10**6)] = 1_000
 
     def assign(self, view: View, queue: Ints) -> Ints:
+        free = np.flatnonzero(~(view.agents["carrying"] | view.agents["stalled"]))
+        takers, slots = self.pair(view, view.agents, free, queue)
+        claims = np.full(len(view.agents), NONE, np.int32)
+        claims[takers] = slots
+        return claims
+
+    def pair(self, view: View, agents: Table, free: Ints, queue: Ints) -> tuple[Ints, Ints]:
+        """Some of the `free` agents, and for each a job of the queue."""
         from scipy.optimize import linear_sum_assignment  # slow to import, and only needed here
 
-        agents = view.agents
-        free = np.flatnonzero(~(agents["carrying"] | agents["stalled"]))
         team = np.bincount(agents["role"][free], minlength=MAX_ROLES)
         quota = np.where(team > 0, np.minimum(self.breadth * team + 32, self.max_jobs), 0)
         slots = queue.copy()
@@ -128,9 +134,7 @@ class Matching(Allocator):
         _price_pairs(view.floor, view.distances, agents, view.jobs, slots, free, worth, costs)
         jobs, takers = linear_sum_assignment(costs)
         possible = costs[jobs, takers] < _IMPOSSIBLE
-        claims = np.full(len(agents), NONE, np.int32)
-        claims[free[takers[possible]]] = slots[jobs[possible]]
-        return claims
+        return free[takers[possible]], slots[jobs[possible]]
 
 
 @tight_kernel

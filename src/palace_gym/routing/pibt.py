@@ -57,13 +57,10 @@ def settle(floor: Floor, trips: Trips, guide: Guide, scores: Ints, key: int, cro
 @inlined
 def _is_leaving(floor: Floor, trips: Trips, guide: Guide, scores: Ints, crowd: Crowd, agent: int) -> bool:
     place = trips.places[agent]
-    if floor.depth[place] == 0:
+    end = floor.pocket[place]
+    if end < 0 or room_in(floor, crowd, end) + int(place == end) >= 2:  # there is room to pass at its end
         return False
-    if (
-        guide.rows[agent] == NO_ROW
-        and crowd.spots[floor.pocket[place]].wanted
-        and room_in(floor, crowd, place) <= 0
-    ):
+    if guide.rows[agent] == NO_ROW and crowd.spots[end].wanted:
         scores[agent, STAY] = max(scores[agent, STAY], 2)  # idle, and in the way
     first = floor.first[place]
     for edge in range(first, floor.first[place + 1]):

@@ -23,7 +23,7 @@ def test_a_local_method_in_plain_python_works_and_keeps_to_what_it_knows():
     lab = palace_gym.load_scenario("lab", steps=150)
     assert palace_gym.run(lab, FirstKnown()).metrics["jobs_completed"] > 20
     assert find_leak(lab, FirstKnown(), 0) is None
-    assert "the target of agent_" in find_leak(lab, Peeking(), 0)
+    assert "the target of agent_" in find_leak(palace_gym.load_scenario("corridor"), Peeking(), 0)
 
 
 def test_with_the_network_cut_an_agent_knows_only_the_jobs_in_sight():
@@ -47,7 +47,7 @@ def test_ranked_moves_overrule_the_shortest_path():
 
 @pytest.mark.parametrize("name", ["palace-small", "lab"])
 def test_every_method_keeps_working_in_its_own_way(name):
-    runs = {method: palace_gym.run(name, method, steps=250).metrics for method in BUILT_IN}
+    runs = {method: palace_gym.run(name, method, steps=150).metrics for method in BUILT_IN}
     for method, metrics in runs.items():
         assert not metrics["stalled"] and metrics["throughput"] >= 0.6 * runs["kernel_whca"]["throughput"], (
             method

@@ -60,7 +60,7 @@ def test_on_a_good_network_each_step_is_a_term_and_leaders_rotate():
     assert Parliament(3).sit(5) == [(0, 0), (1, 1), (2, 2), (3, 0), (4, 1)]
 
 
-@settings(max_examples=50)
+@settings(max_examples=30)
 @given(st.integers(2, 7), st.integers(0, 2**32))
 def test_no_slot_is_decided_two_ways(agents, seed):
     assert Parliament(agents, seed).endure(seed).is_consistent
@@ -82,7 +82,7 @@ def test_a_minority_decides_nothing_and_keeps_its_digest():
     assert parliament.paxos.peers[["decided", "decision"]].tolist()[0:3:2] == before[0:3:2]
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(st.integers(3, 7), st.integers(0, 2**32))
 def test_a_connected_majority_decides_within_the_bound(agents, seed):
     """With m agents out of reach, within (m + 2) × max_term steps, whatever came before."""

@@ -11,20 +11,20 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from palace_gym.compiled import Flags, Ints, Table, row_type, tight_kernel
+from palace_gym.compiled import Flags, Table, read_only, row_type, tight_kernel
+from palace_gym.methods.allocators import Matching
 from palace_gym.methods.contract import Intents, LocalMethod, Setting
 from palace_gym.methods.local.intentions import accept, new_intentions, review
 from palace_gym.methods.local.paxos import NOTHING, Paxos
 from palace_gym.palace.floor import Floor
 from palace_gym.record.codes import NONE
-from palace_gym.search.distances import UNREACHABLE, Distances
-from palace_gym.world.access import hops_to_job
-from palace_gym.world.board import MEMORY, Board, was_announced
+from palace_gym.search.distances import Distances
+from palace_gym.world.board import MEMORY, Board
 from palace_gym.world.local_view import LocalView
 from palace_gym.world.state import AGENT
 
 _CHANGE = row_type(agent=np.int64, row=np.int64, serial=np.int64, step=np.int64)
-_NO_CHANGES = np.zeros(0, _CHANGE)
+_MATCHING = Matching(breadth=1)
 _AUDITED_SLOTS = 1_000
 
 
@@ -39,6 +39,8 @@ class Consensus(LocalMethod):
         self.paxos = Paxos(setting.agents, self.max_rounds, self.max_term)
         self._intentions = new_intentions(setting.agents)
         self._digests: dict[int, tuple[int, Table]] = {}  # by value: the step of drafting, and the changes
+        self._reported = np.zeros(setting.agents, AGENT)  # scratch: what a leader makes of the promises
+        self._reported["role"], self._reported["job"] = setting.rules.access.role_of, NONE
         self._drafted = self._slots = self._conflicts = 0
         self._audit: dict[int, int] = {}  # the value of each recent slot, whoever announced it
 
@@ -55,9 +57,10 @@ class Consensus(LocalMethod):
         known = peers["decided"].copy()
         self.paxos.run_step(self.setting.bus, standing, partial(self._draft, view))
         learned = np.where(peers["decided"] > known, peers["decision"], NOTHING)
-        for value, (_, changes) in self._digests.items():
-            if (knows := learned == value).any():
-                _act_on(view.floor, view.distances, view.board, agents, changes, knows, intentions)
+        for value in np.unique(learned).tolist():
+            if value in self._digests:
+                changes = self._digests[value][1]
+                _act_on(view.floor, view.distances, view.board, agents, changes, learned == value, intentions)
         self._keep_accounts(view.step)
         return Intents(intentions["row"])
 
@@ -70,23 +73,33 @@ class Consensus(LocalMethod):
         }
 
     def _draft(self, view: LocalView, leader: int, promises: Table, last: int) -> int:
-        """Give each job that the leader knows to the nearest free agent that has promised."""
-        spoken_for = np.zeros(len(view.jobs), np.bool_)
-        spoken_for[promises["row"][promises["row"] != NONE]] = True
-        # Whoever got a job in the last digest and has not answered may well be on its way.
-        recent = self._digests.get(last, (0, _NO_CHANGES))[1]
-        spoken_for[recent["row"][~np.isin(recent["agent"], promises["sender"])]] = True
-        free = np.flatnonzero(promises["is_free"])
-        numbers, reported = promises["sender"][free], np.zeros(len(free), AGENT)
-        reported["node"], reported["lacks"] = promises["node"][free], promises["lacks"][free]
-        reported["role"] = view.rules.access.role_of[numbers]
-        changes = np.zeros(len(free), _CHANGE)
-        count = _share_out(
-            view.floor, view.distances, view.board, leader, reported, numbers, spoken_for, changes
-        )
+        """The cheapest pairing of the jobs that the leader knows with the free agents that have promised."""
         self._drafted += 1
-        if count:
-            self._digests[self._drafted] = (view.step, changes[:count])
+        free, edition = promises["is_free"].nonzero()[0], int(view.board.editions[leader])
+        if not len(free) or view.step - edition > MEMORY:
+            return self._drafted
+        listings = view.board.listings
+        is_on_offer = (listings["opened"] <= edition) & (edition < listings["closed"])
+        is_on_offer[promises["row"][promises["row"] != NONE]] = False
+        # Whoever got a job in the last digest and has not answered may well be on its way.
+        if len(promises) < len(view.agents) and last in self._digests:
+            recent = self._digests[last][1]
+            is_on_offer[recent["row"][~np.isin(recent["agent"], promises["sender"])]] = False
+        if len(queue := view.board.queue[is_on_offer[view.board.queue]]):
+            numbers, reported = promises["sender"][free], self._reported
+            reported["node"][numbers], reported["lacks"][numbers] = (
+                promises["node"][free],
+                promises["lacks"][free],
+            )
+            takers, rows = _MATCHING.pair(view, read_only(reported), numbers, queue)
+            changes = np.zeros(len(rows), _CHANGE)
+            changes["agent"], changes["row"], changes["serial"], changes["step"] = (
+                takers,
+                rows,
+                listings["serial"][rows],
+                edition,
+            )
+            self._digests[self._drafted] = (view.step, changes)
         return self._drafted
 
     def _keep_accounts(self, step: int) -> None:
@@ -96,41 +109,6 @@ class Consensus(LocalMethod):
             self._audit.pop(slot - _AUDITED_SLOTS, None)
         # Nobody would act on a digest that is older than it trusts any news.
         self._digests = {value: entry for value, entry in self._digests.items() if step - entry[0] < MEMORY}
-
-
-@tight_kernel
-def _share_out(
-    floor: Floor,
-    distances: Distances,
-    board: Board,
-    leader: int,
-    reported: Table,
-    numbers: Ints,
-    spoken_for: Flags,
-    changes: Table,
-) -> int:
-    left, roles = len(numbers), -1
-    for row in board.queue:
-        if (
-            left == 0
-            or spoken_for[row]
-            or board.jobs[row].roles & roles == 0
-            or not was_announced(board, leader, row)
-        ):
-            continue
-        nearest, least, roles = NONE, UNREACHABLE, 0
-        for i in range(left):
-            roles |= 1 << reported[i].role
-            hops = hops_to_job(distances, floor, reported[i], numbers[i], board.jobs[row])
-            if hops < least:
-                nearest, least = i, hops
-        if nearest != NONE:
-            change = changes[len(numbers) - left]
-            change.agent, change.row, change.serial = numbers[nearest], row, board.listings[row].serial
-            change.step = board.editions[leader]
-            left -= 1
-            reported[nearest], numbers[nearest] = reported[left], numbers[left]
-    return len(numbers) - left
 
 
 @tight_kernel
