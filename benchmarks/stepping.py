@@ -90,7 +90,7 @@ def main():
                 f"{label:44}{name:12}{median(ours):12,.0f}{median(theirs):10,.0f}{median(ratios):7.1f}"
                 f"  {np.percentile(ratios, 25):.1f} to {np.percentile(ratios, 75):.1f}"
             )
-    for scenario, agents in (("palace-small", 32), ("palace-large", 1_000)):
+    for scenario, agents in (("lab", 8), ("palace-large", 1_000)):
         label, timer = our_timer(scenario, agents, "ports")
         rounds = np.array([timer() for _ in range(-(-arguments.rounds // 3))])
         for name, ours in zip(("PettingZoo", "BatchEnv"), rounds.T, strict=True):
