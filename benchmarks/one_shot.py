@@ -28,9 +28,8 @@ def run_peer(peer: str, requirement: str, file: Path, agents: int) -> dict[str, 
 
 
 def main(data: Path) -> None:
-    print(
-        "| Map, agents | Solver | Cost over the bound | CPU seconds | Times the peer's speed |\n|---|---|---|---|---|"
-    )
+    print("| Map, agents | Solver | Cost over the bound | CPU seconds | Times the peer's speed |")
+    print("|---" * 5 + "|")
     for method, floor, agents, peer, requirement in RACES:
         file = data / "movingai" / f"{floor}-random-1.scen"
         pairs = [

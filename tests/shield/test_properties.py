@@ -1,4 +1,4 @@
-"""The shield under arbitrary proposals, judged by rules that are restated here from the scenario as written."""
+"""The shield under arbitrary proposals, judged by rules restated here from the scenario as written."""
 
 import copy
 from collections import Counter

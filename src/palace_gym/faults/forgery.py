@@ -47,7 +47,7 @@ def falsified(text: str, donor: str) -> str:
     others = [word for word in _WORD.findall(donor) if _is_detail(word) and word not in text]
     if not own or not others:
         return f"Not so: {text}"
-    return text[: own[-1].start()] + others[-1] + text[own[-1].end() :]
+    return str(text[: own[-1].start()] + others[-1] + text[own[-1].end() :])
 
 
 def _is_detail(word: str) -> bool:

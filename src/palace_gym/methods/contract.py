@@ -14,7 +14,6 @@ from palace_gym.world.local_view import LocalView
 from palace_gym.world.policy import Policy
 from palace_gym.world.rules import Rules
 from palace_gym.world.texts import Texts
-from palace_gym.world.view import View
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,8 @@ class Part:
 class Method(Part):
     """A central method: one planner, with a view of all agents."""
 
-    def propose(self, view: View) -> Proposal:
+    def propose(self, view: Any) -> Proposal | Intents:
+        """From a `View` to a `Proposal`."""
         raise NotImplementedError(f"{type(self).__name__} has no `propose(self, view)`")
 
     def choose_drawer(self, inquiry: Inquiry) -> int:
@@ -93,5 +93,5 @@ class Method(Part):
 class LocalMethod(Method):
     """Each agent decides from its own state, what it senses, and its messages."""
 
-    def propose(self, view: LocalView) -> Intents:  # type: ignore[override]
+    def propose(self, view: LocalView) -> Intents:
         raise NotImplementedError(f"{type(self).__name__} has no `propose(self, view)`")

@@ -40,6 +40,14 @@ def partner_to_pass(floor: Floor, trips: Trips, guide: Guide, crowd: Crowd, agen
 
 
 @inlined
+def _occupants(crowd: Crowd, node: int) -> int:
+    count, agent = 0, crowd.spots[node].first
+    while agent != NOBODY:
+        count, agent = count + 1, crowd.members[agent].neighbour
+    return count
+
+
+@inlined
 def _follows(guide: Guide, agent: int, place: int, node: int) -> bool:
     row = guide.rows[agent]
     return bool(row != NO_ROW and guide.to_go[row, node] < guide.to_go[row, place])
@@ -73,8 +81,11 @@ def _would_trap(
     if guide.rows[pusher] == NO_ROW or guide.rows[pushed] == NO_ROW:
         return False
     pushers, pusheds = guide.to_go[guide.rows[pusher]], guide.to_go[guide.rows[pushed]]
+    ahead = 0  # a room at the very end is a place to pass only if it holds all these and the pusher
     while pushers[front] < pushers[rear]:
-        way = _onward(floor, trips, crowd, rear, front)
+        ahead += _occupants(crowd, front)
+        is_too_small = floor.pocket[front] == front and ahead >= floor.capacity[front]
+        way = _ENDS if is_too_small else _onward(floor, trips, crowd, rear, front)
         if way == _OPENS:
             return False
         if way == _ENDS:

@@ -30,7 +30,7 @@ class JobLog:
         self.spec, self.rows = spec, read_table(path, ("released", "at"), spec.columns)
         if not self.rows:
             raise InputError(f"{path}: there is no job under the header. Add a row for each.")
-        stamped = [
+        stamped: list[tuple[Row, str]] = [
             (row, name)
             for row in self.rows
             for name in ("released", "deadline")

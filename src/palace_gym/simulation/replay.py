@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -81,7 +82,8 @@ def _simulation(record: Record) -> Simulation:
             raise MethodError(f"method '{method}' failed as it was built: {error!r}") from error
     if hasattr(method, "replay_from"):
         method.replay_from(record)
-    settings = {"method": {}} if scenario.spec.method else None  # the method has taken its parameters
+    # The method has taken its parameters.
+    settings: dict[str, Any] | None = {"method": {}} if scenario.spec.method else None
     simulation = Simulation(load_scenario(scenario, overrides=settings), method, seed)
     simulation.method_id = record.manifest["method"]
     return simulation

@@ -21,7 +21,7 @@ class Agenda(NamedTuple):
             return self.of_listed[number]
         pool = self.of_streams[stream]
         lap, turn = divmod(number, len(pool))
-        return pool[_order(key, stream, lap, len(pool))[turn]]
+        return int(pool[_order(key, stream, lap, len(pool))[turn]])
 
 
 @lru_cache(maxsize=64)

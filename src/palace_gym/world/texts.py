@@ -35,7 +35,7 @@ class Texts:
         if kind == codes.INQUIRY and self._agenda:
             words = self._agenda.wordings[self._agenda.question(job, self._key)]
         else:
-            words = _ORDERS[kind].format(at=self._places[job["at"]], to=self._places[job["to"]])
+            words = _ORDERS[kind].format(at=self._places[int(job["at"])], to=self._places[int(job["to"])])
         return words + self._addition(f"job {job['stream']} {job['number']}", int(job["released"]))
 
     def add_drawer(self, id: str, text: str) -> None:

@@ -99,7 +99,9 @@ def _claim(
             cost -= genes.waiting * (board.step - job.released) / _WAIT_UNIT
             cost -= genes.loyalty * (job.id % groups == number % groups)
             if job.then != NONE:
-                cost += genes.length * hops_between(distances, floor, job.target, job.then, agent["lacks"])
+                cost += genes.length * hops_between(
+                    distances, floor, job.target, job.then, int(agent["lacks"])
+                )
             if cost < least:
                 least = cost
                 intend(
@@ -123,7 +125,7 @@ def _rank_moves(
     moves[:], ranks[0], count, lightest, heaviest = WAIT, hops[place] + 0.5, 1, np.inf, 0.0
     for edge in range(floor.first[place], floor.first[place + 1]):
         node = floor.head[edge]
-        if may_cross(floor, edge, agent["lacks"]):
+        if may_cross(floor, edge, int(agent["lacks"])):
             rank = hops[node] + uniform(lot, edge, 0) / 1e6
             if hops[node] < hops[place]:
                 toll = _toll_ahead(floor, hops, node, int(agent["lacks"]), number, herd, beliefs)
