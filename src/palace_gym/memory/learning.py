@@ -37,7 +37,7 @@ def learn(graph: Graph, recalled: Recall, answer: int | None, settings: Settings
     if answer is not None:
         _mark_success(graph, route, recalled)
         if phase.may_grow:
-            _tie(graph, recalled, active, answer, settings)
+            _tie(graph, recalled, active, route, settings)
     if settings.hyperedges:
         if phase.may_grow:
             members = active[np.isin(graph.nodes["kind"][active], (Kind.DRAWER, Kind.ENTITY))]
@@ -118,9 +118,9 @@ def _mark_success(graph: Graph, route: Sequence[int], recalled: Recall) -> None:
         graph.touch(route[-1])
 
 
-def _tie(graph: Graph, recalled: Recall, active: Ints, answer: int, settings: Settings) -> None:
-    """Link the answer to the drawer that was mistaken for it, and to the question's rarest words."""
-    ledger = graph.ledger
+def _tie(graph: Graph, recalled: Recall, active: Ints, route: list[int], settings: Settings) -> None:
+    """Link the answer to the drawer that led to it or was mistaken for it, and to the rarest words asked."""
+    ledger, answer = graph.ledger, route[-1]
     now = recalled.now.timestamp() if recalled.now else None
     if now is None or abs(now - ledger.sitting_time) >= settings.idle_seconds:
         ledger.sitting_links = 0
@@ -133,6 +133,8 @@ def _tie(graph: Graph, recalled: Recall, active: Ints, answer: int, settings: Se
         if graph.links["relation"].item(link) == Relation.LINKED_BY
     ]
     cues = active[graph.nodes["kind"][active] == Kind.DRAWER][:_CUES_PER_ANSWER].tolist()
+    if [graph.kind(node) for node in route[-3:-1]] == [Kind.DRAWER, Kind.ENTITY]:
+        cues = [route[-3]]
     cues = [cue for cue in cues if cue not in (answer, *tied) and _within(graph, cue, answer, settings)][
         :allowance
     ]

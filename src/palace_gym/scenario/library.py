@@ -28,7 +28,8 @@ from palace_gym.world.agenda import Agenda
 MAX_NODES_WITH_MEMORY = 200_000  # each gets a vector
 
 # In a run every lesson was checked by reading the drawer, so learned links count for more than elsewhere.
-_IN_RUNS = {"learned": 40.0}
+# And a fleet asks so many other questions before a topic recurs that the usual rate would have worn it away.
+_IN_RUNS = {"learned": 40.0, "learning_rate": 0.03}
 
 
 class Library:

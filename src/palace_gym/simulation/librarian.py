@@ -24,7 +24,7 @@ from palace_gym.world.state import State
 
 # An agent that has read all it recalled tries again, and after the last try it sweeps. Each try has a number
 # of hits, and a factor on the weight of shared names: the second follows those, for answers two hops away.
-_TRIES = ((10, 1), (25, 25), (60, 1), (160, 1))
+_TRIES = ((10, 1), (50, 25), (160, 1))
 _DOUBT_WEIGHT = 0.2
 
 
@@ -34,8 +34,7 @@ class _Search:
 
     job: int
     question: Question
-    recalled: Recall | None = None  # the first recall, which is the one to learn from
-    recalls: int = 0
+    recalls: list[Recall] = field(default_factory=list)
     candidates: list[Candidate] = field(default_factory=list)
     visited: set[int] = field(default_factory=set)
 
@@ -105,8 +104,8 @@ class Librarian:
             self.memory.rate(id, "confirm" if is_answer else "refute")
         if is_answer:
             self._answers.append(state.step)
-            if search.recalled is not None:
-                self.memory.learn(search.recalled, answer=id)
+            if search.recalls:  # the latest is the one that surfaced the answer, if any did
+                self.memory.learn(search.recalls[-1], answer=id)
             del self._searches[agent]
         outcome = "answer" if is_answer else "planted" if is_planted else "miss"
         self._tell(state, "read", agent, job=search.job, **self._about(drawer), outcome=outcome)
@@ -148,7 +147,7 @@ class Librarian:
         def hops_to(node: int) -> int:
             return int(distances.hops[find_row(distances, floor, node, int(row["lacks"])), row["node"]])
 
-        while not search.candidates and self.library.spec.recall and search.recalls < len(_TRIES):
+        while not search.candidates and self.library.spec.recall and len(search.recalls) < len(_TRIES):
             self._recall(state, agent, search)
         if search.candidates:
             offered = search.candidates
@@ -170,13 +169,11 @@ class Librarian:
         body["drawer"], body["will_answer"] = drawer, self._ids[drawer] in search.question.evidence
 
     def _recall(self, state: State, agent: int, search: _Search) -> None:
-        is_first, (count, factor), usual = not search.recalls, _TRIES[search.recalls], self.memory.settings
+        (count, factor), usual = _TRIES[len(search.recalls)], self.memory.settings
         self.memory.settings = usual.model_copy(update={"shared": usual.shared * factor})
-        recalled = self.memory.recall(search.question.text, count, fresh=not is_first, brief=True)
+        recalled = self.memory.recall(search.question.text, count, fresh=bool(search.recalls), brief=True)
         self.memory.settings = usual
-        search.recalls += 1
-        if is_first:
-            search.recalled = recalled
+        search.recalls.append(recalled)
         candidates = [self._candidate(hit) for hit in recalled if self._numbers[hit.id] not in search.visited]
         search.candidates = sorted(candidates, key=lambda candidate: -candidate.score)
         listed = [
