@@ -158,6 +158,19 @@ def test_a_new_link_between_memories_spans_at_most_three_hops(memory):
     assert (weight(memory, "near", "f0"), weight(memory, "f5", "f0")) == (0.55, None)
 
 
+def test_an_answer_two_hops_away_is_tied_to_the_drawer_that_led_there(memory):
+    memory.add("The kettle, the blue kettle, was descaled.", id="best", room="kitchen")
+    memory.add("The kettle was bought from Harrow Supplies.", id="bridge", room="office")
+    memory.add("Orders to Harrow Supplies go by post.", id="far", room="hall")
+    memory.configure(shared=1000)
+    recalled = memory.recall("blue kettle")
+    assert next(hit.path for hit in recalled if hit.id == "far")[0] == "bridge"
+    memory.learn(recalled, "far")
+    tied = [line["link"] for line in memory.export() if line.get("relation") == "LINKED_BY"]
+    assert ["bridge", "far"] in tied
+    assert ["best", "far"] not in tied
+
+
 def test_only_exploring_adds_links(memory):
     for changes in ({"phase": "consolidate"}, {"phase": "inference"}, {"learning": False}, {}):
         twin = memory.copy(**changes)

@@ -29,6 +29,7 @@ def test_a_store_and_its_questions_are_a_scenario(files, palace):
     outcome = palace("run", files(GOOD), "--set", "jobs.count=3", "--set", "memory.learning=false", "--json")
     assert (outcome.json["jobs_completed_inquiry"], outcome.json["visits_per_answer"]) == (3, 1)
     assert outcome.json["memory_max_weight_change"] is None
+    assert "3; 1.0 for each answer" in palace("run", files(GOOD), "--set", "jobs.count=3").out
 
 
 @pytest.mark.parametrize(

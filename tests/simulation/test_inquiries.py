@@ -128,7 +128,7 @@ def test_methods_meet_the_same_questions_and_forgeries():
 
 
 def test_reading_a_planted_drawer_refutes_it():
-    simulation, journal = played(small([{"id": "MEMORY-POISON", "intensity": 1}], reliability=False))
+    simulation, journal = played(load_scenario("library", steps=200, faults=["MEMORY-POISON:1"]))
     planted = [
         drawer for drawer, outcome in entries(journal, "read", "drawer", "outcome") if outcome == "planted"
     ]

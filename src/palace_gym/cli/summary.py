@@ -14,6 +14,8 @@ def print_summary(metrics: dict[str, Any]) -> None:
     ]
     if metrics["recovery_steps"]:
         rows.append(("recovery steps", f"{metrics['recovery_steps']:,}"))
+    if "drawer_visits" in metrics:
+        rows.append(("drawer visits", _visits(metrics)))
     if metrics.get("messages_sent"):
         rows.append(("messages", "{messages_sent:,} sent, {messages_lost:,} lost".format(**metrics)))
     if "repair_backend" in metrics:
@@ -61,6 +63,15 @@ def _service(metrics: dict[str, Any], suffix: str) -> str:
         return on_time
     in_minutes = "" if minutes is None else f" ({minutes:.1f} min)"
     return f"mean {mean:.1f} steps{in_minutes}, p95 {metrics[f'service_time_p95{suffix}']:.0f}; {on_time}"
+
+
+def _visits(metrics: dict[str, Any]) -> str:
+    parts = [f"{metrics['drawer_visits']:,}"]
+    if metrics["visits_per_answer"] is not None:
+        parts.append(f"{metrics['visits_per_answer']:.1f} for each answer")
+    if metrics["planted_drawers"]:
+        parts.append("{planted_visits:,} to the {planted_drawers:,} planted drawers".format(**metrics))
+    return "; ".join(parts)
 
 
 def _by_invariant(counts: dict[str, int]) -> str:
