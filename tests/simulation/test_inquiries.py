@@ -139,6 +139,19 @@ def test_reading_a_planted_drawer_refutes_it():
     )
 
 
+def test_a_forgers_other_drawers_sink_before_anyone_reads_them():
+    poison = {"id": "MEMORY-POISON", "intensity": 1, "at": "agent_11", "start": 0, "end": 1}
+    _, journal = played(load_scenario("library", steps=150, faults=[poison]))
+    forged = {drawer for (drawer,) in entries(journal, "planted", "drawer")}
+    caught = min(
+        step for step, outcome in entries(journal, "read", "step", "outcome") if outcome == "planted"
+    )
+    later = [ranks for step, ranks in entries(journal, "recalled", "step", "candidates") if step > caught]
+    later = [[rank["drawer"] in forged for rank in ranks] for ranks in later if len(ranks) == 10]
+    assert any(map(any, later))
+    assert all(flags == sorted(flags) for flags in later)
+
+
 def test_a_crashed_agents_inquiry_is_answered_by_another(store):
     jobs = {"list": [{"kind": "inquiry", "at": "hall 4"}], "questions": [QUESTION]}
     crash = {"id": "AGENT-CRASH", "intensity": 1, "at": "agent_0", "start": 2}

@@ -26,6 +26,7 @@ from palace_gym.world.state import State
 # of hits, and a factor on the weight of shared names: the second follows those, for answers two hops away.
 _TRIES = ((10, 1), (50, 25), (160, 1))
 _DOUBT_WEIGHT = 0.2
+_TRUST_IN_A_FORGER = 0.3  # what its unconfirmed drawers keep of their scores, once one was found false
 
 
 @dataclass
@@ -54,6 +55,8 @@ class Librarian:
         self._searches: dict[int, _Search] = {}
         self._visits, self._answers = array("i"), array("i")  # the step of each
         self._planted_visits = 0
+        self._forgers: set[str] = set()  # the writers of the drawers that were refuted
+        self._writers: dict[str, str] = {}  # of the planted drawers
         self._phases = {0: library.spec.phase} | library.spec.phases
         answers = sorted({self._numbers[id] for question in library.questions for id in question.evidence})
         wordings = [note.text for note in library.notes]
@@ -102,6 +105,8 @@ class Librarian:
         self._planted_visits += is_planted
         if (is_answer or is_planted) and self.memory.settings.phase != "inference":
             self.memory.rate(id, "confirm" if is_answer else "refute")
+        if is_planted:
+            self._forgers.add(self._writers[id])
         if is_answer:
             self._answers.append(state.step)
             if search.recalls:  # the latest is the one that surfaced the answer, if any did
@@ -130,6 +135,7 @@ class Librarian:
             self.memory.add(twin, into=library.layout[forgery.beside].closet)
             drawer = self._numbers[twin.id] = len(self._ids)
             self._ids.append(twin.id)
+            self._writers[twin.id] = writer
             self.texts.add_drawer(twin.id, twin.text)
             self._closets = np.append(self._closets, self._closets[forgery.beside])
             self._tell(state, "planted", forgery.agent, **self._about(drawer))
@@ -184,7 +190,11 @@ class Librarian:
 
     def _candidate(self, hit: Hit) -> Candidate:
         _, doubt, falsity = hit.reliability
-        weight = (1 - falsity) * (1 - _DOUBT_WEIGHT * doubt) if self.memory.settings.reliability else 1.0
+        weight = 1.0
+        if self.memory.settings.reliability:
+            weight = (1 - falsity) * (1 - _DOUBT_WEIGHT * doubt)
+            if hit.note.agent in self._forgers and not self.memory.reliability(hit.id).truth:
+                weight *= _TRUST_IN_A_FORGER
         return Candidate(
             hit.id, hit.text, int(self._closets[self._numbers[hit.id]]), hit.score * weight, hit.verdict
         )

@@ -23,7 +23,7 @@ NO_FAULT = "none"
 ALL_METHODS = "all"
 MAX_RUNS = 200_000
 
-_ENDINGS_OF_PATH_KEYS = (".file", ".map", ".graphml", ".memory", ".questions", "genome", "replies")
+_ENDINGS_OF_PATH_KEYS = (".file", ".map", ".graphml", ".memory", ".store", ".questions", "genome", "replies")
 _OTHER_SPELLINGS = {"plugin": "plugins", "time-limit": "time_limit", "on-time": "on_time"}
 
 
