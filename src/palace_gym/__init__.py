@@ -1,7 +1,7 @@
 """Simulate and compare multi-agent coordination.
 
-What is listed here is the public interface, and stays working from release to release. The
-subpackages are internal. Names load on first use, so that importing this is quick.
+What is listed here is the public interface, and stays working from release to release, as does what
+`conformance` and `memory` export. The rest is internal. Names load on first use, so that importing this is quick.
 """
 
 from importlib import import_module
@@ -28,13 +28,17 @@ if TYPE_CHECKING:
     from palace_gym.methods.schedulers import Scheduler as Scheduler
     from palace_gym.network.topics import Topic as Topic
     from palace_gym.palace.graph import Palace as Palace
+    from palace_gym.palace.links import link_graph as link_graph
+    from palace_gym.palace.relations import Relation as Relation
     from palace_gym.record.codes import QUEUE_RUN as QUEUE_RUN
     from palace_gym.record.codes import READ as READ
     from palace_gym.record.codes import START_RUN as START_RUN
     from palace_gym.record.codes import WAIT as WAIT
+    from palace_gym.referee import verify as verify
     from palace_gym.routing.trips import Trips as Trips
     from palace_gym.scenario.loading import load_scenario as load_scenario
     from palace_gym.scenario.scenario import Scenario as Scenario
+    from palace_gym.search.semantic import find_path as find_path
     from palace_gym.simulation.plan_check import Shield as Shield
     from palace_gym.simulation.runs import Result as Result
     from palace_gym.simulation.runs import run as run
@@ -63,6 +67,7 @@ _HOMES = {
     "Proposal": "methods.contract",
     "QUEUE_RUN": "record.codes",
     "READ": "record.codes",
+    "Relation": "palace.relations",
     "Result": "simulation.runs",
     "Router": "methods.routers",
     "START_RUN": "record.codes",
@@ -76,10 +81,13 @@ _HOMES = {
     "WAIT": "record.codes",
     "bench": "study.bench",
     "env": "envs.aec",
+    "find_path": "search.semantic",
+    "link_graph": "palace.links",
     "load_scenario": "scenario.loading",
     "parallel_env": "envs.parallel",
     "register_method": "methods.registry",
     "run": "simulation.runs",
+    "verify": "referee",
 }
 
 if not TYPE_CHECKING:

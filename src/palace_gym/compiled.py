@@ -1,10 +1,13 @@
 """What every Numba kernel shares: the decorators and the names of array types."""
 
+import logging
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
@@ -14,18 +17,29 @@ Flags = NDArray[np.bool_]
 Words = NDArray[np.unsignedinteger[Any]]
 Table = NDArray[Any]  # rows with named fields: `table[i].field` in kernels, `table["field"]` outside
 
+LOG = logging.getLogger("palace_gym")
+
 _Tuple = TypeVar("_Tuple", bound=tuple[Any, ...])
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def kernel(function: _Function) -> _Function:
     """Compile on first use and cache on disk. No fastmath, so results repeat on any machine."""
-    return cast(_Function, numba.njit(cache=True, nogil=True)(function))
+    return _cached(function)
 
 
 def tight_kernel(function: _Function) -> _Function:
     """A kernel that allocates nothing, and so can skip the reference counting of its arrays."""
-    return cast(_Function, numba.njit(cache=True, nogil=True, _nrt=False)(function))
+    return _cached(function, _nrt=False)
+
+
+def _cached(function: _Function, **options: bool) -> _Function:
+    """Numba caches beside the source, or else in the user's home, and refuses if it can write to neither."""
+    try:
+        return cast(_Function, numba.njit(cache=True, nogil=True, **options)(function))
+    except RuntimeError:
+        _warn_once("note: compiled kernels cannot be kept. Set NUMBA_CACHE_DIR to a writable folder.")
+        return cast(_Function, numba.njit(nogil=True, **options)(function))
 
 
 def inner(function: _Function) -> _Function:
@@ -69,3 +83,29 @@ def steady(compiled: _Function) -> _Function:
         return entries[classes](*arguments)
 
     return cast(_Function, call) if hasattr(compiled, "compile") else compiled  # or NUMBA_DISABLE_JIT is set
+
+
+def say_compiling() -> None:
+    _warn_once("note: compiling kernels, which takes up to a minute. Later runs reuse them.")
+
+
+@cache
+def _warn_once(message: str) -> None:
+    LOG.warning(message)
+
+
+class OnCompile(event.Listener):  # type: ignore[misc]
+    """Calls `action` whenever one of this package's kernels is not in the cache."""
+
+    def __init__(self, action: Callable[[], None]) -> None:
+        self.action = action
+
+    def on_start(self, happening: event.Event) -> None:
+        if str(happening.data["dispatcher"].py_func.__module__).startswith("palace_gym."):
+            self.action()
+
+    def on_end(self, happening: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", OnCompile(say_compiling))

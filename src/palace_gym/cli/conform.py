@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from palace_gym.cli.console import print_json, say_compiling
+from palace_gym.cli.console import print_json
 from palace_gym.cli.options import AsJson
 from palace_gym.cli.plugins import Plugins, load_plugins
 from palace_gym.errors import unknown
@@ -39,12 +39,11 @@ def conform(
 ) -> None:
     """Hold methods to the contracts that every method must meet."""
     from palace_gym.conformance.contracts import outcomes, subject_of
-    from palace_gym.simulation.cpu_clock import CpuClock
 
     load_plugins(plugins)
     results: list[Outcome] = []
     out = sys.stderr if as_json else sys.stdout
-    with CpuClock(say_compiling), redirect_stdout(sys.stderr):
+    with redirect_stdout(sys.stderr):
         for subject in [subject_of(id, scenario, seed) for id in ids or _default_methods(bool(plugins))]:
             pending = outcomes(subject, contracts or ())
             print(subject.method, file=out, flush=True)
@@ -81,7 +80,6 @@ def soak(
     """Draw floors, methods and faults from a seed; check safety, heal, then demand progress."""
     from palace_gym.conformance.soak import play_round
     from palace_gym.methods.registry import known_methods
-    from palace_gym.simulation.cpu_clock import CpuClock
 
     load_plugins(plugins)
     ids = [id.strip() for id in methods.split(",")] if methods else _default_methods(bool(plugins))
@@ -91,7 +89,7 @@ def soak(
     rounds = rounds or (None if agent_steps else _DEFAULT_ROUNDS)
     played: list[Round] = []
     total, failures = 0, []
-    with CpuClock(say_compiling), redirect_stdout(sys.stderr):
+    with redirect_stdout(sys.stderr):
         for number in count(seed):
             played.append(last := play_round(number, ids))
             total += last.agent_steps

@@ -2,11 +2,14 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from rich.console import Console
 from rich.table import Table
+
+_INTERRUPTED = 130
 
 
 def stdout() -> Console:
@@ -21,8 +24,14 @@ def notice(text: str, label: str = "note") -> None:
     print(f"{label}: {text}", file=sys.stderr, flush=True)
 
 
-def say_compiling() -> None:
-    notice("compiling kernels, which takes about a minute. Later runs reuse them.")
+@contextmanager
+def if_interrupted(what_is_kept: Callable[[], str]) -> Iterator[None]:
+    """On Ctrl-C, say what has been kept and leave."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        notice(what_is_kept(), "stopped")
+        raise SystemExit(_INTERRUPTED) from None
 
 
 def print_json(value: Any) -> None:

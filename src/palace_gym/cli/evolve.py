@@ -5,10 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from palace_gym.cli.console import notice
-from palace_gym.cli.options import AsJson, Settings, Steps
-
-_INTERRUPTED = 130
+from palace_gym.cli.console import if_interrupted, notice
+from palace_gym.cli.options import Agents, AsJson, Faults, Map, Settings, Steps
 
 
 def _number(help: str) -> Any:
@@ -25,14 +23,10 @@ def evolve(
     seed: Annotated[int, _number("Picks the mutations, and the seeds of those runs.")] = 0,
     metric: Annotated[str, typer.Option(metavar="KEY", help="What to improve.")] = "throughput",
     test_seeds: Annotated[int, _number("Compare with the first genome on the unseen seeds 0 to N-1.")] = 20,
-    agents: Annotated[int | None, _number("The number of agents.")] = None,
+    agents: Agents = None,
     steps: Steps = None,
-    map: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A MovingAI map to use as the floor.")
-    ] = None,
-    fault: Annotated[
-        list[str] | None, typer.Option(metavar="ID[:INTENSITY]", help="See `palace list faults`.")
-    ] = None,
+    map: Map = None,
+    fault: Faults = None,
     settings: Settings = None,
     workers: Annotated[int | None, _number("Local processes. By default, one a core.")] = None,
     as_json: AsJson = False,
@@ -53,9 +47,6 @@ def evolve(
     )
     for text in loaded.notices:
         notice(text)
-    try:
+    with if_interrupted(lambda: "the finished generations are saved. The same command resumes."):
         evolved = evolution.evolve(loaded, out, course, EvolutionProgress(course))
-    except KeyboardInterrupt:
-        notice("the finished generations are saved. The same command resumes.", "stopped")
-        raise typer.Exit(_INTERRUPTED) from None
     print_evolved(evolved, course, out, as_json)

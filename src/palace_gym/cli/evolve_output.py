@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-from palace_gym.cli.console import notice, print_json, print_table, say_compiling
+from palace_gym.cli.console import notice, print_json, print_table
 from palace_gym.study.evolution import Course, Evolved, Onlooker
 from palace_gym.study.evolution_folder import GENOME, Generation
 from palace_gym.study.evolution_scoring import METHOD
@@ -11,12 +11,7 @@ from palace_gym.study.evolution_scoring import METHOD
 
 class EvolutionProgress(Onlooker):
     def __init__(self, course: Course) -> None:
-        self._course, self._has_compiled = course, False
-
-    def on_compile(self) -> None:
-        if not self._has_compiled:
-            self._has_compiled = True
-            say_compiling()
+        self._course = course
 
     def on_notice(self, text: str) -> None:
         notice(text)

@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from palace_gym.cli.console import notice
-from palace_gym.cli.options import RunFolder
-from palace_gym.cli.studies import Span
+from palace_gym.cli.options import RunFolder, Span
 from palace_gym.errors import InputError, unknown
 from palace_gym.files.writing import write_whole
 
@@ -40,6 +39,6 @@ def export(
         return
     pieces = TEXT_FORMATS[format](record)
     if out:
-        write_whole(out, "".join(pieces))
+        write_whole(out, pieces)
     else:
         sys.stdout.writelines(pieces)

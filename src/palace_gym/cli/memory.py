@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from palace_gym.cli import memory_output as output
+from palace_gym.cli.console import if_interrupted, notice
 from palace_gym.errors import InputError
 
 if TYPE_CHECKING:
@@ -40,9 +41,12 @@ def build(
     """Turn notes into a store."""
     from palace_gym.memory import Memory
 
-    with output.progress_bar() as progress:
+    with (
+        if_interrupted(lambda: f"{out} holds what it did before. The same command starts again."),
+        output.progress_bar() as progress,
+    ):
         options: dict[str, Any] = {"model": model, "settings": _settings(changes), "progress": progress}
-        memory = Memory.build(paths, out, embedder=embedder, notice=output.notice, **options)
+        memory = Memory.build(paths, out, embedder=embedder, notice=notice, **options)
     with memory:
         stats = memory.stats()
     counts = ", ".join(
@@ -133,7 +137,7 @@ def add(
             name = memory.add_fact(*fact, replace=replace, text=text, **details)
             for group in memory.contradictions():
                 if name in group:
-                    output.notice(f"These facts disagree: {', '.join(group)}. Pick one with 'resolve'.")
+                    notice(f"These facts disagree: {', '.join(group)}. Pick one with 'resolve'.")
         else:
             name = memory.add(text or "", **details)
     print(name)

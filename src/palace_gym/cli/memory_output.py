@@ -10,7 +10,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from palace_gym.errors import InputError
+from palace_gym.cli.console import notice
+from palace_gym.files.writing import write_whole
 
 if TYPE_CHECKING:
     from palace_gym.memory import Hit
@@ -19,10 +20,6 @@ if TYPE_CHECKING:
     from palace_gym.search.semantic import SearchResult
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def notice(message: str) -> None:
-    print(message, file=sys.stderr)
 
 
 @contextmanager
@@ -104,28 +101,15 @@ def print_fields(fields: Mapping[str, Any], as_json: bool) -> None:
 
 
 def write_lines(records: Iterable[Mapping[str, Any]], out: Path | None) -> None:
-    """A file is replaced only once the new one is whole."""
     if out is None:
         sys.stdout.writelines(json.dumps(record) + "\n" for record in records)
-        return
-    partial = out.parent / f".{out.name}.partial"
-    try:
-        with partial.open("w", encoding="utf-8") as file:
-            file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-        partial.replace(out)
-    except OSError as error:
-        raise InputError(
-            f"{out}: cannot write it ({error.strerror}). Check its folder and the disk."
-        ) from None
-    finally:
-        if partial.exists():
-            partial.unlink()
+    else:
+        write_whole(out, (json.dumps(record, ensure_ascii=False) + "\n" for record in records))
 
 
 def _show(text: str) -> None:
-    """Stored text may hold escape codes, and letters that this terminal lacks."""
-    encoding = sys.stdout.encoding or "utf-8"
-    print(_CONTROL_CHARACTERS.sub("?", text).encode(encoding, "replace").decode(encoding))
+    """Stored text may hold escape codes."""
+    print(_CONTROL_CHARACTERS.sub("?", text))
 
 
 def _readable(value: object) -> str:

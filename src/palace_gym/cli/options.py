@@ -8,6 +8,10 @@ import typer
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a recorded run.")]
 Steps = Annotated[int | None, typer.Option(metavar="N", help="The most steps to run.")]
+Span = Annotated[str | None, typer.Option("--steps", metavar="FROM:TO", help="Show only these steps.")]
+Agents = Annotated[int | None, typer.Option(metavar="N", help="The number of agents.")]
+Map = Annotated[Path | None, typer.Option(metavar="FILE", help="A MovingAI map to use as the floor.")]
+Faults = Annotated[list[str] | None, typer.Option(metavar="ID[:INTENSITY]", help="See `palace list faults`.")]
 Settings = Annotated[
     list[str] | None,
     typer.Option(

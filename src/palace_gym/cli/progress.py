@@ -4,7 +4,7 @@ import time
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from palace_gym.cli.console import notice, say_compiling, stderr
+from palace_gym.cli.console import notice, stderr
 from palace_gym.simulation.runs import Observer
 from palace_gym.simulation.simulation import Simulation
 
@@ -19,9 +19,6 @@ class RunProgress(Observer):
             *columns, console=stderr(), transient=True, auto_refresh=False, redirect_stdout=False
         )
         self._due: float | None = None
-
-    def on_compile(self) -> None:
-        say_compiling()
 
     def on_step(self, simulation: Simulation) -> None:
         now, is_terminal = time.monotonic(), self._bar.console.is_terminal

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from palace_gym.cli.console import notice, print_json
-from palace_gym.cli.options import AsJson, Settings, Steps
+from palace_gym.cli.console import if_interrupted, notice, print_json
+from palace_gym.cli.options import Agents, AsJson, Faults, Map, Settings, Steps
 from palace_gym.cli.plugins import Plugins, load_plugins
 from palace_gym.cli.summary import print_summary
 
@@ -19,14 +19,10 @@ def run(
     ] = None,
     method: Annotated[str, typer.Option(metavar="ID", help="See `palace list methods`.")] = "kernel_whca",
     seed: Annotated[int, typer.Option(metavar="N", help="Picks the starts, the jobs and the faults.")] = 0,
-    agents: Annotated[int | None, typer.Option(metavar="N", help="The number of agents.")] = None,
+    agents: Agents = None,
     steps: Steps = None,
-    map: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A MovingAI map to use as the floor.")
-    ] = None,
-    fault: Annotated[
-        list[str] | None, typer.Option(metavar="ID[:INTENSITY]", help="See `palace list faults`.")
-    ] = None,
+    map: Map = None,
+    fault: Faults = None,
     settings: Settings = None,
     plugins: Plugins = None,
     plan: Annotated[
@@ -58,6 +54,7 @@ def run(
     load_plugins(plugins)
     # Whatever a method prints goes to stderr, so that stdout holds only the result.
     with (
+        if_interrupted(lambda: _what_is_kept(out)),
         closing(RunProgress()) as progress,
         redirect_stdout(sys.stderr),
         llm_flags(llm_url, llm_model, llm_timeout),
@@ -82,3 +79,9 @@ def run(
         notice("this method asks no language model, so --llm-url had no effect.", "warning")
     if out:
         notice(f"the run is recorded in {out}")
+
+
+def _what_is_kept(out: Path | None) -> str:
+    return (
+        f"the steps so far are recorded in {out}." if out and any(out.glob("*")) else "nothing was written."
+    )

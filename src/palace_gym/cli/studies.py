@@ -7,19 +7,14 @@ from typing import Annotated, Any
 
 import typer
 
-from palace_gym.cli.console import notice
-from palace_gym.cli.options import RunFolder, Settings, Steps
+from palace_gym.cli.console import if_interrupted, notice
+from palace_gym.cli.options import Map, RunFolder, Settings, Span, Steps
 
 app = typer.Typer()
-
-_INTERRUPTED = 130
 
 
 def _option(metavar: str, help: str) -> Any:
     return typer.Option(metavar=metavar, help=help, show_default=False)
-
-
-Span = Annotated[str | None, typer.Option("--steps", metavar="FROM:TO", help="Show only these steps.")]
 
 
 @app.command()
@@ -36,7 +31,7 @@ def bench(
     seeds: Annotated[int | None, _option("N", "Run seeds 0 to N-1. By default 10.")] = None,
     agents: Annotated[list[str] | None, _option("N,N", "The fleet sizes to try.")] = None,
     steps: Steps = None,
-    map: Annotated[Path | None, _option("FILE", "A MovingAI map to use as the floor.")] = None,
+    map: Map = None,
     settings: Settings = None,
     plugin: Annotated[list[Path] | None, _option("FILE.py", "A file that registers methods.")] = None,
     metric: Annotated[str | None, _option("KEY", "What the verdict is on. By default, throughput.")] = None,
@@ -63,12 +58,12 @@ def bench(
         **{"time_limit": time_limit, "record": record or None, "workers": workers, "out": out},
     }
     progress = StudyProgress()
-    try:
-        with closing(progress), redirect_stdout(sys.stderr):
-            result, findings = conduct(load_study(study, flags), scheduler, progress)
-    except KeyboardInterrupt:
-        notice(f"{progress.saved:,} finished runs are saved. The same command resumes.", "stopped")
-        raise typer.Exit(_INTERRUPTED) from None
+    with (
+        if_interrupted(lambda: f"{progress.saved:,} finished runs are saved. The same command resumes."),
+        closing(progress),
+        redirect_stdout(sys.stderr),
+    ):
+        result, findings = conduct(load_study(study, flags), scheduler, progress)
     print_findings(result, findings)
     raise typer.Exit(1 if result.failed else 0)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from palace_gym.cli.console import notice, print_table, say_compiling, stderr
+from palace_gym.cli.console import notice, print_table, stderr
 from palace_gym.study.bench import StudyResult, Watcher
 from palace_gym.study.ledger import REPORT
 from palace_gym.study.trial import OK, Outcome
@@ -22,7 +22,6 @@ class StudyProgress(Watcher):
         columns = (BarColumn(), MofNCompleteColumn(), "runs{task.description}", TimeRemainingColumn())
         self._bar = Progress(*columns, console=stderr(), transient=True, redirect_stdout=False)
         self.saved = self._failed = self._total = 0
-        self._has_compiled = False
         self._due = time.monotonic() + _SECONDS_BETWEEN_LINES
 
     def on_start(self, saved: int, total: int) -> None:
@@ -41,11 +40,6 @@ class StudyProgress(Watcher):
         if not self._bar.console.is_terminal and time.monotonic() >= self._due:
             notice(f"{self.saved + self._failed:,} of {self._total:,} runs{failed}", "progress")
             self._due = time.monotonic() + _SECONDS_BETWEEN_LINES
-
-    def on_compile(self) -> None:
-        if not self._has_compiled:
-            self._has_compiled = True
-            say_compiling()
 
     def on_notice(self, text: str) -> None:
         notice(text)

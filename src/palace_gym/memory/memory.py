@@ -18,7 +18,8 @@ from palace_gym.memory.consolidation import Consolidation, consolidate
 from palace_gym.memory.embedders import make_embedder
 from palace_gym.memory.graph import Graph, Kind, Status
 from palace_gym.memory.hits import Recall
-from palace_gym.memory.index import Audience, Index, Lexicon
+from palace_gym.memory.index import Audience, Index
+from palace_gym.memory.index_cache import IndexCache
 from palace_gym.memory.ingest import Intake, Progress, supersede, supersede_former_values
 from palace_gym.memory.keeper import Keeper
 from palace_gym.memory.layout import Location, location
@@ -31,7 +32,6 @@ from palace_gym.memory.store import Store
 from palace_gym.search.semantic import MAX_ITERATIONS, SearchResult
 
 _SIGNALS = {"confirm": "confirmations", "doubt": "doubts", "refute": "refutations"}
-_MOST_INDEXES = 8
 
 
 class Memory:
@@ -55,8 +55,7 @@ class Memory:
         self.embedder = make_embedder(embedder, None if model is None else Path(model))
         self._keeper = Keeper()
         self._attention = Attention()
-        self._lexicon = Lexicon()
-        self._indexes: dict[tuple[object, ...], Index] = {}
+        self._indexes = IndexCache()
         self.add_all(notes)
 
     @classmethod
@@ -103,7 +102,7 @@ class Memory:
         with_ids(note for reading in readings.values() for note in reading.notes)
         if skipped := [str(file) for reading in readings.values() for file in reading.skipped]:
             notice(
-                f"Files skipped, as they are not text or Markdown: {len(skipped)} ({', '.join(skipped[:5])})."
+                f"files skipped, as they are not text or Markdown: {len(skipped)} ({', '.join(skipped[:5])})."
             )
         if out is None:
             memory = cls(embedder=embedder or "minilm", model=model, settings=settings)
@@ -139,7 +138,11 @@ class Memory:
         """An independent memory with no file and nothing on its mind, perhaps with changed settings."""
         twin = copy.copy(self)
         twin.settings = self.settings.changed(**settings)
-        twin._keeper, twin._attention, twin._indexes = self._keeper.copy(), Attention(), dict(self._indexes)
+        twin._keeper, twin._attention, twin._indexes = (
+            self._keeper.copy(),
+            Attention(),
+            copy.copy(self._indexes),
+        )
         return twin
 
     def save(self, path: str | Path) -> None:
@@ -350,11 +353,4 @@ class Memory:
                 graph.nodes["successor"][drawers] = -1
 
     def _index(self, graph: Graph, audience: Audience) -> Index:
-        settings = self.settings
-        shares = settings.from_previous, settings.from_question, settings.from_next, settings.from_two_away
-        key = graph.edition, audience, shares
-        if key not in self._indexes:
-            current = [(other, index) for other, index in self._indexes.items() if other[0] == graph.edition]
-            self._indexes = dict(current[1 - _MOST_INDEXES :])
-            self._indexes[key] = Index(graph, self._lexicon, audience, settings)
-        return self._indexes[key]
+        return self._indexes.get(graph, audience, self.settings)

@@ -1,5 +1,6 @@
 """The one edge-cost model. Each formula takes numbers or whole arrays, in Python or in a kernel."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -32,14 +33,14 @@ STRUCTURAL_COSTS = np.array([TRAITS[relation].structural_cost for relation in Re
 WALKABLE = np.array([TRAITS[relation].walkable for relation in Relation])
 
 
-def weights_of(context: str | Weights) -> Weights:
+def weights_of(context: str | Sequence[float]) -> Weights:
     """The weights of a named context, or the caller's own once checked."""
     if isinstance(context, str):
         if context not in CONTEXTS:
             raise unknown("context", context, CONTEXTS)
         return CONTEXTS[context]
-    if not all(0 <= weight < np.inf for weight in context):
-        raise InputError(f"context {tuple(context)}: each weight must be a finite number, 0 or more.")
+    if len(context) != len(Weights._fields) or not all(0 <= weight < np.inf for weight in context):
+        raise InputError(f"context {tuple(context)}: give three weights, each a finite number, 0 or more.")
     return Weights(*map(float, context))
 
 

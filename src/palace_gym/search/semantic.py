@@ -62,7 +62,7 @@ def find_path(
     *,
     embeddings: Floats | None = None,
     pheromones: EdgePheromones | None = None,
-    context: str | Weights = "default",
+    context: str | Sequence[float] = "default",
     mode: str = "exact",
     floor_only: bool = False,
     open_nodes: Flags | None = None,
@@ -139,6 +139,8 @@ def _terrain(
         raise InputError(f"embeddings have shape {vectors.shape}. Give a matrix with a row per node.")
     _check_length("embeddings", vectors, graph.node_count, "node")
     _check_length("open_nodes", open_nodes, graph.node_count, "node")
+    if pheromones and len(pheromones) != len(EdgePheromones._fields):
+        raise InputError("pheromones: give three arrays, for success, recency and traversal.")
     for level in pheromones or ():
         _check_length("pheromones", level, len(graph.source), "edge")
     success, recency, traversal = (np.ascontiguousarray(level, float) for level in pheromones or ((), (), ()))

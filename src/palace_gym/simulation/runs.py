@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -17,6 +17,7 @@ from palace_gym.record.writer import check_vacant
 from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike, load_scenario
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.cpu_clock import CpuClock
+from palace_gym.simulation.interrupts import InterruptShelter
 from palace_gym.simulation.metrics import measure, unfinished_jobs
 from palace_gym.simulation.plan_runs import fit_to_plan
 from palace_gym.simulation.recording import Recording
@@ -32,9 +33,6 @@ class Result:
 
 class Observer:
     """Told how a run is going. An exception that it raises ends the run."""
-
-    def on_compile(self) -> None:
-        """A kernel is about to be compiled."""
 
     def on_load(self, scenario: Scenario) -> None:
         """The scenario is ready."""
@@ -61,7 +59,7 @@ def run(
     observer, folder = observer or Observer(), None if out is None else Path(out)
     if folder:
         check_vacant(folder)
-    with CpuClock(observer.on_compile) as clock:
+    with CpuClock() as clock:
         notices: list[str] = []
         if plan is None:
             loaded = load_scenario(
@@ -94,14 +92,18 @@ def run(
 
 
 def _play(simulation: Simulation, recording: Recording | None, observer: Observer, clock: CpuClock) -> None:
-    while not simulation.is_over:
-        before = clock.seconds
-        decisions = simulation.propose()
-        clock.planning_seconds += clock.seconds - before
-        simulation.execute(*decisions)
-        if recording:
-            recording.add_step()
-        observer.on_step(simulation)
+    with closing(InterruptShelter()) as shelter:
+        while not simulation.is_over:
+            before = clock.seconds
+            decisions = simulation.propose()
+            clock.planning_seconds += clock.seconds - before
+            if recording:
+                with shelter:  # a step that is taken but not recorded would read as damage
+                    simulation.execute(*decisions)
+                    recording.add_step()
+            else:
+                simulation.execute(*decisions)
+            observer.on_step(simulation)
 
 
 def _metrics(simulation: Simulation, clock: CpuClock, own: dict[str, Any]) -> dict[str, Any]:

@@ -44,9 +44,6 @@ class Watcher:
     def on_run(self, outcome: Outcome) -> None:
         """A run has ended and is saved."""
 
-    def on_compile(self) -> None:
-        """A worker is about to compile a kernel."""
-
     def on_notice(self, text: str) -> None:
         """Something that the user should know."""
 
@@ -130,7 +127,7 @@ def _run_all(plan: Plan, ledger: Ledger, scheduler: str | None, watcher: Watcher
     if scheduler:
         stream = run_on_cluster(due, scheduler, watcher.on_notice)
     else:
-        stream = run_locally(due, min(len(due), plan.spec.workers or usable_cores()), watcher.on_compile)
+        stream = run_locally(due, min(len(due), plan.spec.workers or usable_cores()))
     with closing(stream):
         for trial, outcome in stream:
             ledger.save(trial, outcome)

@@ -14,7 +14,6 @@ from palace_gym.methods.local.evolution.genome import Genome, zone_weights
 from palace_gym.methods.local.evolution.method import EvolvingGroups
 from palace_gym.methods.parameters import configure
 from palace_gym.scenario.scenario import Scenario
-from palace_gym.simulation.runs import Observer
 from palace_gym.study.evolution_breeding import founders, next_generation
 from palace_gym.study.evolution_folder import Checkpoint, Generation, Scored, resume, save
 from palace_gym.study.evolution_scoring import Arena
@@ -64,7 +63,9 @@ class Evolved:
     difference: Estimate | None = None
 
 
-class Onlooker(Observer):
+class Onlooker:
+    """Told how an evolution is going."""
+
     def on_generation(self, number: int, generation: Generation) -> None:
         """It has been scored and saved."""
 
@@ -85,7 +86,7 @@ def evolve(scenario: Scenario, folder: Path, course: Course, onlooker: Onlooker 
                 "another version made them, so the rest may differ from an unbroken evolution."
             )
         save(folder, checkpoint)  # it may have been stopped between two files
-    with closing(Arena(scenario, course.workers, onlooker)) as arena:
+    with closing(Arena(scenario, course.workers)) as arena:
         for number in range(len(checkpoint.generations), course.generations):
             # A generation's draws depend on its number alone, so a checkpoint needs no generator.
             rng = np.random.default_rng([course.seed, number])

@@ -11,7 +11,7 @@ from palace_gym.methods.local.evolution.method import EvolvingGroups
 from palace_gym.methods.parameters import configure
 from palace_gym.scenario.loading import load_scenario
 from palace_gym.scenario.scenario import Scenario
-from palace_gym.simulation.runs import Observer, run
+from palace_gym.simulation.runs import run
 from palace_gym.study.luggage import Luggage, installation
 from palace_gym.study.pool import Worker
 from palace_gym.study.trial import OK, Trial
@@ -24,10 +24,10 @@ _Metrics = dict[str, Any]
 class Arena:
     """With one worker the runs stay in this process. The results do not depend on how many there are."""
 
-    def __init__(self, scenario: Scenario, workers: int, observer: Observer) -> None:
-        self._parameters, self._observer = scenario.spec.method, observer
+    def __init__(self, scenario: Scenario, workers: int) -> None:
+        self._parameters = scenario.spec.method
         self._scenario = load_scenario(scenario, overrides={"method": {}})
-        self._workers = [Worker(observer.on_compile) for _ in range(workers if workers > 1 else 0)]
+        self._workers = [Worker() for _ in range(workers if workers > 1 else 0)]
         self._resolved = json.dumps(self._scenario.to_dict()) if self._workers else ""
 
     def play(self, genomes: Sequence[Genome], seeds: Sequence[int]) -> list[list[_Metrics]]:
@@ -41,9 +41,7 @@ class Arena:
             worker.close()
 
     def _here(self, parameters: dict[str, Any], seed: int) -> _Metrics:
-        return run(
-            self._scenario, configure(EvolvingGroups, parameters), seed, observer=self._observer
-        ).metrics
+        return run(self._scenario, configure(EvolvingGroups, parameters), seed).metrics
 
     def _in_workers(self, runs: list[tuple[dict[str, Any], int]]) -> list[_Metrics]:
         idle = list(self._workers)

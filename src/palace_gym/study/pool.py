@@ -9,11 +9,12 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from typing import IO
 
+from palace_gym.compiled import say_compiling
 from palace_gym.study.trial import CLOCK_RUNS, COMPILING, FAILED, TIMEOUT, Outcome, Trial
 
 Outcomes = Generator[tuple[Trial, Outcome], None, None]
@@ -67,8 +68,7 @@ class _Process:
 class Worker:
     """Runs one trial at a time, in a process that it keeps for the next and replaces when it must."""
 
-    def __init__(self, on_compile: Callable[[], None] = lambda: None) -> None:
-        self.on_compile = on_compile
+    def __init__(self) -> None:
         self._process: _Process | None = None
         self._loaded: object = None
         self._lock, self._is_closed = threading.Lock(), False
@@ -91,7 +91,7 @@ class Worker:
                     process.child.wait(5)
                 return Outcome(FAILED, error=f"its process ended with code {process.kill()}")
             if news == COMPILING:
-                self.on_compile()
+                say_compiling()
             elif trial.time_limit:
                 now = time.monotonic()
                 left -= 0 if since is None else now - since
@@ -119,9 +119,9 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def run_locally(trials: Sequence[Trial], count: int, on_compile: Callable[[], None]) -> Outcomes:
+def run_locally(trials: Sequence[Trial], count: int) -> Outcomes:
     """Each trial with its outcome, as it finishes."""
-    workers = [Worker(on_compile) for _ in range(count)]
+    workers = [Worker() for _ in range(count)]
     idle: queue.LifoQueue[Worker] = queue.LifoQueue()
     for worker in workers:
         idle.put(worker)

@@ -14,27 +14,25 @@ from typing import Any, BinaryIO
 
 from numba.core import event
 
+from palace_gym.compiled import LOG, OnCompile
 from palace_gym.errors import InputError, MethodError
 from palace_gym.files.yaml_file import Source
 from palace_gym.record.reader import Record
 from palace_gym.record.writer import MANIFEST
 from palace_gym.report.replay_page import write_replay
 from palace_gym.scenario.scenario import Scenario
-from palace_gym.simulation.runs import Observer, run
+from palace_gym.simulation.runs import run
 from palace_gym.study.luggage import Luggage, installation
 from palace_gym.study.trial import CLOCK_RUNS, CLOCK_STOPS, COMPILING, FAILED, OK, Outcome, Trial
 
 Send = Callable[[object], None]
 
 
-class _Herald(event.Listener, Observer):  # type: ignore[misc]
+class _Herald(event.Listener):  # type: ignore[misc]
     """Stops the caller's clock while kernels compile or load, which is no part of a run's time."""
 
     def __init__(self, send: Send) -> None:
         self.send, self.depth = send, 0
-
-    def on_compile(self) -> None:
-        self.send(COMPILING)
 
     def on_start(self, happening: event.Event) -> None:
         self.depth += 1
@@ -62,6 +60,8 @@ def serve(folder: str) -> None:
         except OSError:
             _leave(scratch)
 
+    LOG.disabled = True  # the caller says it once for all its workers
+    event.register("numba:compile", OnCompile(lambda: send(COMPILING)))
     while True:
         outcome = _attempt(trials.get(), scratch, send)
         sys.stdout.flush()
@@ -96,7 +96,7 @@ def _attempt(trial: Trial, scratch: Path, send: Send) -> Outcome:
         send(CLOCK_RUNS)
         with event.install_listener("numba:compiler_lock", herald):
             out = folder if trial.record else None
-            result = run(scenario, trial.method, trial.seed, out=out, observer=herald)
+            result = run(scenario, trial.method, trial.seed, out=out)
         metrics = json.loads(json.dumps(result.metrics, default=str))
     except (InputError, MethodError) as known:
         error = str(known)
