@@ -1,7 +1,8 @@
 """Simulate and compare multi-agent coordination.
 
 What is listed here is the public interface, and stays working from release to release, as does what
-`conformance` and `memory` export. The rest is internal. Names load on first use, so that importing this is quick.
+`conformance` and `memory` export. The rest is internal. Names load on first use, so that importing
+this is quick.
 """
 
 from importlib import import_module
