@@ -2,26 +2,29 @@
 
 import re
 import shlex
+from itertools import zip_longest
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RUNNABLE = ["README.md", *(f"docs/{page}.md" for page in ("first-study", "scenarios", "rules", "faults"))]
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/scenarios.md", "docs/rules.md", "docs/faults.md"])
+@pytest.mark.parametrize("page", RUNNABLE)
 def test_commands_and_snippets_run(page, palace, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for line in "".join(blocks(page, "sh")).splitlines():
+    saved_as = re.findall(r"Save this as `(.*?)`", (ROOT / page).read_text())
+    for text, name in zip_longest(blocks(page, "yaml"), saved_as):
+        Path(name or "example.yaml").write_text(text)
+        assert palace("check", name or "example.yaml").code == 0
+    for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
         assert palace(*shlex.split(line)[1:]).code == 0, line
-    for text in blocks(page, "yaml"):
-        Path("example.yaml").write_text(text)
-        assert palace("check", "example.yaml").code == 0
     for code in blocks(page, "python"):
         exec(code, {})
 

@@ -12,6 +12,7 @@ from palace_gym.simulation.engine import Engine
 from palace_gym.world.state import EXECUTED, REFUSED, State
 
 _OF_INVARIANTS = slice(codes.CAPACITY, codes.DUPLICATE + 1)
+_SHORTEST_STALL = 20  # steps; in a short run, a tenth is only the gap between two jobs
 
 
 def unfinished_jobs(state: State) -> Table:
@@ -21,7 +22,7 @@ def unfinished_jobs(state: State) -> Table:
 
 def is_stalled(state: State) -> bool:
     """Nothing was completed in the last tenth of the run while work waited."""
-    return bool(state.step > 0 and state.clock["stall"][0] >= max(1, state.step / 10))
+    return bool(state.clock["stall"][0] >= max(_SHORTEST_STALL, state.step / 10))
 
 
 def measure(engine: Engine) -> dict[str, Any]:
