@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 
+# Not pydantic: Typer imports that itself.
 HEAVY = {
     "numpy",
     "numba",
@@ -9,7 +10,6 @@ HEAVY = {
     "networkx",
     "matplotlib",
     "pettingzoo",
-    "pydantic",
     "openai",
     "distributed",
 }

@@ -22,7 +22,7 @@ BREACHES = [
     ("progress", "never_starts_runs", "jobs are unfinished"),
     ("progress", "tires", "the run stalled: nothing was completed after step"),
     ("recovery", "gives_up", "after AGENT-STALL in steps"),
-    ("locality", "peeks", "though all that differed lay beyond its senses"),
+    ("locality", "peeks", "though it could sense no difference"),
     ("locality", "poses_as_local", "Subclass LocalMethod"),
     ("budget", "overspends", "bids is 10, over its bound of 9"),
     ("budget", "ignores_its_cap", "bids is 10, over its bound of 5 (max_bids)"),

@@ -11,7 +11,7 @@ from palace_gym.report.explain_moment import Moment
 
 FAULTS = [
     "AGENT-STALL:1",
-    "AGENT-CRASH:1",
+    {"id": "AGENT-CRASH", "intensity": 1, "at": "agent_1"},
     "DOOR-CLOSE:1",
     "ZONE-FREEZE:1",
     "DEVICE-FAIL:1",

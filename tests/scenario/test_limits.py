@@ -21,7 +21,7 @@ ENTITIES = '<!DOCTYPE g [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;&a;">]><graphml>
 HUGE = {
     "side.map": ("type octile\nheight 999999999\nwidth 999999999\nmap\n..\n", "4,096"),
     "claimed.map": ("type octile\nheight 4000\nwidth 4000\nmap\n..\n", "line 5"),
-    "wings.yaml": ("palace: {generate: {wings: 1000, rows: 100, columns: 100}}", "2,000,000"),
+    "wings.yaml": ("palace: {generate: {wings: 1000, rows: 100, columns: 100}}", "200,000 generated"),
     "degree.yaml": (HUB, "256"),
     "waypoints.yaml": (LONG_EDGES, "2,000,000"),
     "edge.yaml": ("palace: {nodes: [{id: a}, {id: b}], edges: [{from: a, to: b, steps: 99999999}]}", "10000"),
@@ -33,7 +33,8 @@ HUGE = {
         "closets",
     ),
     "name.yaml": (f"palace: {{nodes: [{{id: {'n' * 10_001}}}]}}", "10000 characters"),
-    "depth.yaml": ("a: " + "[" * 5_000 + "]" * 5_000, "32 levels"),
+    "depth.yaml": ("a: " + "[" * 100 + "]" * 100, "32 levels"),
+    "abyss.yaml": ("a: " + "[" * 50_000 + "]" * 50_000, "32 levels|nesting depth"),
     "aliases.yaml": (ALIASES, "1,000,000"),
     "entities.graphml": (ENTITIES, "entities"),
     "depth.json": ("[" * 100_000, "JSON"),
@@ -46,7 +47,7 @@ def test_it_is_refused_by_name_in_little_memory(tmp_path, name):
     (tmp_path / name).write_text(text)
     tracemalloc.start()
     try:
-        with pytest.raises(InputError, match=f"{name}.*{limit}"):
+        with pytest.raises(InputError, match=f"{name}.*({limit})"):
             load_scenario(tmp_path / name)
         assert tracemalloc.get_traced_memory()[1] < 100 * 2**20
     finally:

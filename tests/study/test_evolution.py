@@ -1,11 +1,12 @@
 import json
 from dataclasses import replace
+from itertools import count
 
 import pytest
 
 import palace_gym
 from palace_gym import InputError
-from palace_gym.study.evolution import Course, Onlooker, evolve
+from palace_gym.study.evolution import Course, evolve
 
 GROUPS = "group_evolving_experience_sharing"
 SMALL = Course(generations=3, population=5, keep=2, seeds=2, test_seeds=0)
@@ -68,17 +69,17 @@ def test_the_best_live_on_and_the_rest_descend_from_them(unbroken):
     assert inherited_from == {0, 1}
 
 
-def test_a_resumed_evolution_equals_an_unbroken_one(scenario, unbroken, tmp_path):
-    class Impatient(Onlooker):
-        steps = 0
+def test_a_resumed_evolution_equals_an_unbroken_one(scenario, unbroken, tmp_path, monkeypatch):
+    runs = count(1)
 
-        def on_step(self, simulation):
-            self.steps += 1
-            if self.steps == 15 * scenario.steps:  # in the middle of the second generation
-                raise KeyboardInterrupt
+    def impatient(*arguments):
+        if next(runs) == 15:  # in the middle of the second generation
+            raise KeyboardInterrupt
+        return palace_gym.run(*arguments)
 
+    monkeypatch.setattr("palace_gym.study.evolution_scoring.run", impatient)
     with pytest.raises(KeyboardInterrupt):
-        evolve(scenario, tmp_path, SMALL, Impatient())
+        evolve(scenario, tmp_path, SMALL)
     assert len(log_of(tmp_path)) == 5
     evolve(scenario, tmp_path, replace(SMALL, generations=2))
     evolve(scenario, tmp_path, SMALL)

@@ -60,7 +60,11 @@ class Link:
         agents = self._known.copy()
         agents["stalled"] |= truth.step - agents["heard"] > SILENCE
         # The planner knows best what it has asked for: the command may not have arrived yet.
-        agents["job"] = np.where(agents["carrying"], agents["job"], _live_claims(self._issued, truth.jobs))
+        claims = _live_claims(self._issued, truth.jobs)
+        claims[(truth.jobs["roles"][claims] >> agents["role"]) & 1 == 0] = (
+            NONE  # a run, now that it is queued
+        )
+        agents["job"] = np.where(agents["carrying"], agents["job"], claims)
         self._age_sum, self._views = (
             self._age_sum + int((truth.step - agents["heard"]).sum()),
             self._views + len(agents),
