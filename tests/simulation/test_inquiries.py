@@ -139,17 +139,18 @@ def test_reading_a_planted_drawer_refutes_it():
     )
 
 
-def test_a_forgers_other_drawers_sink_before_anyone_reads_them(monkeypatch):
+def test_a_forgers_other_drawers_sink_before_anyone_reads_them():
     poison = {"id": "MEMORY-POISON", "intensity": 1, "at": "agent_11", "start": 0, "end": 1}
-    scenario = load_scenario("library", steps=150, faults=[poison])
-
-    def forgeries_read():
-        reads = entries(played(scenario)[1], "read", "drawer", "outcome")
-        return len({drawer for drawer, outcome in reads if outcome == "planted"})
-
-    wary = forgeries_read()
-    monkeypatch.setattr("palace_gym.simulation.librarian._TRUST_IN_A_FORGER", 1)
-    assert 0 < wary < forgeries_read() / 2
+    _, journal = played(load_scenario("library", steps=150, faults=[poison]))
+    forged = {drawer for (drawer,) in entries(journal, "planted", "drawer")}
+    caught = min(
+        step for step, outcome in entries(journal, "read", "step", "outcome") if outcome == "planted"
+    )
+    before, after = [], []
+    for step, candidates in entries(journal, "recalled", "step", "candidates"):
+        ranks = [rank for rank, each in enumerate(candidates) if each["drawer"] in forged]
+        (after if step > caught else before).extend(ranks)
+    assert np.median(before) < min(after)
 
 
 def test_a_crashed_agents_inquiry_is_answered_by_another(store):

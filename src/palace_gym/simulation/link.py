@@ -61,9 +61,8 @@ class Link:
         agents["stalled"] |= truth.step - agents["heard"] > SILENCE
         # The planner knows best what it has asked for: the command may not have arrived yet.
         claims = _live_claims(self._issued, truth.jobs)
-        claims[(truth.jobs["roles"][claims] >> agents["role"]) & 1 == 0] = (
-            NONE  # a run, now that it is queued
-        )
+        is_barred = (truth.jobs["roles"][claims] >> agents["role"]) & 1 == 0  # a runner, once it has queued
+        claims[is_barred] = NONE
         agents["job"] = np.where(agents["carrying"], agents["job"], claims)
         self._age_sum, self._views = (
             self._age_sum + int((truth.step - agents["heard"]).sum()),
