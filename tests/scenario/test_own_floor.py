@@ -72,6 +72,7 @@ def test_a_log_as_a_spreadsheet_saves_it_reads_like_the_clean_one(tmp_path):
             "log.csv, line 3: released is '7', but the log's other times are dates",
         ),
         ("released,at\n1.000,a\n", "line 2: released '1.000' can be read in two ways"),
+        ("released,at\n46095.3333,a\n", "line 2: released '46095.3333' looks like a spreadsheet's number"),
     ],
 )
 def test_a_bad_row_is_refused_with_its_line(tmp_path, log, message):

@@ -86,6 +86,7 @@ jobs: {kind: deliver, rate: 1e-3}
     ("text", "message"),
     [
         ("steps: 1\nsteps: 2", "line 2: the key 'steps' is repeated"),
+        ("format:\xa01\nsteps: 5", "Line 1 has a no-break space"),
         ("format: 2", "line 1, format: this release reads formats up to 1"),
         (
             "palace: {grid: ['..']}\nagents:\n  cuont: 1",
@@ -121,6 +122,14 @@ def test_a_bad_scenario_names_the_place_and_the_fix(tmp_path, text, message):
     write(tmp_path, a_yaml=text)
     with pytest.raises(InputError, match=re.escape(message)):
         load_scenario(tmp_path / "a.yaml")
+
+
+def test_an_accent_is_the_same_however_it_is_stored(tmp_path):
+    write(
+        tmp_path,
+        a_yaml="palace: {nodes: [{id: cafe\u0301}, {id: b}], edges: [{from: caf\xe9, to: b}]}\nagents: {count: 1}",
+    )
+    assert list(load_scenario(tmp_path / "a.yaml").palace.ids) == ["caf\xe9", "b"]
 
 
 def test_paths_are_relative_to_the_file_that_names_them(tmp_path):

@@ -1,6 +1,7 @@
 """Text files in any of the encodings and line ends that editors produce."""
 
 import codecs
+import unicodedata
 from pathlib import Path
 
 from palace_gym.errors import InputError
@@ -17,7 +18,7 @@ _MARKS = (
 
 
 def read_text(path: Path) -> str:
-    """The file's text, without a byte-order mark and with `\\n` line ends."""
+    """The file's text, without a byte-order mark, with `\\n` line ends and with accents in one form."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{path}: the file is over the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
@@ -29,7 +30,7 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def _encoding_of(raw: bytes) -> str:

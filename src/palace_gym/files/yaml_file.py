@@ -60,9 +60,12 @@ def parse_yaml(text: str, source: Source) -> Any:
         return _Builder(text, source).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        fix = "Check the brackets and the indentation, which must be spaces."
+        for number, written in enumerate(text.split("\n")[:line], 1):
+            if number >= line - 1 and "\xa0" in written:
+                fix = f"Line {number} has a no-break space: type a plain one in its place."
         raise InputError(
-            f"{source.name}, line {line}: this is not valid YAML ({error.problem}). "
-            "Check the brackets and the indentation, which must be spaces."
+            f"{source.name}, line {line}: this is not valid YAML ({error.problem}). {fix}"
         ) from None
     except (yaml.YAMLError, UnicodeError):
         raise InputError(f"{source.name}: it holds characters that are not text. Remove them.") from None

@@ -18,6 +18,7 @@ COLUMNS = tuple(ListedJob.model_fields)
 
 _NUMBER = re.compile(r"-?\d{1,8}([.,]\d+)?")  # more digits are a Unix time
 _WHOLE = re.compile(r"(\d+)[.,]0{1,2}")  # not three: 1,000 may be a thousand
+_SERIAL_DATE = re.compile(r"\d{5}[.,]\d+")
 
 
 class JobLog:
@@ -64,6 +65,11 @@ class JobLog:
             elif re.fullmatch(r"\d+[.,]\d{3}", str(cells.get(name))):
                 raise InputError(
                     f"{row.place}: {name} '{cells[name]}' can be read in two ways. Drop the separator."
+                )
+            elif name != "duration" and _SERIAL_DATE.fullmatch(cells.get(name, "")):
+                raise InputError(
+                    f"{row.place}: {name} '{cells[name]}' looks like a spreadsheet's number for a date. "
+                    "Format the column as dates, and save it again."
                 )
         kind = (
             self.spec.kind
