@@ -24,7 +24,7 @@ def main() -> None:
         "| Microseconds a step | Mon | Tue | Wed | Thu | Fri | Sat | Sun | Jobs done |\n" + "|---" * 9 + "|"
     )
     for method in ("kernel_pibt", "kernel_whca"):
-        palace_gym.run(scenario, method, steps=200)  # loads the kernels
+        palace_gym.run("lab", method, steps=200)  # loads the kernels
         simulation, days = Simulation(scenario, method), []
         for _ in range(7):
             began = time.process_time()

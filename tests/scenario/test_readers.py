@@ -125,10 +125,8 @@ def test_a_bad_scenario_names_the_place_and_the_fix(tmp_path, text, message):
 
 
 def test_an_accent_is_the_same_however_it_is_stored(tmp_path):
-    write(
-        tmp_path,
-        a_yaml="palace: {nodes: [{id: cafe\u0301}, {id: b}], edges: [{from: caf\xe9, to: b}]}\nagents: {count: 1}",
-    )
+    floor = "palace: {nodes: [{id: cafe\u0301}, {id: b}], edges: [{from: caf\xe9, to: b}]}"
+    write(tmp_path, a_yaml=floor + "\nagents: {count: 1}")
     assert list(load_scenario(tmp_path / "a.yaml").palace.ids) == ["caf\xe9", "b"]
 
 
