@@ -53,7 +53,7 @@ class Scenario:
 
     def _build(self, name: str, data: dict[str, Any], source: Source, folder: Path) -> None:
         self.name = name
-        self.origin = (data, source, folder)  # as written, so that keys can be overridden later
+        self.origin = (data, source, folder.absolute())  # as written, so that keys can be overridden later
         self.notices: list[str] = []
         check_format(data, SCENARIO_FORMAT, source)
         spec = validate(ScenarioSpec, data, source)
