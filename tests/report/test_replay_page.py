@@ -152,6 +152,22 @@ def test_every_agent_can_be_inspected_at_every_step(watch, record):
     assert "NaN" not in told
 
 
+def test_it_shows_who_waits_for_a_lost_plan(watch, palace, tmp_path):
+    def waits(method, fault, **keys):
+        return palace_gym.run("lab", method, steps=100, faults=[fault], **keys).metrics["waits_for_plans"]
+
+    lost = waits("kernel_pibt", "COMMS-DROP:0.5", out=tmp_path)
+    assert lost > waits("kernel_whca", "COMMS-DROP:0.5") > waits("kernel_pibt", "AGENT-STALL") == 0
+    record = Record(tmp_path)
+    events = record.events[record.events["kind"] == codes.NO_PLAN]
+    step, agent = events[["step", "agent"]][-1].tolist()
+    assert len(events) == lost
+    assert "waited for a plan" in palace("explain", tmp_path, "--agent", f"agent_{agent}", "--step", step).out
+    write_replay(record)
+    assert f"work {lost:,} steps so far" in watch(tmp_path, "#step=100").inner_text("body")
+    assert "It waits for a plan" in watch(tmp_path, f"#step={step}&agent={agent}").inner_text("body")
+
+
 def test_a_span_of_steps_keeps_what_happened_before_it(watch, palace, tmp_path):
     palace_gym.run("corridor", "kernel_pibt", steps=120, out=tmp_path)
     assert palace("view", tmp_path, "--steps", "200:300").code == 2

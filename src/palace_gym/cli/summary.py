@@ -18,6 +18,8 @@ def print_summary(metrics: dict[str, Any]) -> None:
         rows.append(("drawer visits", _visits(metrics)))
     if metrics.get("messages_sent"):
         rows.append(("messages", "{messages_sent:,} sent, {messages_lost:,} lost".format(**metrics)))
+    if metrics.get("waits_for_plans"):
+        rows.append(("waits for plans", f"{metrics['waits_for_plans']:,}, as none had reached the agent"))
     if "repair_backend" in metrics:
         repairs = (
             "{repair_request_count:,} asked, {repair_fallback_noop_count:,} fell back to waiting".format(

@@ -66,7 +66,8 @@ LISTED = -1  # the `stream` of a job that was listed one by one
     BID_ANOMALY_DETECTED,  # the agent's bid was under what its known place allows
     REPORT_ANOMALY_DETECTED,  # it reported a place that it cannot have reached
     DRAWER_READ,  # value: the drawer's place in the store; the journal of inquiries tells more
-) = range(22)
+    NO_PLAN,  # the agent had work, and waited because no plan that reached it fitted its place
+) = range(23)
 EVENTS = (
     "job_released",
     "job_taken",
@@ -90,6 +91,7 @@ EVENTS = (
     "bid_anomaly_detected",
     "report_anomaly_detected",
     "drawer_read",
+    "no_plan",
 )
 
 

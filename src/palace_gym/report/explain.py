@@ -21,6 +21,7 @@ _MISHAPS = {
     codes.AGENT_CRASHED: "crashed",
     codes.TOKENS_REVOKED: "lost its tokens",
     codes.TOKENS_RESTORED: "got its tokens back",
+    codes.NO_PLAN: "waited for a plan: the planner's were lost or late, or rested on old news of its place",
 }
 
 

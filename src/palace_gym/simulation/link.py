@@ -45,6 +45,8 @@ class Link:
         self._orders = self._issued.copy()  # on the agents: the last command, and how far along it each is
         self._cursors = np.zeros(count, np.int64)
         self._age_sum = self._views = 0
+        self.unplanned = self._everyone[:0]  # those with work whom the last step left without a plan
+        self.waits_for_plans = 0
 
     def gather(self, truth: View) -> View:
         """The planner's view."""
@@ -81,8 +83,11 @@ class Link:
     def obey(self, truth: View) -> tuple[Ints, Ints]:
         """What the agents do at the end of the step: follow the last plan that reached them, then wait."""
         self.bus.wait(self.bus.ticks_left)
-        decisions = np.empty(len(self._orders), np.int32)
-        _follow(self.bus.receive(COMMAND), self._orders, self._cursors, truth.agents, decisions)
+        decisions, has_plan = np.empty(len(self._orders), np.int32), np.zeros(len(self._orders), np.bool_)
+        _follow(self.bus.receive(COMMAND), self._orders, self._cursors, truth.agents, decisions, has_plan)
+        has_work = (truth.agents["job"] != NONE) | (self._issued["slot"] != NONE)
+        self.unplanned = np.flatnonzero(has_work & ~has_plan & ~truth.agents["stalled"])
+        self.waits_for_plans += len(self.unplanned)
         return decisions, _live_claims(self._orders, truth.jobs)
 
     @property
@@ -126,7 +131,9 @@ def _could_reach(floor: Floor, distances: Distances, start: int, end: int, steps
 
 
 @tight_kernel
-def _follow(commands: Table, orders: Table, cursors: Ints, agents: Table, decisions: Ints) -> None:
+def _follow(
+    commands: Table, orders: Table, cursors: Ints, agents: Table, decisions: Ints, has_plan: Flags
+) -> None:
     """An agent finds its place in its plan, so one that is late or was held goes on from where it is."""
     for i in range(len(commands)):
         number = commands[i].recipient
@@ -139,6 +146,7 @@ def _follow(commands: Table, orders: Table, cursors: Ints, agents: Table, decisi
             is_move = order.plan[i] >= 0 and order.plan[i] != place
             if i >= cursors[number] and place == agents[number].node:
                 decisions[number], cursors[number] = order.plan[i], i if is_move else i + 1
+                has_plan[number] = True
                 break
             if is_move:
                 place = order.plan[i]

@@ -15,6 +15,7 @@ from palace_gym.methods.checks import NonsenseError, checked_claims, checked_pla
 from palace_gym.methods.contract import LocalMethod, Method, Proposal, Setting
 from palace_gym.methods.registry import create_method
 from palace_gym.network.bus import Bus
+from palace_gym.record import codes
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.engine import Engine
 from palace_gym.simulation.field import Field, Wishes
@@ -91,6 +92,8 @@ class Simulation:
         self.engine.step(decisions, claims, None if has_no_say else self._choose_drawer)
         for event, agents in self.bus.alarms.raised:
             self.engine.note(event, agents)
+        if isinstance(self.channel, Link):
+            self.engine.note(codes.NO_PLAN, self.channel.unplanned)
 
     def step(self) -> None:
         self.execute(*self.propose())
@@ -103,6 +106,7 @@ class Simulation:
     def method_metrics(self) -> dict[str, Any]:
         """The method's own figures, and the network's."""
         network = self.bus.metrics() | {"view_age_mean": self.channel.mean_view_age if self.channel else 0.0}
+        network["waits_for_plans"] = self.channel.waits_for_plans if isinstance(self.channel, Link) else 0
         return self._guarded(lambda: dict(self.method.metrics())) | network
 
     def ask_agents(self, field: Field) -> tuple[LocalView, Wishes]:

@@ -71,6 +71,9 @@ function stepSection(run, agent) {
     const title = element("b", "", run.isHeld(agent, run.step) ? `Held: ${reason}` : reason);
     return [element("div", "held", title, line(`It proposed to ${action}. ${whyHeld(run, agent, reason, wanted)}`))];
   }
+  if (run.planless.lastAt[agent] === run.step) {
+    return [element("p", "held", "It waits for a plan: the planner's were lost or late, or rested on old news of its place.")];
+  }
   return [line(here !== next ? `It moves to ${run.nodeName(next)}.` : action === "WAIT" ? "It waits." : `It does ${action}.`)];
 }
 
@@ -147,6 +150,14 @@ const SECTIONS = [
   ["Holds", holdsSection],
 ];
 
+function planlessSection(run) {
+  const now = agentsWhere(run, (agent) => run.planless.lastAt[agent] === run.step).slice(0, MOST_LISTED);
+  return [
+    aside(`The network has cost agents with work ${counted(run.planless.total, "step")} so far.`),
+    ...now.map((agent) => jump(agentName(agent), { agent })),
+  ];
+}
+
 function overview(run) {
   const held = agentsWhere(run, (agent) => run.isHeld(agent, run.step));
   run.mostHeld ??= agentsWhere(run, () => true)
@@ -163,6 +174,7 @@ function overview(run) {
     element("h3", "", "Held in this step"),
     ...(held.length ? held.slice(0, MOST_LISTED).map((agent) => jump(agentName(agent), { agent })) : [aside("Nobody.")]),
     ...(most.length ? [element("h3", "", "Held most often"), ...most] : []),
+    ...(run.planless.total ? [element("h3", "", "Waiting for a plan"), ...planlessSection(run)] : []),
   ];
 }
 

@@ -81,6 +81,7 @@ class Run {
     Object.assign(this, { step: NONE, seen: 0, done: 0, late: 0, carried: none(), owned: none() });
     this.open = new Map(); // each unfinished job's last event
     this.crashed = new Set();
+    this.planless = { total: 0, lastAt: none() }; // waits because no plan had arrived
     // How many faults bear on each, since two may overlap.
     for (const key of ["faultsOn", "closed", "frozen", "down", "revoked"]) this[key] = new Map();
   }
@@ -119,6 +120,9 @@ class Run {
         this.late += step > this.jobs.deadline[job];
         return this.open.delete(job);
       case "agent_crashed": return this.crashed.add(agent);
+      case "no_plan":
+        this.planless.total++;
+        return (this.planless.lastAt[agent] = step);
       case "fault_began": return count(this.faultsOn, 1);
       case "fault_ended": return count(this.faultsOn, -1);
       case "shutter_closed": return count(this.closed, 1);
