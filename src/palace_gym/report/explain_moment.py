@@ -16,6 +16,14 @@ from palace_gym.record.outages import Outages
 from palace_gym.record.reader import Record
 from palace_gym.record.writer import PER_STEP
 
+_OF_A_DECISION = (  # these carry the step in which they arose
+    codes.CLAIM_REFUSED,
+    codes.VIOLATION,
+    codes.BID_ANOMALY_DETECTED,
+    codes.REPORT_ANOMALY_DETECTED,
+    codes.NO_PLAN,
+)
+
 
 class Moment:
     """`proposed`, `executed`, `reasons` and `claims` have an entry for each agent."""
@@ -67,7 +75,7 @@ class Moment:
         """What the step brought about for an agent. A job's event carries the time at which it is true."""
         events = self.record.events
         own = events[events["agent"] == agent]
-        is_ruling = np.isin(own["kind"], (codes.CLAIM_REFUSED, codes.VIOLATION))
+        is_ruling = np.isin(own["kind"], _OF_A_DECISION)
         # A claimed job that lies where the agent stands is taken as the step begins, not as it ends.
         is_arrival = np.isin(own["kind"], (codes.JOB_TAKEN, codes.JOB_DONE))
         is_early = is_ruling | (is_arrival & (own["job"] == self.claims[agent]))
