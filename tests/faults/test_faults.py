@@ -53,10 +53,10 @@ def test_two_methods_meet_the_same_faults(tmp_path):
     for method in ("kernel_pibt", "ripple_effect"):
         outcome(method, "AGENT-CRASH", "DOOR-CLOSE", "ZONE-FREEZE", "TOKEN-REVOKE", out=tmp_path / method)
     first, second = (
-        record.events[record.events["kind"] >= codes.FAULT_BEGAN]
+        record.events[np.isin(record.events["kind"], range(codes.FAULT_BEGAN, codes.DEVICE_UP + 1))]
         for record in map(Record, tmp_path.iterdir())
     )
-    assert len(first) > 20 and np.array_equal(first, second[second["kind"] <= codes.DEVICE_UP])
+    assert len(first) > 20 and np.array_equal(first, second)
 
 
 def test_a_crashed_agents_job_is_done_by_another():

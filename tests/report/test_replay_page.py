@@ -157,7 +157,7 @@ def test_it_shows_who_waits_for_a_lost_plan(watch, palace, tmp_path):
         return palace_gym.run("lab", method, steps=100, faults=[fault], **keys).metrics["waits_for_plans"]
 
     lost = waits("kernel_pibt", "COMMS-DROP:0.5", out=tmp_path)
-    assert lost > waits("kernel_whca", "COMMS-DROP:0.5") > waits("kernel_pibt", "AGENT-STALL") == 0
+    assert lost > waits("kernel_whca", "COMMS-DROP:0.5") > waits("kernel_pibt", "AGENT-CRASH") == 0
     record = Record(tmp_path)
     events = record.events[record.events["kind"] == codes.NO_PLAN]
     step, agent = events[["step", "agent"]][-1].tolist()

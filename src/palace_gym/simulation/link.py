@@ -80,13 +80,13 @@ class Link:
         self._issued["plan"][:, :length] = plans[:, :length]
         self.bus.send(COMMAND, self._issued)
 
-    def obey(self, truth: View) -> tuple[Ints, Ints]:
+    def obey(self, truth: View, is_down: Flags) -> tuple[Ints, Ints]:
         """What the agents do at the end of the step: follow the last plan that reached them, then wait."""
         self.bus.wait(self.bus.ticks_left)
         decisions, has_plan = np.empty(len(self._orders), np.int32), np.zeros(len(self._orders), np.bool_)
         _follow(self.bus.receive(COMMAND), self._orders, self._cursors, truth.agents, decisions, has_plan)
         has_work = (truth.agents["job"] != NONE) | (self._issued["slot"] != NONE)
-        self.unplanned = np.flatnonzero(has_work & ~has_plan & ~truth.agents["stalled"])
+        self.unplanned = np.flatnonzero(has_work & ~has_plan & ~is_down)
         self.waits_for_plans += len(self.unplanned)
         return decisions, _live_claims(self._orders, truth.jobs)
 

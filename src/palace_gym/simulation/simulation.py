@@ -81,7 +81,7 @@ class Simulation:
         elif channel:
             view = channel.gather(truth)
             channel.command(view, *self._guarded(self._ask_planner, view))
-            decisions, claims = channel.obey(truth)
+            decisions, claims = channel.obey(truth, self.engine.state.bodies["down_until"] > truth.step)
             self.plans = decisions[:, None]
         else:
             self.plans, claims = self._guarded(self._ask_planner, truth)
