@@ -18,6 +18,7 @@ from palace_gym.routing.pibt import right_of_way
 from palace_gym.routing.precedence import rate_nearness
 from palace_gym.routing.spacetime import MAX_HORIZON, MAX_VISITS
 from palace_gym.routing.trips import Trips, score_moves, score_rankings
+from palace_gym.routing.turns import hold_back, single_lanes
 from palace_gym.routing.whca import new_window, plan_window
 from palace_gym.search.guides import Guide
 from palace_gym.search.trails import TrailWeights
@@ -84,9 +85,10 @@ class Pibt(GuidedRouter):
     def reset(self, setting: Setting) -> None:
         super().reset(setting)
         self._crowd = new_crowd(setting.rules.floor, setting.agents)
+        self._lanes = single_lanes(setting.palace, setting.agents)
 
     def route(self, view: View, trips: Trips) -> Ints:
-        return self.settle(view, trips, None)
+        return self.settle(view, self._in_turns(view, trips), None)
 
     def settle(self, view: View, trips: Trips, ranked: Ints | None) -> Ints:
         """Moves that fit together, by the guide or by each agent's own ranking of nodes."""
@@ -96,6 +98,13 @@ class Pibt(GuidedRouter):
         if ranked is not None:
             score_rankings(view.floor, trips, ranked, self._scores)
         return self._step(view, trips, guide)
+
+    def _in_turns(self, view: View, trips: Trips) -> Trips:
+        if self._lanes is None:
+            return trips
+        targets = trips.targets.copy()
+        hold_back(view.floor, view.distances, trips, self._lanes, targets)
+        return trips._replace(targets=targets)
 
     def _ordered(self, view: View, trips: Trips) -> Trips:
         if not self.nearest_first:
@@ -132,7 +141,7 @@ class Whca(Pibt):
         self._planned_at, self._jam_ends, self._jam_steps = -MAX_HORIZON, 0, 0
 
     def route(self, view: View, trips: Trips) -> Ints:
-        trips = self._ordered(view, trips)
+        trips = self._ordered(view, self._in_turns(view, trips))
         guide = self._guide_for(view, trips)
         if min(self._survey(view, trips, guide), view.step - self._jam_ends) >= self.jam_patience:
             self._jam_ends = view.step + self.horizon
