@@ -36,6 +36,21 @@ def test_a_long_edge_takes_its_steps_and_one_lane_is_taken_in_turns(method):
     assert palace_gym.run(hall(1, agents={"count": 3}), method).metrics["longest_stall"] < 40
 
 
+def long_lane(near, far, steps, agents, jobs):
+    nodes = [{"id": "near", "capacity": near}, {"id": "far", "capacity": far}]
+    palace = {"nodes": nodes, "edges": [{"from": "near", "to": "far", "steps": steps}]}
+    return Scenario(palace=palace, agents={"count": agents, "start": ["near"]}, jobs=jobs, steps=600)
+
+
+@pytest.mark.parametrize("method", ["kernel_whca", "kernel_pibt"])
+@pytest.mark.parametrize(("far", "together"), [(8, 6), (2, 2)])
+def test_a_long_single_lane_is_crossed_in_convoys_that_fit_the_room_beyond(method, far, together):
+    scenario = long_lane(8, far, 30, 6, {"kind": "visit", "at": ["near", "far"]})
+    metrics = palace_gym.run(scenario, method).metrics
+    assert metrics["jobs_completed"] >= 0.8 * together * 600 / (30 + together)
+    assert metrics["longest_stall"] < 35 and metrics["shield_interventions"] == 0
+
+
 def test_a_message_names_the_edge_that_was_written():
     found = palace_gym.Shield(hall(1, agents={"start": ["west", "west"]})).check(
         ["west~east/1", "west~east/1"]

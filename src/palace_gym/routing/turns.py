@@ -16,16 +16,20 @@ from palace_gym.record.codes import NONE
 from palace_gym.routing.trips import Trips
 from palace_gym.search.distances import Distances, hops_between
 
-_SHORTEST = 4  # steps; on less, backing out is as quick as waiting
+_SHORTEST = 4  # steps; on less, backing out is about as quick as waiting
 _CONVOY_GAP = 2  # an agent may follow one that is no further in than this
 
-# One for each direction of a lane: 2 × lane, and 2 × lane + 1 for the way back.
+# A lane has two ways, numbered 2k and 2k + 1.
 _WAY = row_type(
     steps=np.int32,
-    nearest=np.int32,  # how far in its last traveller is; `steps` if it has none
+    room=np.int32,  # where it begins
+    capacity=np.int32,  # that room's
+    is_dead_end=np.bool_,  # that room has no other exit
     travellers=np.int32,
-    wishers=np.int32,  # those who want to enter
+    nearest=np.int32,  # how far in the last of them is; `steps` if there is none
+    wishers=np.int32,  # those in the room who want to enter
     first_rank=np.int32,  # of the most urgent of them
+    admitted=np.int32,  # those of them who may
 )
 
 
@@ -34,7 +38,7 @@ class Lanes(NamedTuple):
     along: Ints  # [edge]: the steps from its way's room to its tail
     ways: Table
     wishes: Ints  # [agent]: the way that it wants to enter, or NONE
-    present: Ints  # [node]: its agents
+    present: Ints  # [room]: its agents
 
 
 def single_lanes(palace: Palace, agents: int) -> Lanes | None:
@@ -45,48 +49,49 @@ def single_lanes(palace: Palace, agents: int) -> Lanes | None:
     ]
     if not chains:
         return None
-    way, along = np.full((2, len(palace.floor.head)), NONE, np.int32)
-    ways = np.zeros(2 * len(chains), _WAY)
+    floor, ways = palace.floor, np.zeros(2 * len(chains), _WAY)
+    way, along = np.full((2, len(floor.head)), NONE, np.int32)
     for number, nodes in enumerate(each for chain in chains for each in (chain, chain[::-1])):
         edges = list(map(palace.edge, nodes, nodes[1:]))
-        way[edges], along[edges], ways["steps"][number] = number, range(len(edges)), len(edges)
+        way[edges], along[edges] = number, range(len(edges))
+        ways["steps"][number], ways["room"][number] = len(edges), nodes[0]
+    ways["capacity"] = floor.capacity[ways["room"]]
+    ways["is_dead_end"] = np.diff(floor.first)[ways["room"]] == 1
     return Lanes(way, along, ways, np.zeros(agents, np.int32), np.zeros(len(palace), np.int32))
 
 
 @tight_kernel
 def hold_back(floor: Floor, distances: Distances, trips: Trips, lanes: Lanes, targets: Ints) -> None:
     """Whoever has to wait gets its own place as its target. It can still be pushed."""
-    for number in range(len(lanes.ways)):
-        way = lanes.ways[number]
-        way.nearest, way.travellers, way.wishers, way.first_rank = way.steps, 0, 0, len(targets)
-    for place in trips.places:
-        lanes.present[place] = 0
-    for rank, agent in enumerate(trips.order):
-        place, edge = trips.places[agent], _next_in_a_lane(floor, distances, trips, lanes, agent)
-        lanes.present[place] += 1
-        lanes.wishes[agent] = NONE
-        if edge == NONE:
+    _count_traffic(floor, distances, trips, lanes)
+    for agent in trips.order:
+        wish = lanes.wishes[agent]
+        if wish == NONE:
             continue
-        way, along = lanes.ways[lanes.way[edge]], lanes.along[edge]
-        if along > 0:
-            way.nearest, way.travellers = min(way.nearest, along), way.travellers + 1
-        elif not trips.pinned[agent]:
-            lanes.wishes[agent], way.first_rank = lanes.way[edge], min(way.first_rank, rank)
-            way.wishers += 1
-    for agent, place in enumerate(trips.places):
-        if lanes.wishes[agent] != NONE and _must_wait(floor, lanes, lanes.wishes[agent], place):
-            targets[agent] = place
+        if _can_wait(lanes, wish) and (_is_red(lanes, wish) or _is_full_beyond(lanes, wish)):
+            targets[agent] = trips.places[agent]
+        else:
+            lanes.ways[wish].admitted += 1
 
 
 @inlined
-def _must_wait(floor: Floor, lanes: Lanes, wish: int, room: int) -> bool:
-    """Nobody waits where that would shut the others out: then priority decides, as anywhere else."""
-    own, other = lanes.ways[wish], lanes.ways[wish ^ 1]
-    is_their_turn = other.first_rank < own.first_rank and own.nearest > _CONVOY_GAP
-    coming = other.travellers + other.wishers * int(is_their_turn)
-    if floor.first[room + 1] - floor.first[room] > 1:  # they can pass through, one at a time
-        return bool(coming > 0 and own.wishers < floor.capacity[room])
-    return bool(0 < coming <= floor.capacity[room] - lanes.present[room])
+def _count_traffic(floor: Floor, distances: Distances, trips: Trips, lanes: Lanes) -> None:
+    for number in range(len(lanes.ways)):
+        way = lanes.ways[number]
+        way.travellers = way.wishers = way.admitted = lanes.present[way.room] = 0
+        way.nearest, way.first_rank = way.steps, len(trips.order)
+    for rank, agent in enumerate(trips.order):
+        lanes.present[trips.places[agent]] += 1
+        lanes.wishes[agent] = NONE
+        edge = _next_in_a_lane(floor, distances, trips, lanes, agent)
+        if edge == NONE:
+            continue
+        way = lanes.ways[lanes.way[edge]]
+        if lanes.along[edge] > 0:
+            way.travellers, way.nearest = way.travellers + 1, min(way.nearest, lanes.along[edge])
+        elif not trips.pinned[agent]:
+            way.wishers, way.first_rank = way.wishers + 1, min(way.first_rank, rank)
+            lanes.wishes[agent] = lanes.way[edge]
 
 
 @inlined
@@ -97,11 +102,34 @@ def _next_in_a_lane(floor: Floor, distances: Distances, trips: Trips, lanes: Lan
         return NONE
     left = hops_between(distances, floor, place, target, lacks)
     for edge in range(floor.first[place], floor.first[place + 1]):
-        if (
-            may_cross(floor, edge, lacks)
-            and hops_between(distances, floor, floor.head[edge], target, lacks) < left
-        ):
+        is_nearer = hops_between(distances, floor, floor.head[edge], target, lacks) < left
+        if is_nearer and may_cross(floor, edge, lacks):
             if lanes.way[edge] == NONE:
                 return NONE
             found = edge
     return found
+
+
+@inlined
+def _can_wait(lanes: Lanes, wish: int) -> bool:
+    """Nobody waits where that would shut the others out: then priority decides, as anywhere else."""
+    own, other = lanes.ways[wish], lanes.ways[wish ^ 1]
+    if own.is_dead_end:
+        return bool(lanes.present[own.room] + max(other.travellers, 1) <= own.capacity)
+    return bool(own.wishers < own.capacity)
+
+
+@inlined
+def _is_red(lanes: Lanes, wish: int) -> bool:
+    own, other = lanes.ways[wish], lanes.ways[wish ^ 1]
+    return bool(other.travellers > 0 or (other.first_rank < own.first_rank and own.nearest > _CONVOY_GAP))
+
+
+@inlined
+def _is_full_beyond(lanes: Lanes, wish: int) -> bool:
+    """The lane ends in a room with no other exit, which those ahead will fill."""
+    own, other = lanes.ways[wish], lanes.ways[wish ^ 1]
+    ahead = own.travellers + own.admitted
+    if not other.is_dead_end or ahead + other.wishers == 0:  # the idle leave only when someone comes
+        return False
+    return bool(ahead + lanes.present[other.room] >= other.capacity)
