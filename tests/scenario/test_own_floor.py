@@ -51,6 +51,22 @@ def test_a_long_single_lane_is_crossed_in_convoys_that_fit_the_room_beyond(metho
     assert metrics["longest_stall"] < 35 and metrics["shield_interventions"] == 0
 
 
+@pytest.mark.parametrize("method", ["kernel_whca", "kernel_pibt", "kernel_trails"])
+def test_the_idle_make_room_where_the_only_other_exit_is_locked(method):
+    nodes = [{"id": "hall", "capacity": 4}, {"id": "lab", "capacity": 2}, {"id": "store", "requires": "key"}]
+    edges = [{"from": "hall", "to": "lab", "steps": 12}, {"from": "lab", "to": "store"}]
+    keeper = {"actions": ["move"], "tokens": [{"type": "key"}]}
+    scenario = Scenario(
+        palace={"nodes": nodes, "edges": edges},
+        policy={"roles": {"porter": {"actions": ["move"]}, "keeper": keeper}},
+        agents={"start": ["lab", "lab", "hall"], "roles": {"porter": 2, "keeper": 1}},
+        jobs={"list": [{"kind": "visit", "at": "store"}]},
+        steps=60,
+    )
+    metrics = palace_gym.run(scenario, method).metrics
+    assert metrics["jobs_completed"] == 1 and metrics["steps"] > 12
+
+
 def test_a_message_names_the_edge_that_was_written():
     found = palace_gym.Shield(hall(1, agents={"start": ["west", "west"]})).check(
         ["west~east/1", "west~east/1"]

@@ -13,6 +13,7 @@ from palace_gym.methods.guidance import Guidance, GuideName
 from palace_gym.record import codes
 from palace_gym.routing.crowd import new_crowd
 from palace_gym.routing.direct import WALKER, walk
+from palace_gym.routing.evictions import make_room, new_evictions
 from palace_gym.routing.jams import track_headway
 from palace_gym.routing.pibt import right_of_way
 from palace_gym.routing.precedence import rate_nearness
@@ -86,13 +87,16 @@ class Pibt(GuidedRouter):
         super().reset(setting)
         self._crowd = new_crowd(setting.rules.floor, setting.agents)
         self._lanes = single_lanes(setting.palace, setting.agents)
+        self._evictions = new_evictions(setting.agents)
 
     def route(self, view: View, trips: Trips) -> Ints:
-        return self.settle(view, self._in_turns(view, trips), None)
+        return self._settle(view, self._in_turns(view, self._ordered(view, trips)), None)
 
     def settle(self, view: View, trips: Trips, ranked: Ints | None) -> Ints:
         """Moves that fit together, by the guide or by each agent's own ranking of nodes."""
-        trips = self._ordered(view, trips)
+        return self._settle(view, self._ordered(view, trips), ranked)
+
+    def _settle(self, view: View, trips: Trips, ranked: Ints | None) -> Ints:
         guide = self._guide_for(view, trips)
         self._survey(view, trips, guide)
         if ranked is not None:
@@ -102,9 +106,12 @@ class Pibt(GuidedRouter):
     def _in_turns(self, view: View, trips: Trips) -> Trips:
         if self._lanes is None:
             return trips
-        targets = trips.targets.copy()
+        targets, first = trips.targets.copy(), np.zeros(len(trips.order), np.bool_)
         hold_back(view.floor, view.distances, trips, self._lanes, targets)
-        return trips._replace(targets=targets)
+        make_room(view.floor, trips, self._lanes, self._evictions, targets, first)
+        return trips._replace(
+            targets=targets, order=trips.order[(~first[trips.order]).argsort(kind="stable")]
+        )
 
     def _ordered(self, view: View, trips: Trips) -> Trips:
         if not self.nearest_first:
@@ -141,7 +148,7 @@ class Whca(Pibt):
         self._planned_at, self._jam_ends, self._jam_steps = -MAX_HORIZON, 0, 0
 
     def route(self, view: View, trips: Trips) -> Ints:
-        trips = self._ordered(view, self._in_turns(view, trips))
+        trips = self._in_turns(view, self._ordered(view, trips))
         guide = self._guide_for(view, trips)
         if min(self._survey(view, trips, guide), view.step - self._jam_ends) >= self.jam_patience:
             self._jam_ends = view.step + self.horizon

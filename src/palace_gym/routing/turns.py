@@ -37,7 +37,7 @@ class Lanes(NamedTuple):
     way: Ints  # [edge]: the way that it belongs to, or NONE
     along: Ints  # [edge]: the steps from its way's room to its tail
     ways: Table
-    wishes: Ints  # [agent]: the way that it wants to enter, or NONE
+    edges: Ints  # [agent]: the edge of a lane that it wants next, or NONE
     present: Ints  # [room]: its agents
 
 
@@ -65,9 +65,10 @@ def hold_back(floor: Floor, distances: Distances, trips: Trips, lanes: Lanes, ta
     """Whoever has to wait gets its own place as its target. It can still be pushed."""
     _count_traffic(floor, distances, trips, lanes)
     for agent in trips.order:
-        wish = lanes.wishes[agent]
-        if wish == NONE:
+        edge = lanes.edges[agent]
+        if edge == NONE or lanes.along[edge] > 0 or trips.pinned[agent]:
             continue
+        wish = lanes.way[edge]
         if _can_wait(lanes, wish) and (_is_red(lanes, wish) or _is_full_beyond(lanes, wish)):
             targets[agent] = trips.places[agent]
         else:
@@ -82,8 +83,7 @@ def _count_traffic(floor: Floor, distances: Distances, trips: Trips, lanes: Lane
         way.nearest, way.first_rank = way.steps, len(trips.order)
     for rank, agent in enumerate(trips.order):
         lanes.present[trips.places[agent]] += 1
-        lanes.wishes[agent] = NONE
-        edge = _next_in_a_lane(floor, distances, trips, lanes, agent)
+        edge = lanes.edges[agent] = _next_in_a_lane(floor, distances, trips, lanes, agent)
         if edge == NONE:
             continue
         way = lanes.ways[lanes.way[edge]]
@@ -91,7 +91,6 @@ def _count_traffic(floor: Floor, distances: Distances, trips: Trips, lanes: Lane
             way.travellers, way.nearest = way.travellers + 1, min(way.nearest, lanes.along[edge])
         elif not trips.pinned[agent]:
             way.wishers, way.first_rank = way.wishers + 1, min(way.first_rank, rank)
-            lanes.wishes[agent] = lanes.way[edge]
 
 
 @inlined
