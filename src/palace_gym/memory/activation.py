@@ -142,11 +142,11 @@ class Attention:
         self.heat(graph)[node] = 0
         self._slots = [[other for other in slot if other != node] for slot in self._slots]
 
-    def telemetry(self, graph: Graph) -> dict[str, float | None]:
-        """Focus is 1 when all heat is on one node; stability is 1 when it is even."""
+    def telemetry(self, graph: Graph) -> dict[str, float]:
+        """Focus is 1 when all heat is on one node; stability is 1 when it is even. No heat gives neither."""
         heat = self.heat(graph)
         if not heat.any():
-            return {"focus": None, "stability": None}
+            return {}
         shares = heat[heat > 0] / heat.sum()
         focus = 1 + (shares @ np.log(shares)) / np.log(len(heat))
         return {"focus": float(focus), "stability": float(1 / (1 + 10 * heat.var()))}

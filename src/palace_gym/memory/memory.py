@@ -232,10 +232,7 @@ class Memory:
     def telemetry(self) -> dict[str, float | None]:
         """Focus and stability of the present heat, and the changes of weight at the last learning."""
         graph = self._keeper.read()
-        present = {
-            name: value for name, value in self._attention.telemetry(graph).items() if value is not None
-        }
-        return dict.fromkeys(overview.TELEMETRY) | graph.ledger.telemetry | present
+        return dict.fromkeys(overview.TELEMETRY) | graph.ledger.telemetry | self._attention.telemetry(graph)
 
     def stats(self) -> dict[str, Any]:
         counts = overview.counts(self._keeper.read())
@@ -336,9 +333,7 @@ class Memory:
 
     def _note_telemetry(self, graph: Graph, changes: Floats) -> None:
         sizes = np.abs(changes) if len(changes) else np.zeros(1)
-        heat = {name: value for name, value in self._attention.telemetry(graph).items() if value is not None}
-        graph.ledger.telemetry |= heat
-        graph.ledger.telemetry |= {
+        graph.ledger.telemetry |= self._attention.telemetry(graph) | {
             "mean_weight_change": float(sizes.mean()),
             "max_weight_change": float(sizes.max()),
         }
