@@ -18,3 +18,6 @@ Settings = Annotated[
         "--set", metavar="KEY=VALUE", help="Change a key of the scenario, such as shield.mode=monitor."
     ),
 ]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace a file that palace did not write, or that was edited since.")
+]
