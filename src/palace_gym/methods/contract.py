@@ -1,6 +1,7 @@
 """What every method is: views in, plans and claims out."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +29,8 @@ class Setting:
     bus: Bus
     texts: Texts
     meanings: Floats | None = None  # [floor node, dimension]: unit vectors, where the palace has a memory
+    # What became of the requests to each language model, by its name. The run reads it, so no method has to.
+    model_outcomes: dict[str, Counter[str]] = field(default_factory=dict)
 
     def new_key(self) -> int:
         """A key for `chance.draw`."""

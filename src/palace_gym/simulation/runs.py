@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 from palace_gym.errors import InputError, MethodError
 from palace_gym.methods.contract import Method
 from palace_gym.methods.registry import DEFAULT_METHOD
+from palace_gym.methods.repair.outcomes import unusable_models
 from palace_gym.record.codes import NONE
 from palace_gym.record.writer import check_vacant
 from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike, load_scenario
@@ -29,6 +30,7 @@ class Result:
     metrics: dict[str, Any]
     warnings: list[str]
     folder: Path | None  # of the record, if one was kept
+    not_ranked: list[str] = field(default_factory=list)  # the warnings why it says nothing of its method
 
 
 class Observer:
@@ -88,7 +90,9 @@ def run(
     if recording:
         recording.close("complete", metrics)
     notices += simulation.write_back()
-    return Result(metrics, [*loaded.notices, *notices, *_warnings(simulation, metrics)], folder)
+    not_ranked = unusable_models(simulation.method.setting.model_outcomes)
+    warnings = [*loaded.notices, *notices, *not_ranked, *_warnings(simulation, metrics)]
+    return Result(metrics, warnings, folder, not_ranked)
 
 
 def _play(simulation: Simulation, recording: Recording | None, observer: Observer, clock: CpuClock) -> None:

@@ -6,11 +6,12 @@ from pydantic import BaseModel
 
 import palace_gym
 from palace_gym import WAIT, InputError, Method, MethodError, Proposal, Scenario
+from palace_gym.methods.repair.endpoint import model_identity
 from palace_gym.methods.repair.exchange import Question
 from palace_gym.methods.repair.language_model import LanguageModel
 from palace_gym.simulation.simulation import Simulation
 from tests.floors import floor
-from tests.model_server import completion
+from tests.model_server import completion, failure
 
 LINE = Scenario(
     palace=floor("a-b b-c c-d"),
@@ -48,6 +49,42 @@ def test_an_answer_is_held_to_a_pydantic_model_and_a_check(server):
     assert (verdicts["accepted"], verdicts["rejected"], verdicts["off_schema"]) == (1, 1, 1)
     assert server.bodies[0]["temperature"] == 0
     assert not server.bodies[0]["response_format"]["json_schema"]["strict"]
+
+
+class Reticent(Asker):
+    def metrics(self):
+        return {}
+
+
+@pytest.mark.parametrize(
+    ("answer", "options", "cause"),
+    [
+        (failure(503, "Service Unavailable"), {}, "HTTP 503: Service Unavailable"),
+        (completion('{"num', "length"), {"max_calls": 1}, "cut off; raise max_reply_tokens"),
+        (completion("Four."), {}, "no JSON"),
+        (completion({"number": 4}), {"max_tokens": 10}, "budget"),
+    ],
+)
+def test_a_model_with_no_usable_reply_leaves_any_method_unranked(answer, options, cause, server):
+    server.answer = lambda data: answer
+    result = palace_gym.run(LINE, Reticent(retries=0, **options))
+    (reason,) = result.not_ranked
+    assert cause in reason and reason in result.warnings
+
+
+def test_one_well_formed_reply_is_enough_to_be_ranked(server):
+    server.answer = lambda data: failure(503) if data["step"] else completion({"number": 5})
+    assert palace_gym.run(LINE, Asker(retries=0)).not_ranked == []
+
+
+def test_a_model_s_identity_holds_no_secret(monkeypatch):
+    assert model_identity() == {}
+    monkeypatch.setenv("PALACE_LLM_API_KEY", "hunter2")
+    monkeypatch.setenv("PALACE_LLM_MODEL", "small")
+    monkeypatch.setenv("PALACE_LLM_URL", "http://127.0.0.1:8080/v1/")
+    assert model_identity() == {"url": "http://127.0.0.1:8080/v1", "model": "small"}
+    monkeypatch.setenv("PALACE_LLM_URL", "http://me:hunter2@127.0.0.1:8080/v1/")
+    assert model_identity() == {}
 
 
 def test_without_an_offline_stand_in_it_needs_an_address():

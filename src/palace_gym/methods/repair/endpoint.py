@@ -47,6 +47,18 @@ def read_endpoint() -> Endpoint:
     return Endpoint(_checked_url(url, place), model or None, _checked_timeout(*_setting("timeout")), place)
 
 
+def model_identity() -> dict[str, str]:
+    """What the flags or the environment say of which model answers. It is empty if they name no server.
+
+    It holds neither the key nor the time-out, and an address that might hold a secret is left out.
+    """
+    try:
+        url = _checked_url(*_setting("url"))
+    except InputError:  # a run that needs the address says what is wrong with it
+        return {}
+    return {"url": url, "model": _setting("model")[0]}
+
+
 def read_key() -> str:
     key = os.environ.get(KEY_VARIABLE, "").strip()
     if not (key.isascii() and key.isprintable()):

@@ -18,6 +18,7 @@ from palace_gym.methods.repair import exchange
 from palace_gym.methods.repair.description import describe_agent
 from palace_gym.methods.repair.endpoint import is_chosen_by_flag, read_endpoint
 from palace_gym.methods.repair.exchange import ACCEPTED, Form, Question, Reply, canonical, estimate_tokens
+from palace_gym.methods.repair.outcomes import count_outcome
 from palace_gym.methods.repair.transcript import RecordedReplies, Transcript, log_file
 from palace_gym.record.reader import Record
 from palace_gym.world.view import View
@@ -104,6 +105,8 @@ class LanguageModel(Part):
         if verdict == ACCEPTED and check and (reason := check(value) or ""):
             verdict, value = exchange.REJECTED, None
         self._verdicts[verdict] += 1
+        if self._backend_name != OFFLINE:
+            count_outcome(self.setting.model_outcomes.setdefault(self._name, Counter()), verdict, reply)
         self._hash = hashlib.sha256((self._hash + question.hash).encode()).hexdigest()
         self._transcript.add(self.setting.bus.step, question, reply, verdict, reason)
         return value
