@@ -4,17 +4,14 @@ BIN := $(VENV)/bin
 TRAINERS := .venv-trainers
 DATA ?= ../shared/data
 
-.PHONY: demo test test-llm lint peers stepping trainers ppo clean
+.PHONY: demo test test-llm lint peers stepping trainers ppo
 
 demo: $(VENV)/.core
 	$(BIN)/palace run palace-small
 
-# Numba's cache misses an edit to a kernel in another file, so the tests compile afresh, into a cache
-# of their own. They compile with bounds checks, which kernels otherwise skip.
-test: export NUMBA_CACHE_DIR := $(abspath $(VENV))/test-kernels
+# The tests compile with bounds checks, which kernels otherwise skip.
 test: export NUMBA_BOUNDSCHECK := 1
 test: $(VENV)/.dev
-	rm -rf "$(NUMBA_CACHE_DIR)"
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: $(VENV)/.dev
@@ -39,9 +36,6 @@ ppo: $(TRAINERS)/.installed
 # Needs a model server; docs/llm-repair.md says how to start one.
 test-llm: $(VENV)/.dev
 	$(BIN)/pytest -q -s tests_llm
-
-clean:
-	find src -name '*.nb[ic]' -delete
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -44,7 +44,7 @@ def test_help_imports_no_heavy_library():
 def test_only_the_first_use_says_that_it_is_compiling(tmp_path):
     first, second = (python(ONE_KERNEL, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2))
     assert first.stderr.count("compiling") == 1 and second.stderr == ""
-    assert len(list(tmp_path.rglob("*.nbi"))) == 1
+    assert len(list(tmp_path.rglob("*.kernel"))) == 1
 
 
 def test_it_works_with_nowhere_to_keep_kernels(tmp_path):

@@ -11,6 +11,9 @@ from numba.core import event
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from palace_gym.compiled.interrupts import defer_interrupts_while_compiling
+from palace_gym.compiled.kernel_cache import KernelCache
+
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
@@ -35,11 +38,13 @@ def tight_kernel(function: _Function) -> _Function:
 
 def _cached(function: _Function, **options: bool) -> _Function:
     """Numba caches beside the source, or else in the user's home, and refuses if it can write to neither."""
-    try:
-        return cast(_Function, numba.njit(cache=True, nogil=True, **options)(function))
-    except RuntimeError:
-        _warn_once("note: compiled kernels cannot be kept. Set NUMBA_CACHE_DIR to a writable folder.")
-        return cast(_Function, numba.njit(nogil=True, **options)(function))
+    compiled = numba.njit(nogil=True, **options)(function)
+    if compiled is not function:  # as it is under NUMBA_DISABLE_JIT
+        try:
+            compiled._cache = KernelCache(compiled.py_func)
+        except RuntimeError:
+            _warn_once("note: compiled kernels cannot be kept. Set NUMBA_CACHE_DIR to a writable folder.")
+    return cast(_Function, compiled)
 
 
 def inner(function: _Function) -> _Function:
@@ -109,3 +114,4 @@ class OnCompile(event.Listener):  # type: ignore[misc]
 
 
 event.register("numba:compile", OnCompile(say_compiling))
+defer_interrupts_while_compiling()
