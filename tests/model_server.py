@@ -4,6 +4,7 @@ import json
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 from palace_gym.methods.repair.local_search import search
 
@@ -67,7 +68,7 @@ class _Handler(BaseHTTPRequestHandler):
         given = self.headers["Authorization"]
         if self.server.key and given != f"Bearer {self.server.key}":
             self._send(*failure(401, f"Incorrect API key: {given}"))
-        elif not self.path.startswith("/v1/"):
+        elif not urlsplit(self.path).path.startswith("/v1/"):
             self._send(*failure(404, "no such path"))
         else:
             return True

@@ -43,6 +43,9 @@ BAD_REPLIES = {
     "refusal": ("refused", lambda data: completion(None, refusal="I cannot help with that.")),
     "filter": ("refused", lambda data: completion(search(data), "content_filter")),
     "429": ("rate_limited", lambda data: failure(429)),
+    "error under 200": ("server_error", lambda data: (200, {"error": {"message": "overloaded"}})),
+    "429 under 200": ("rate_limited", lambda data: (200, {"error": {"message": "wait", "code": 429}})),
+    "error in a choice": ("server_error", lambda data: completion('{"agent_0', "error")),
     "500": ("server_error", lambda data: failure(500)),
     "silence": ("late", lambda data: SILENCE),
     "drip": ("late", lambda data: DRIP),
@@ -88,14 +91,14 @@ def test_a_live_run_replays_without_its_server(server, monkeypatch, palace, tmp_
     monkeypatch.setenv("PALACE_LLM_TIMEOUT", "0.5")
     answers = cycle([each for _, bad in BAD_REPLIES.values() for each in (bad, sensible)])
     server.answer = lambda data: next(answers)(data)
-    metrics = live("corridor", steps=50, out=tmp_path / "live")
+    metrics = live("corridor", steps=60, out=tmp_path / "live")
     server.stop()
-    assert metrics["violations"] == 0 and metrics["steps"] == 50 and verify(tmp_path / "live").ok
+    assert metrics["violations"] == 0 and metrics["steps"] == 60 and verify(tmp_path / "live").ok
     assert len(told(metrics)) == 10 and sum(told(metrics).values()) == len(server.bodies)
     assert metrics["repair_fallback_noop_count"] == len(server.bodies) - told(metrics)["accepted"]
     assert palace("replay", tmp_path / "live").code == 0
     from_record = {"method.backend": "replay", "method.replies": tmp_path / "live"}
-    again = live("corridor", from_record, steps=50)
+    again = live("corridor", from_record, steps=60)
     assert all(again[key] == metrics[key] for key in ("decision_hash", "repair_verdicts", "repair_tokens"))
     assert told(live("corridor", from_record, steps=50, seed=1))["not_recorded"] > 0
 
@@ -148,7 +151,7 @@ def test_a_wrong_key_or_address_is_told_before_the_first_step(server, monkeypatc
     [
         (failure(404, "no such model"), "no such model.*Check the model's name"),
         (failure(400, "response_format is unknown"), "must take JSON schemas"),
-        (failure(403), "PALACE_LLM_API_KEY"),
+        (failure(401), "PALACE_LLM_API_KEY"),
         (failure(429, code="insufficient_quota"), "no credit left"),
         ((200, "<html></html>", {"Content-Type": "text/html"}), "a web page"),
     ],
@@ -185,6 +188,9 @@ def test_the_key_is_in_no_file_and_no_message(server, monkeypatch, tmp_path, cap
 def test_another_service_s_key_is_not_sent(server, monkeypatch):
     for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
         monkeypatch.setenv(f"OPENAI_{name}", "meant-for-elsewhere")
+    headers = [f"{name}: meant-for-elsewhere" for name in ("X-Token", "authorization", "User-Agent")]
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "\n".join(headers))
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/meant-for-elsewhere")
     live(steps=2)
     assert len(server.headers) == 2 and "meant-for-elsewhere" not in str(server.headers)
 

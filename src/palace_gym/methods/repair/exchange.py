@@ -45,7 +45,7 @@ class Question:
 
     @cached_property
     def content(self) -> str:
-        return canonical(self.data)
+        return valid_json(self.data)
 
     @cached_property
     def schema(self) -> dict[str, Any]:
@@ -57,7 +57,7 @@ class Question:
     @cached_property
     def whole(self) -> str:
         """All that the model is told."""
-        return "\n".join((self.messages[0]["content"], self.content, canonical(self.schema)))
+        return "\n".join((self._system, canonical(self.data), canonical(self.schema)))
 
     @cached_property
     def hash(self) -> str:
@@ -67,9 +67,13 @@ class Question:
     def messages(self) -> list[dict[str, str]]:
         """Only the method's author writes the first. Users' text is in the second, inside JSON strings."""
         return [
-            {"role": "system", "content": f"{self.instructions}\n{_ON_DATA}"},
+            {"role": "system", "content": self._system},
             {"role": "user", "content": self.content},
         ]
+
+    @property
+    def _system(self) -> str:
+        return f"{self.instructions}\n{_ON_DATA}"
 
     def read(self, text: str) -> tuple[str, Any]:
         """The verdict on a reply's form, and its value if that is ACCEPTED."""
@@ -92,6 +96,14 @@ def canonical(value: Any) -> str:
     text = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=_plain)
     # Some servers read their chat template's own tokens, such as <|im_end|>, out of a message.
     return text.replace("<", "\\u003c").encode(errors="backslashreplace").decode()
+
+
+def valid_json(value: Any) -> str:
+    """`canonical`, with null for NaN and the infinities, which JSON lacks."""
+    text = canonical(value)
+    if "NaN" not in text and "Infinity" not in text:
+        return text
+    return canonical(json.loads(text, parse_constant=lambda _: None))
 
 
 def estimate_tokens(text: str) -> int:

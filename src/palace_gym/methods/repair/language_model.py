@@ -1,5 +1,6 @@
 """A language model for methods: held to a budget and a schema, logged, and replayable."""
 
+import copy
 import hashlib
 import os
 from collections import Counter
@@ -175,7 +176,9 @@ class LanguageModel(Part):
             from palace_gym.methods.repair.server import Server
         except ModuleNotFoundError:
             raise InputError("the openai backend needs its client: pip install 'palace-gym[llm]'.") from None
-        server = Server(endpoint, options.retries, options.temperature)
+        # From a copy, so that the method draws the same numbers live and in a replay.
+        seed = int(copy.deepcopy(self.setting.rng).integers(2**63))
+        server = Server(endpoint, options.retries, options.temperature, seed)
         return backend, server.model, server
 
     def _chosen_backend(self) -> str:

@@ -6,7 +6,10 @@ from palace_gym.methods.repair import exchange
 from palace_gym.methods.repair.exchange import Reply
 
 _USABLE = "usable"
+_SKIPPED = "skipped"
+_OVER_BUDGET = "the budget allowed no more calls; raise max_calls or max_tokens"
 _LONGEST_CAUSE = 120
+_TOLERATED = 0.1  # the share of requests that may go unanswered without a warning
 _CAUSES = {
     exchange.ACCEPTED: _USABLE,
     exchange.REJECTED: _USABLE,  # a well-formed but bad answer does say something of the model
@@ -17,14 +20,13 @@ _CAUSES = {
     exchange.LATE: "replies came too late; raise --llm-timeout or PALACE_LLM_TIMEOUT",
     exchange.UNREACHABLE: "the connection to the server broke",
     exchange.NOT_RECORDED: "the recorded run holds no reply to these requests",
-    exchange.OVER_BUDGET: "the budget allowed no call; raise max_calls or max_tokens",
+    exchange.OVER_BUDGET: _OVER_BUDGET,
+    exchange.SKIPPED: _SKIPPED,
 }
 
 
 def count_outcome(outcomes: Counter[str], verdict: str, reply: Reply | None) -> None:
-    """A request that was not sent because of earlier ones is no cause of its own."""
-    if verdict == exchange.SKIPPED or (verdict == exchange.OVER_BUDGET and outcomes):
-        return
+    """A verdict with no cause listed is told in the words of the server."""
     complaint = reply.text[:_LONGEST_CAUSE].rstrip(". ") if reply else ""
     outcomes[_CAUSES.get(verdict, complaint)] += 1
 
@@ -32,7 +34,21 @@ def count_outcome(outcomes: Counter[str], verdict: str, reply: Reply | None) -> 
 def unusable_models(outcomes_by_model: dict[str, Counter[str]]) -> list[str]:
     """A sentence for each model, with the commonest cause. It holds no count, so that seeds share it."""
     return [
-        f"the language model '{name}' never gave a usable reply ({outcomes.most_common(1)[0][0]})."
+        f"the language model '{name}' never gave a usable reply ({_cause(outcomes, (_SKIPPED, _OVER_BUDGET))})."
         for name, outcomes in outcomes_by_model.items()
         if outcomes and not outcomes[_USABLE]
     ]
+
+
+def failing_models(outcomes_by_model: dict[str, Counter[str]]) -> list[str]:
+    """A warning for each model that did answer, but often not."""
+    return [
+        f"the language model '{name}' gave a usable reply to only {outcomes[_USABLE]:,} of "
+        f"{outcomes.total():,} requests ({_cause(outcomes, (_USABLE, _SKIPPED))})."
+        for name, outcomes in outcomes_by_model.items()
+        if 0 < outcomes[_USABLE] < (1 - _TOLERATED) * outcomes.total()
+    ]
+
+
+def _cause(outcomes: Counter[str], last_resorts: tuple[str, ...]) -> str:
+    return max(outcomes, key=lambda cause: (cause not in last_resorts, outcomes[cause]))

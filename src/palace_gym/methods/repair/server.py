@@ -1,35 +1,42 @@
-"""The `openai` backend: any OpenAI-compatible server, through the official client."""
+"""The `openai` backend: what to send to an OpenAI-compatible server, and what to do when it fails."""
 
 import json
-import threading
+import re
 import time
-from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
 from typing import Any
 
-import anyio
 import openai
 
 from palace_gym.errors import InputError
 from palace_gym.methods.repair import exchange
+from palace_gym.methods.repair.connection import Connection
 from palace_gym.methods.repair.endpoint import KEY_VARIABLE, Endpoint, read_key
-from palace_gym.methods.repair.exchange import Question, Reply, estimate_tokens
+from palace_gym.methods.repair.exchange import Question, Reply, estimate_tokens, valid_json
+from palace_gym.methods.repair.redaction import without_key
+from palace_gym.methods.repair.responses import Failure, read_completion, read_failure, read_pause
 
 _LONGEST_TEXT = 100_000
-_LONGEST_COMPLAINT = 300
 _FAILURES_BEFORE_SKIPPING = 5
+_FORBIDDEN_BEFORE_GIVING_UP = 3
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 8.0
 _FAILURES = (exchange.LATE, exchange.RATE_LIMITED, exchange.SERVER_ERROR, exchange.UNREACHABLE)
-_Call = Callable[[openai.AsyncOpenAI], Awaitable[Any]]
+_SEEDS = 2**31  # llama.cpp keeps a seed in 32 bits, and takes the greatest for "random"
+# Ollama reads only `max_tokens`, OpenAI's reasoning models refuse it, and OpenAI refuses both names at once.
+# Some hosted models refuse a seed. So a parameter gives way only when a server turns it down by name.
+_SUBSTITUTES = {"max_tokens": "max_completion_tokens", "seed": None}
 
 
 class Server:
     """What a user can mend, such as the key or the address, is an InputError. All else is a Reply."""
 
-    def __init__(self, endpoint: Endpoint, retries: int, temperature: float | None) -> None:
+    def __init__(self, endpoint: Endpoint, retries: int, temperature: float | None, seed: int) -> None:
         self.endpoint, self.retries, self.temperature = endpoint, retries, temperature
+        self._connection = Connection(endpoint.url)
+        self._seed = seed
+        self._turned_down: set[str] = set()
         self._has_answered = False
-        self._failures = self._skips = 0
-        self._not_before = 0.0  # as a rate limit asked
+        self._failures = self._skips = self._forbidden = 0
+        self._not_before = 0.0  # as the server asked
         listed = self._greet()
         if not endpoint.model and len(listed) != 1:
             known = f" It has {', '.join(listed[:12])}." if listed else ""
@@ -42,22 +49,19 @@ class Server:
             self._skips -= 1
             return Reply(exchange.SKIPPED, f"the last {self._failures} calls failed")
         began = time.monotonic()
-        reply = self._attempt(question, most_tokens)
+        self._seed += 1  # with one seed for all calls, a bad reply would come back until the run ends
+        reply = self._with_retries(question, most_tokens)
         self._failures = self._failures + 1 if reply.outcome in _FAILURES else 0
         if self._failures >= _FAILURES_BEFORE_SKIPPING:
             self._skips = 4 ** (self._failures - _FAILURES_BEFORE_SKIPPING + 1)
         # A key so plain that the question holds it is a stand-in, and the reply may need the word.
-        text = reply.text if read_key() in question.whole else _without_key(reply.text)
+        text = reply.text if read_key() in question.whole else without_key(reply.text)
         return reply._replace(text=text[:_LONGEST_TEXT], seconds=round(time.monotonic() - began, 4))
 
     def _greet(self) -> list[str]:
         """Try the address and the key before the first step. Returns the models that the server lists."""
-
-        async def list_models(client: openai.AsyncOpenAI) -> Any:
-            return await client.with_options(max_retries=0).models.with_raw_response.list()
-
         try:
-            listing = json.loads(self._call(list_models, grace=1.0).text)
+            listing = json.loads(self._connection.list_models(self.endpoint.timeout).text)
             return [str(model["id"]) for model in listing["data"]]
         except openai.AuthenticationError:
             raise self._key_error() from None
@@ -71,84 +75,88 @@ class Server:
             pass  # not every server lists its models
         return []
 
-    def _attempt(self, question: Question, most_tokens: int) -> Reply:
-        schema = {"name": "reply", "schema": question.schema, "strict": _is_strict(question.schema)}
-        options: dict[str, Any] = {
-            "model": self.model,
-            "messages": question.messages,
-            "max_completion_tokens": most_tokens,
-            "response_format": {"type": "json_schema", "json_schema": schema},
-        }
-        if self.temperature is not None:
-            options["temperature"] = self.temperature
+    def _with_retries(self, question: Question, most_tokens: int) -> Reply:
+        """The client's own retries would miss an error under status 200. All tries share the time-out."""
         pause = self._not_before - time.monotonic()
         if pause > self.endpoint.timeout:
             return Reply(exchange.RATE_LIMITED, "the server has asked for a longer pause than the time-out")
         time.sleep(max(0.0, pause))
+        deadline = time.monotonic() + self.endpoint.timeout
+        for tried in range(self.retries + 1):
+            began = time.monotonic()
+            reply, may_pass = self._try(question, most_tokens, deadline)
+            resume = self._not_before
+            if resume < began:  # the server has named no pause
+                resume = time.monotonic() + min(_FIRST_PAUSE * 2**tried, _LONGEST_PAUSE)
+            if not may_pass or tried == self.retries or resume >= deadline:
+                break
+            time.sleep(max(0.0, resume - time.monotonic()))
+        return reply
+
+    def _try(self, question: Question, most_tokens: int, deadline: float) -> tuple[Reply, bool]:
+        """The reply, and whether it is a failure that may pass."""
+        body = self._body(question, most_tokens)
         try:
-            response = self._call(lambda client: client.chat.completions.with_raw_response.create(**options))
+            response = self._connection.complete(body, max(0.0, deadline - time.monotonic()))
         except (openai.APITimeoutError, TimeoutError):
-            return Reply(exchange.LATE, f"no reply within {self.endpoint.timeout:g} s")
+            # The server may finish the reply, and charge for it, after we have stopped listening.
+            problem = f"no reply within {self.endpoint.timeout:g} s"
+            return Reply(exchange.LATE, problem, estimate_tokens(question.whole), most_tokens), False
         except openai.APIStatusError as error:
-            return self._failure(error)
+            response = error.response
         except openai.APIError as error:
-            return Reply(exchange.UNREACHABLE, str(error.__cause__ or error))
+            return Reply(exchange.UNREACHABLE, str(error.__cause__ or error)), True
+        if failure := read_failure(response.status_code, response.text):
+            if named := _named_parameters(failure) & body.keys():
+                self._turned_down |= named
+                return self._try(question, most_tokens, deadline)
+            if (pause := read_pause(response.headers)) is not None:
+                self._not_before = time.monotonic() + pause
+            return self._failed(failure), _may_pass(failure.status)
         if not self._has_answered and "html" in response.headers.get("content-type", ""):
             raise self._error(
                 "answers with a web page. Give the address of its API, which often ends in /v1."
             )
         self._has_answered = True
-        return _read(response.text, question)
+        return read_completion(response.text, question), False
 
-    def _failure(self, error: openai.APIStatusError) -> Reply:
-        status, body = error.status_code, error.body
-        said = str(body.get("message", body) if isinstance(body, dict) else body or "")
-        complaint = f"HTTP {status}: {' '.join(_without_key(said).split())[:_LONGEST_COMPLAINT]}"
-        if status in (401, 403):
-            raise self._key_error() from None
-        if status == 402 or error.code == "insufficient_quota":
-            raise self._error(f"has no credit left for this key ({complaint}). Add some.") from None
-        if status == 429:
-            pause = error.response.headers.get("retry-after", "")
-            self._not_before = time.monotonic() + (int(pause) if pause.isdecimal() else 0)
-            return Reply(exchange.RATE_LIMITED, complaint)
-        if not self._has_answered and (status < 500 or status == 501) and status not in (408, 409):
+    def _body(self, question: Question, most_tokens: int) -> dict[str, Any]:
+        form = json.loads(valid_json(question.schema))
+        schema = {"name": "reply", "schema": form, "strict": _is_strict(form)}
+        body = {
+            "model": self.model,
+            "messages": question.messages,
+            "max_tokens": most_tokens,
+            "seed": self._seed % _SEEDS,
+            "response_format": {"type": "json_schema", "json_schema": schema},
+        }
+        if self.temperature is not None:
+            body["temperature"] = self.temperature
+        for name in self._turned_down:
+            value = body.pop(name)
+            if substitute := _SUBSTITUTES[name]:
+                body[substitute] = value
+        return body
+
+    def _failed(self, failure: Failure) -> Reply:
+        status, complaint = failure.status, failure.complaint
+        if status == 401:
+            raise self._key_error()
+        if status == 402 or failure.code == "insufficient_quota":
+            raise self._error(f"has no credit left for this key ({complaint}). Add some.")
+        if status == 403:  # a firewall or a content filter sends it too, for a single request
+            self._forbidden += 1
+            if self._forbidden >= _FORBIDDEN_BEFORE_GIVING_UP and not self._has_answered:
+                raise self._key_error()
+            return Reply(
+                exchange.SERVER_ERROR, "HTTP 403: forbidden"
+            )  # its words may quote a part of the key
+        if not self._has_answered and not _may_pass(status):
             raise self._error(
                 f"turns down the first request ({complaint}). Check the model's name, '{self.model}', and "
                 "the address, which often ends in /v1. The server must take JSON schemas."
-            ) from None
-        return Reply(exchange.SERVER_ERROR, complaint)
-
-    def _call(self, call: _Call, grace: float = 0.0) -> Any:
-        """The client retries as its documentation says, and all of that must fit in the time-out.
-
-        Only a task can be cancelled in mid-reply. It gets a thread, as the caller may have an event loop.
-        """
-
-        async def within_time() -> Any:
-            # Left to itself, the client would send OPENAI_API_KEY and its kin to this address.
-            async with openai.AsyncOpenAI(
-                base_url=self.endpoint.url,
-                api_key=read_key() or "none",
-                admin_api_key="",
-                default_headers=dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.omit),  # type: ignore[arg-type]
-                timeout=self.endpoint.timeout,
-                max_retries=self.retries,
-            ) as client:
-                _ = client.chat.completions, client.models  # imported on first use, which is not on the clock
-                with anyio.fail_after(self.endpoint.timeout + grace):
-                    return await call(client)
-
-        result: Future[Any] = Future()
-
-        def work() -> None:
-            try:
-                result.set_result(anyio.run(within_time))
-            except BaseException as error:
-                result.set_exception(error)
-
-        threading.Thread(target=work, daemon=True).start()
-        return result.result()
+            )
+        return Reply(exchange.RATE_LIMITED if status == 429 else exchange.SERVER_ERROR, complaint)
 
     def _key_error(self) -> InputError:
         """Without the server's own words, which often quote a part of the key."""
@@ -156,28 +164,19 @@ class Server:
         return self._error(f"{problem} {KEY_VARIABLE}.{' Check it.' if read_key() else ''}")
 
     def _error(self, problem: str) -> InputError:
-        return InputError(_without_key(f"{self.endpoint.place}: {self.endpoint.url} {problem}"))
+        return InputError(without_key(f"{self.endpoint.place}: {self.endpoint.url} {problem}"))
 
 
-def _read(body: str, question: Question) -> Reply:
-    """The body is read as plain JSON, since the client's types hold only for a well-behaved server."""
-    try:
-        completion = json.loads(body)
-        choice = completion["choices"][0]
-        message, ending = choice["message"], choice.get("finish_reason")
-        refusal, text = message.get("refusal"), message.get("content")
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return Reply(exchange.MALFORMED, body, estimate_tokens(question.whole))
-    outcome = exchange.CUT_OFF if ending == "length" else exchange.ANSWERED
-    if refusal or ending == "content_filter":
-        outcome = exchange.REFUSED
-    text, usage = str(refusal or text or ""), completion.get("usage")
+def _may_pass(status: int) -> bool:
+    return status in (200, 408, 409, 429) or (status >= 500 and status != 501)
 
-    def tokens(key: str, counted: str) -> int:
-        told = usage.get(key) if isinstance(usage, dict) else None
-        return told if isinstance(told, int) and told > 0 else estimate_tokens(counted)
 
-    return Reply(outcome, text, tokens("prompt_tokens", question.whole), tokens("completion_tokens", text))
+def _named_parameters(failure: Failure) -> set[str]:
+    """Those of _SUBSTITUTES that the server has turned down. A new name has to be its own advice."""
+    if failure.status not in (400, 422):
+        return set()
+    words = set(re.findall(r"\w+", failure.words))
+    return {name for name, substitute in _SUBSTITUTES.items() if {name, substitute or name} <= words}
 
 
 def _is_strict(schema: Any) -> bool:
@@ -190,8 +189,3 @@ def _is_strict(schema: Any) -> bool:
     ):
         return False
     return all(map(_is_strict, schema.values()))
-
-
-def _without_key(text: str) -> str:
-    key = read_key()
-    return text.replace(key, "[key]") if key else text

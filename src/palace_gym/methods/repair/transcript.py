@@ -8,7 +8,7 @@ from typing import Any
 from palace_gym.errors import InputError
 from palace_gym.files.schema import Schema, check_format, validate
 from palace_gym.files.yaml_file import Source
-from palace_gym.methods.repair.exchange import NOT_RECORDED, Question, Reply, canonical
+from palace_gym.methods.repair.exchange import NOT_RECORDED, Question, Reply, valid_json
 from palace_gym.record.reader import Record
 
 LOG_FORMAT = 1
@@ -39,7 +39,7 @@ class Transcript:
         return b"".join(map(zlib.decompress, self._lines))
 
     def _write(self, line: dict[str, Any]) -> None:
-        self._lines.append(zlib.compress(f"{canonical(line)}\n".encode(), 1))
+        self._lines.append(zlib.compress(f"{valid_json(line)}\n".encode(), 1))
 
 
 class _Header(Schema):
