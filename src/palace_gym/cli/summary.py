@@ -3,6 +3,7 @@
 from typing import Any
 
 from palace_gym.cli.console import print_table
+from palace_gym.record.codes import KINDS
 
 
 def print_summary(metrics: dict[str, Any]) -> None:
@@ -20,7 +21,7 @@ def print_summary(metrics: dict[str, Any]) -> None:
         rows.append(("messages", "{messages_sent:,} sent, {messages_lost:,} lost".format(**metrics)))
     if metrics.get("waits_for_plans"):
         rows.append(("waits for plans", f"{metrics['waits_for_plans']:,}, as none had reached the agent"))
-    if "repair_backend" in metrics:
+    if "repair_fallback_noop_count" in metrics:
         repairs = (
             "{repair_request_count:,} asked, {repair_fallback_noop_count:,} fell back to waiting".format(
                 **metrics
@@ -42,12 +43,7 @@ def _one_shot(metrics: dict[str, Any]) -> list[tuple[str, str]]:
 
 
 def _work(metrics: dict[str, Any]) -> list[tuple[str, str]]:
-    prefix = "jobs_completed_"
-    kinds = [
-        f"{count:,} {key.removeprefix(prefix)}"
-        for key, count in metrics.items()
-        if key.startswith(prefix) and count
-    ]
+    kinds = [f"{count:,} {kind}" for kind in KINDS if (count := metrics[f"jobs_completed_{kind}"])]
     jobs = "{jobs_completed:,} of {jobs_released:,}".format(**metrics)
     rows = [("jobs completed", f"{jobs} ({', '.join(kinds)})" if len(kinds) > 1 else jobs)]
     if metrics["throughput"] is not None:

@@ -12,7 +12,7 @@ from typing import Any
 from palace_gym.errors import InputError, MethodError
 from palace_gym.methods.contract import Method
 from palace_gym.methods.registry import DEFAULT_METHOD
-from palace_gym.methods.repair.outcomes import unusable_models
+from palace_gym.methods.repair.outcomes import failing_models, unusable_models
 from palace_gym.record.codes import NONE
 from palace_gym.record.writer import check_vacant
 from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike, load_scenario
@@ -20,6 +20,7 @@ from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.cpu_clock import CpuClock
 from palace_gym.simulation.interrupts import InterruptShelter
 from palace_gym.simulation.metrics import measure, unfinished_jobs
+from palace_gym.simulation.own_metrics import plain_metrics
 from palace_gym.simulation.plan_runs import fit_to_plan
 from palace_gym.simulation.recording import Recording
 from palace_gym.simulation.simulation import Simulation
@@ -77,7 +78,9 @@ def run(
         recording = Recording(simulation, folder) if folder else None
         try:
             _play(simulation, recording, observer, clock)
-            metrics = _metrics(simulation, clock, simulation.method_metrics())
+            metrics = _metrics(simulation, clock)
+            own, oddities = _own_metrics(simulation, metrics)
+            metrics |= own
             if recording:
                 recording.add_attachments()
         except (MethodError, InputError, KeyboardInterrupt) as error:
@@ -85,13 +88,15 @@ def run(
                 status = "interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
                 with suppress(MethodError, InputError):  # the first error is the one to tell
                     recording.add_attachments()
-                recording.close(status, _metrics(simulation, clock, {}), str(error) or None)
+                recording.close(status, _metrics(simulation, clock), str(error) or None)
             raise
     if recording:
         recording.close("complete", metrics)
     notices += simulation.write_back()
-    not_ranked = unusable_models(simulation.method.setting.model_outcomes)
-    warnings = [*loaded.notices, *notices, *not_ranked, *_warnings(simulation, metrics)]
+    outcomes = simulation.method.setting.model_outcomes
+    not_ranked = unusable_models(outcomes)
+    warnings = [*loaded.notices, *notices, *not_ranked, *failing_models(outcomes), *oddities]
+    warnings += [*_idle_faults(metrics), *_warnings(simulation, metrics)]
     return Result(metrics, warnings, folder, not_ranked)
 
 
@@ -110,20 +115,30 @@ def _play(simulation: Simulation, recording: Recording | None, observer: Observe
             observer.on_step(simulation)
 
 
-def _metrics(simulation: Simulation, clock: CpuClock, own: dict[str, Any]) -> dict[str, Any]:
+def _metrics(simulation: Simulation, clock: CpuClock) -> dict[str, Any]:
     metrics = {
         "scenario": simulation.scenario.name,
         "method": simulation.method_id,
         "seed": int(simulation.engine.seed),
     }
     metrics |= measure(simulation.engine)
-    metrics |= {"cpu_seconds": clock.seconds, "planning_seconds": clock.planning_seconds}
-    # A method adds figures of its own; it cannot replace the run's.
-    return metrics | {
-        key: value.item() if hasattr(value, "item") else value
-        for key, value in own.items()
-        if key not in metrics
-    }
+    return metrics | {"cpu_seconds": clock.seconds, "planning_seconds": clock.planning_seconds}
+
+
+def _own_metrics(simulation: Simulation, taken: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """The method's and the network's, with warnings. The steps are taken, so no slip here fails the run."""
+    try:
+        return plain_metrics(simulation.method_metrics(), taken)
+    except MethodError as error:
+        return simulation.bus.metrics(), [f"the method's own metrics are left out, as {error}"]
+
+
+def _idle_faults(metrics: dict[str, Any]) -> list[str]:
+    return [
+        f"the fault {fault} struck nothing, so the run does not show how the method bears it."
+        for fault, count in metrics.get("faults_struck", {}).items()
+        if not count
+    ]
 
 
 def _warnings(simulation: Simulation, metrics: dict[str, Any]) -> list[str]:
