@@ -1,6 +1,6 @@
 """The errors that users see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 
 _MOST_LISTED = 12
@@ -26,3 +26,18 @@ def unknown(what: str, name: object, known: Iterable[str], place: str = "") -> I
     else:
         fix = "None is defined; define it first."
     return InputError(f"{place}{': ' if place else ''}unknown {what} '{name}'. {fix}")
+
+
+def unread(
+    what: str, names: Sequence[str], known: Iterable[str], other_names: Mapping[str, Iterable[str]]
+) -> str:
+    """The notice for columns or attributes that are passed over, each with the nearest of `known`.
+
+    `other_names` has what other tools call our keys.
+    """
+    meanings = {word: key for key in known for word in (key, *other_names.get(key, ()))}
+    listed = []
+    for name in names:
+        nearest = get_close_matches(name.lower(), meanings, n=1, cutoff=0.75)
+        listed.append(f"'{name}' (did you mean '{meanings[nearest[0]]}'?)" if nearest else f"'{name}'")
+    return f"these {what} are not read: {', '.join(listed)}."

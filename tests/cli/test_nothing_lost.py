@@ -107,3 +107,22 @@ def test_results_that_cannot_be_printed_are_an_error_and_no_traceback(record):
         child = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
     assert child.returncode == 2
     assert child.stderr.startswith("error: No space left on device") and child.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        (("export", ".", "--format", "jobs", "--out", "jobs.csv"), "jobs.csv"),
+        (("export", ".", "--format", "gif", "--steps", "0:2"), "replay.gif"),
+        (("check", "lab", "--picture", "floor.svg"), "floor.svg"),
+    ],
+)
+def test_only_force_replaces_an_edited_output(palace, record, monkeypatch, command, name):
+    monkeypatch.chdir(record)
+    assert [palace(*command).code for _ in range(2)] == [0, 0]
+    Path(name).write_bytes(b"my own")
+    outcome = palace(*command)
+    assert outcome.code == 2 and "--force" in outcome.err
+    assert Path(name).read_bytes() == b"my own"
+    assert palace(*command, "--force").code == 0
+    assert Path(name).read_bytes() != b"my own"

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from palace_gym.cli.console import notice, print_table
+from palace_gym.cli.options import Force
 from palace_gym.errors import InputError, unknown
-from palace_gym.files.writing import write_whole
+from palace_gym.files.writing import write_output
 
 _PICTURE_FORMATS = ("png", "svg", "pdf")
 
@@ -17,6 +18,7 @@ def check(
     picture: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the floor as .png, .svg or .pdf.")
     ] = None,
+    force: Force = False,
 ) -> None:
     """Validate a file without running it, and say where a scenario's floor is weak."""
     from palace_gym.files.yaml_file import read_yaml
@@ -24,7 +26,7 @@ def check(
 
     keys = read_yaml(Path(file))[0] if file.lower().endswith(YAML_SUFFIXES) else {"palace": None}
     if "palace" in keys or not keys.keys() & {"roles", "scenarios", "methods"}:
-        _check_scenario(file, picture)
+        _check_scenario(file, picture, force)
     elif picture:
         raise InputError(f"--picture: {file} has no floor to draw. Give a scenario.")
     elif "roles" in keys:
@@ -45,7 +47,7 @@ def _check_policy(path: Path) -> None:
     print(f"{path} is a valid policy, with the roles {', '.join(policy.roles)}.")
 
 
-def _check_scenario(file: str, picture: Path | None) -> None:
+def _check_scenario(file: str, picture: Path | None, force: bool) -> None:
     from palace_gym.scenario.loading import load_scenario
     from palace_gym.scenario.survey import survey
 
@@ -65,5 +67,5 @@ def _check_scenario(file: str, picture: Path | None) -> None:
     if picture and format:
         from palace_gym.report.floor_picture import draw_floor
 
-        write_whole(picture, draw_floor(scenario.palace, format))
+        write_output(picture, draw_floor(scenario.palace, format), force)
         notice(f"the floor is drawn in {picture}")

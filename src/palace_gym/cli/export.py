@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from palace_gym.cli.console import notice
-from palace_gym.cli.options import RunFolder, Span
+from palace_gym.cli.options import Force, RunFolder, Span
 from palace_gym.errors import InputError, unknown
-from palace_gym.files.writing import write_whole
+from palace_gym.files.writing import check_replaceable, write_output
 
 
 def export(
@@ -19,6 +19,7 @@ def export(
         Path | None, typer.Option(metavar="FILE", help="By default stdout, or DIR/replay.gif.")
     ] = None,
     span: Span = None,
+    force: Force = False,
 ) -> None:
     """Write a recorded run in a format that other tools read."""
     from palace_gym.record.reader import Record
@@ -34,11 +35,14 @@ def export(
     if format == "gif":
         from palace_gym.report.gif import animate
 
-        write_whole(out := out or folder / "replay.gif", animate(record, span, notice))
+        out = out or folder / "replay.gif"
+        if not force:
+            check_replaceable(out)
+        write_output(out, animate(record, span, notice), force)
         print(out)
         return
     pieces = TEXT_FORMATS[format](record)
     if out:
-        write_whole(out, pieces)
+        write_output(out, pieces, force)
     else:
         sys.stdout.writelines(pieces)

@@ -3,9 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-_LOOKS_LIKE_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_LOOKS_LIKE_FORMULA = re.compile(r"'*[=+\-@\t\r\n]")
 
 
 def guarded(value: object) -> object:
@@ -19,10 +19,11 @@ def unguarded(cell: str) -> str:
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
     """None is an empty cell."""
+    return "".join(map(_line, rows))
+
+
+def _line(row: Iterable[object]) -> str:
+    # The writer quotes a cell for the characters of its own line end only, so that has to hold both.
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_guarded_row, rows))
-    return text.getvalue()
-
-
-def _guarded_row(row: Iterable[object]) -> Iterator[object]:
-    return map(guarded, row)
+    csv.writer(text, lineterminator="\r\n").writerow(map(guarded, row))
+    return text.getvalue().removesuffix("\r\n") + "\n"

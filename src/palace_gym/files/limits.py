@@ -5,6 +5,7 @@ from palace_gym.errors import InputError
 MAX_NODES = 2_000_000
 MAX_GRID_SIDE = 4_096
 MAX_DEGREE = 256
+MAX_ROUTE_MOVES = 65_000  # distances are kept in 16 bits
 MAX_CAPACITY = 100_000
 MAX_AGENTS = 100_000
 MAX_AGENTS_TIMES_NODES = 4_000_000_000  # every agent needs a table of distances

@@ -6,7 +6,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from pydantic_core import ErrorDetails, PydanticCustomError
 
 from palace_gym.errors import InputError, unknown
-from palace_gym.files.limits import MAX_TEXT_LENGTH
+from palace_gym.files.limits import MAX_TEXT_LENGTH, MAX_YAML_DEPTH
 from palace_gym.files.yaml_file import KeyPath, Source
 
 Name = Annotated[str, Field(min_length=1, max_length=MAX_TEXT_LENGTH)]
@@ -42,6 +42,7 @@ _Model = TypeVar("_Model", bound=BaseModel)
 
 
 def validate(model: type[_Model], data: Any, source: Source, under: KeyPath = ()) -> _Model:
+    data = with_sets_sorted(data)
     try:
         return model.model_validate(data)
     except ValidationError as errors:
@@ -50,6 +51,19 @@ def validate(model: type[_Model], data: Any, source: Source, under: KeyPath = ()
         related = [error for error in errors.errors() if error["loc"][:1] == first["loc"][:1]]
         error = max(related, key=lambda error: len(_path_in(data, error)))
         raise InputError(f"{source.place(*under, *_path_in(data, error))}: {_problem(error)}") from None
+
+
+def with_sets_sorted(data: Any, depth: int = 0) -> Any:
+    """Each set becomes a sorted list, since its own order differs from one process to the next."""
+    if depth > MAX_YAML_DEPTH:
+        return data
+    if isinstance(data, set | frozenset):
+        return sorted((with_sets_sorted(member, depth + 1) for member in data), key=repr)
+    if isinstance(data, dict):
+        return {key: with_sets_sorted(value, depth + 1) for key, value in data.items()}
+    if type(data) in (list, tuple):
+        return type(data)(with_sets_sorted(item, depth + 1) for item in data)
+    return data
 
 
 def check_format(data: dict[str, Any], newest: int, source: Source) -> None:

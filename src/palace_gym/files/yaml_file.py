@@ -4,6 +4,7 @@ Every scalar stays text until a schema says what it is, so nodes called `no`, `0
 their names and `1e-3` is a number where a number is wanted. A repeated key is an error.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -29,6 +30,7 @@ class Source:
     lines: dict[KeyPath, int] = field(default_factory=dict)
     overridden: set[KeyPath] = field(default_factory=set)
     elsewhere: dict[KeyPath, str] = field(default_factory=dict)  # the places of what other files gave
+    notices: list[str] = field(default_factory=list)  # of what was passed over in reading
 
     def place(self, *path: str | int) -> str:
         if path in self.elsewhere:
@@ -64,6 +66,8 @@ def parse_yaml(text: str, source: Source) -> Any:
         for number, written in enumerate(text.split("\n")[:line], 1):
             if number >= line - 1 and "\xa0" in written:
                 fix = f"Line {number} has a no-break space: type a plain one in its place."
+            elif number == line and re.search(r":\s+%", written):
+                fix = "Put quotes around a value that starts with %."
         raise InputError(
             f"{source.name}, line {line}: this is not valid YAML ({error.problem}). {fix}"
         ) from None

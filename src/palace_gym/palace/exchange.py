@@ -2,15 +2,22 @@
 
 import json
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from palace_gym.errors import InputError
+from palace_gym.errors import InputError, unread
 from palace_gym.files.schema import validate
 from palace_gym.files.yaml_file import Source
 from palace_gym.palace.parts import Drawing, Edge, Node
 
 _EDGE_KEYS = ("relation", "one_way", "door", "steps", "lanes")
+_NODE_KEYS = (*Node.model_fields, "pos", "duration")
+# What other tools call our keys. These only make suggestions.
+_OTHER_NAMES = {
+    "steps": ("weight", "length", "distance", "cost", "time", "travel_time"),
+    "text": ("label", "name", "description"),
+    "kind": ("type",),
+}
 _ORDER = "palace_edge"  # on an exported edge in its written direction: its place in the list
 
 
@@ -21,8 +28,19 @@ class Arc(NamedTuple):
     attributes: Mapping[str, Any]
 
 
-def drawing_of(nodes: Iterable[tuple[str, Mapping[str, Any]]], arcs: Iterable[Arc], name: str) -> Drawing:
-    """Other attributes are passed over, as are loops and repeats of an edge. Opposite arcs make one edge."""
+def drawing_of(
+    nodes: Sequence[tuple[str, Mapping[str, Any]]],
+    arcs: Sequence[Arc],
+    name: str,
+    on_notice: Callable[[str], None],
+) -> Drawing:
+    """Loops and repeats of an edge are passed over. Opposite arcs make one edge."""
+    for what, attributes, known in (
+        ("node attributes", [attributes for _, attributes in nodes], _NODE_KEYS),
+        ("edge attributes", [arc.attributes for arc in arcs], _EDGE_KEYS),
+    ):
+        if others := _other_keys(attributes, (*known, _ORDER)):
+            on_notice(f"{name}: {unread(what, others, known, _OTHER_NAMES)}")
     edges: dict[tuple[str, str], Edge] = {}
     for arc in sorted(arcs, key=lambda arc: _position(arc.attributes.get(_ORDER))):
         keys = {"from": arc.source, "to": arc.target, "one_way": arc.is_directed} | _known(
@@ -59,7 +77,8 @@ def from_networkx(graph: Any) -> Drawing:
                 f"an undirected graph keeps no direction: this edge is read {reading}; use a DiGraph",
                 stacklevel=3,
             )
-    return drawing_of([(name(node), data) for node, data in graph.nodes(data=True)], arcs, "the graph")
+    nodes = [(name(node), data) for node, data in graph.nodes(data=True)]
+    return drawing_of(nodes, arcs, "the graph", lambda notice: warnings.warn(notice, stacklevel=5))
 
 
 def to_networkx(nodes: Iterable[Node], edges: Iterable[Edge]) -> Any:
@@ -89,6 +108,11 @@ def _known(attributes: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]
     return {key: lowered[key] for key in keys if lowered.get(key) is not None and str(lowered[key]) != ""}
 
 
+def _other_keys(elements: Iterable[Mapping[str, Any]], known: Sequence[str]) -> list[str]:
+    keys = {str(key) for attributes in elements for key in attributes}
+    return sorted(key for key in keys if key.strip().lower() not in known)
+
+
 def _position(order: object) -> float:
     return int(str(order)) if str(order).isdecimal() and len(str(order)) < 12 else float("inf")
 
@@ -99,7 +123,7 @@ def _are_one_edge(first: Edge, second: Edge) -> bool:
 
 
 def _node(id: str, attributes: Mapping[str, Any], name: str) -> Node:
-    keys = _known(attributes, [*Node.model_fields, "pos", "duration"]) | {"id": id}
+    keys = _known(attributes, _NODE_KEYS) | {"id": id}
     position, duration = keys.pop("pos", None), keys.pop("duration", None)
     if (
         position is not None

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from palace_gym.files.writing import write_whole
+from palace_gym.files.writing import write_output
 from palace_gym.palace.floor import NO_EDGE
 from palace_gym.palace.graph import Palace
 from palace_gym.palace.pheromones import CROSSING_DEPOSIT
@@ -28,7 +28,10 @@ _JOB_FIELDS = ("kind", "priority", "released", "deadline", "at", "to", "owner", 
 
 
 def write_replay(
-    record: Record, span: str | None = None, on_notice: Callable[[str], None] = lambda text: None
+    record: Record,
+    span: str | None = None,
+    on_notice: Callable[[str], None] = lambda text: None,
+    force: bool = False,
 ) -> Path:
     plan = FloorPlan(Palace.from_dict(record.scenario["palace"]))
     timeline = read_timeline(record, plan.palace.floor.capacity, *span_of(record, span, on_notice))
@@ -59,7 +62,7 @@ def write_replay(
         colours=COLOURS,
         data=data,
     )
-    write_whole(record.folder / REPLAY, page)
+    write_output(record.folder / REPLAY, page, force)
     return record.folder / REPLAY
 
 

@@ -186,6 +186,11 @@ class DemandBuilder:
                 f"{place}: visits and inquiries have only `at`; other jobs also need `to`. "
                 f"Mend this {job.kind}."
             )
+        if job.duration and kind != codes.RUN:
+            raise InputError(
+                f"{place}: only a run has a `duration`, and this job's kind is {job.kind}. "
+                "Remove or rename it, or use `kind: run`."
+            )
         if job.deadline is not None and job.deadline < job.released:
             raise InputError(f"{place}: the deadline is before the release. Give the step that it is due by.")
         if not team.reach[roles, at].any():

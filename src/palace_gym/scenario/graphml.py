@@ -1,6 +1,7 @@
 """GraphML files. Read directly, since NetworkX forgets keys' defaults and an undirected edge's direction."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
@@ -10,7 +11,7 @@ from palace_gym.palace.exchange import Arc, drawing_of
 from palace_gym.palace.parts import Drawing
 
 
-def read_graphml(path: Path) -> Drawing:
+def read_graphml(path: Path, on_notice: Callable[[str], None]) -> Drawing:
     text = read_text(path)
     if "<!ENTITY" in text:
         raise InputError(
@@ -51,4 +52,4 @@ def read_graphml(path: Path) -> Drawing:
         )
         for edge in graphs[0].findall("{*}edge")
     ]
-    return drawing_of(nodes, arcs, str(path))
+    return drawing_of(nodes, arcs, str(path), on_notice)

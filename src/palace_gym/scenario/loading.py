@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from palace_gym.errors import InputError, unknown
+from palace_gym.files.schema import with_sets_sorted
 from palace_gym.files.shipped import shipped
 from palace_gym.files.yaml_file import Source, read_yaml
 from palace_gym.scenario import league
@@ -50,8 +51,8 @@ def load_scenario(
         notices = [league.NOTICE] if path.suffix.lower() == ".json" else []
     changes: dict[str, Any] = {"palace": {"grid": read_map(map_path)}} if map_path else {}
     if faults:
-        own = data.get("faults") or []
-        added = [faults] if isinstance(faults, str) else faults
+        own = with_sets_sorted(data.get("faults") or [])
+        added = [faults] if isinstance(faults, str) else with_sets_sorted(faults)
         changes["faults"] = [
             *(own if isinstance(own, list | tuple) else [own]),
             *(parse_fault(fault) if isinstance(fault, str) else dict(fault) for fault in added),
@@ -59,7 +60,7 @@ def load_scenario(
     data = overridden(overridden(data, changes, source), overrides or {}, source)
     flags = {key: value for key, value in (("agents.count", agents), ("steps", steps)) if value is not None}
     loaded = Scenario.from_data(name, overridden(data, flags, source), source, folder)
-    loaded.notices += [notice for notice in notices if notice not in loaded.notices]
+    loaded.notices += [notice for notice in (*source.notices, *notices) if notice not in loaded.notices]
     return loaded
 
 

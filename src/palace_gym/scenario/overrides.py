@@ -14,7 +14,8 @@ def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
         key, equals, value = setting.partition("=")
         if not equals or not key.strip():
             raise InputError(f"--set {setting}: write it as KEY=VALUE, such as shield.mode=monitor.")
-        overrides[key.strip()] = parse_yaml(value, Source(f"--set {key}"))
+        is_time_format = value.startswith("%")  # no YAML value can start so
+        overrides[key.strip()] = value if is_time_format else parse_yaml(value, Source(f"--set {key}"))
     return overrides
 
 

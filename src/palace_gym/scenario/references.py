@@ -34,7 +34,7 @@ def resolve_palace(spec: PalaceSpec, source: Source, folder: Path) -> Palace:
         )
     if spec.graphml:
         path = path_of(spec.graphml, source, folder, "palace", "graphml")
-        return Palace(read_graphml(path), Source(str(path)))
+        return Palace(read_graphml(path, source.notices.append), Source(str(path)))
     if spec.generate:
         return Palace(generate(spec.generate), source)
     return Palace(Drawing(nodes=spec.nodes, edges=spec.edges, grid=spec.grid), source)
@@ -57,6 +57,7 @@ def resolve_jobs(spec: ScenarioSpec, source: Source, folder: Path) -> tuple[Stre
         entries[number] = StreamSpec(
             list=log.jobs(origin, spec.step_seconds), questions=entries[number].questions
         )
+        source.notices += log.notices
         source.elsewhere |= {("jobs", number, "list", i): row.place for i, row in enumerate(log.rows)}
     return tuple(entries)
 

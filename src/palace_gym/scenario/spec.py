@@ -2,11 +2,13 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from palace_gym.faults.catalogue import FaultSpec
 from palace_gym.files.limits import MAX_AGENTS, MAX_JOB_RATE, MAX_STEPS
 from palace_gym.files.schema import AsList, Lower, Name, Schema, Upper
+from palace_gym.files.text import encoding_named
+from palace_gym.files.zones import zone_named
 from palace_gym.palace.parts import Drawing
 from palace_gym.scenario.generator import Layout
 from palace_gym.scenario.memory_spec import MemorySpec, QuestionSpec
@@ -57,6 +59,11 @@ class ListedJob(Schema):
     duration: Duration | None = None
     owner: Name | None = None  # the one agent that it is for
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_to_is_a_visit(cls, data: Any) -> Any:
+        return {"kind": "visit"} | data if isinstance(data, dict) and data.get("to") is None else data
+
 
 class StreamSpec(Schema):
     """Jobs at a `rate`, or as a `backlog` that is kept up, a `list` or a `file`. Else visits are lifelong."""
@@ -77,6 +84,9 @@ class StreamSpec(Schema):
     file: Name | None = None  # a job log
     columns: dict[Name, Name] | None = None  # our name for a column, and the log's
     origin: Name | None = None  # the time of step 0; by default that of the first job
+    encoding: Name | None = None  # of a log that is not UTF-8 and has no byte-order mark
+    time_format: Name | None = None  # for strptime
+    timezone: Name | None = None  # an IANA name, for times that have no zone
     questions: Name | Annotated[tuple[QuestionSpec, ...], Field(min_length=1)] | None = None  # or their file
 
     @property
@@ -93,6 +103,27 @@ class StreamSpec(Schema):
             and not self.file
         )
 
+    @field_validator("encoding")
+    @classmethod
+    def _is_an_encoding(cls, name: str | None) -> str | None:
+        if name:
+            encoding_named(name)
+        return name
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_a_zone(cls, name: str | None) -> str | None:
+        if name:
+            zone_named(name)
+        return name
+
+    @field_validator("time_format")
+    @classmethod
+    def _has_a_day(cls, format: str | None) -> str | None:
+        if format and "%d" not in format and "%j" not in format:
+            raise ValueError("it has no day. Give a strptime format, such as '%d/%m/%y %H:%M'.")
+        return format
+
     @model_validator(mode="after")
     def _is_consistent(self) -> "StreamSpec":
         given = [key for key, field in type(self).model_fields.items() if getattr(self, key) != field.default]
@@ -103,11 +134,11 @@ class StreamSpec(Schema):
         given = [key for key in given if key != "questions"]
         if self.list is not None and len(given) > 1:
             raise ValueError(f"listed jobs have their own keys. Move `{given[0]}` into each job.")
-        of_logs = {"file", "columns", "origin"}
+        of_logs = {"file", "columns", "origin", "encoding", "time_format", "timezone"}
         if of_logs & set(given) and (not self.file or set(given) - of_logs - {"kind", "role"}):
             raise ValueError(
-                "a job log takes `file`, and perhaps `columns`, `origin`, `kind`, `role` and `questions`. "
-                "Keep to those."
+                "a job log takes `file`, and perhaps `columns`, `origin`, `encoding`, `time_format`, "
+                "`timezone`, `kind`, `role` and `questions`. Keep to those."
             )
         if self.rate is not None and self.backlog is not None:
             raise ValueError("a stream has a `rate` or a `backlog`. Remove one.")

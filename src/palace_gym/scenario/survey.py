@@ -7,10 +7,11 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
-from palace_gym.compiled import Floats
+from palace_gym.compiled import Flags, Floats
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE
 from palace_gym.scenario.scenario import Scenario
+from palace_gym.scenario.team import Team, reachable
 from palace_gym.search.distances import UNREACHABLE, find_row, new_distances
 from palace_gym.world.rules import AT_RATE
 
@@ -56,10 +57,18 @@ def _unreachable(scenario: Scenario) -> Iterator[Finding]:
         name = team.role_names[role]
         if len(barred := np.flatnonzero(~team.reach[role] & is_written)):
             yield Finding("unreachable", f"for role {name}: {_some([palace.ids[node] for node in barred])}")
-        if len(traps := np.flatnonzero(team.reach[role] & ~team.home(role) & is_written)):
+        if len(traps := np.flatnonzero(_beyond_return(team, role) & is_written)):
             yield Finding(
                 "no way back", f"for role {name}: {_some([palace.ids[node] for node in traps])}", True
             )
+
+
+def _beyond_return(team: Team, role: int) -> Flags:
+    """Where an agent can get to, and never return from to its start."""
+    region = team.regions[role]
+    tails, heads = team.graphs[role].nonzero()
+    leaves_start = np.isin(region[tails], region[team.start_pools[role]]) & (region[tails] != region[heads])
+    return reachable(team.graphs[role], heads[leaves_start])
 
 
 def _bottlenecks(scenario: Scenario, load: _Load) -> Iterator[Finding]:

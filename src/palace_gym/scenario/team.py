@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 
 from palace_gym.compiled import Flags, Ints, Table, frozen
 from palace_gym.errors import InputError, unknown
-from palace_gym.files.limits import MAX_AGENTS, MAX_AGENTS_TIMES_NODES, refuse_over
+from palace_gym.files.limits import MAX_AGENTS, MAX_AGENTS_TIMES_NODES, MAX_ROUTE_MOVES, refuse_over
 from palace_gym.files.yaml_file import Source
 from palace_gym.palace.graph import Palace
 from palace_gym.record.codes import NONE, agent_name
@@ -37,6 +37,7 @@ class Team:
         self.permitted = {role: self._permitted_nodes(policy, role) for role in self.present}
         self.floor = palace.floor.barred(self._bars(policy))
         self.graphs = {role: self.floor.graph(int(self.roles[role].lacks)) for role in self.present}
+        self._check_route_lengths()
         self.regions: dict[int, Ints] = {
             role: connected_components(graph, connection="strong")[1] for role, graph in self.graphs.items()
         }
@@ -85,6 +86,12 @@ class Team:
             ]
             np.subtract.at(room, starts[members], 1)
         return starts
+
+    def _check_route_lengths(self) -> None:
+        if len(self.palace) > MAX_ROUTE_MOVES:
+            for graph in self.graphs.values():
+                moves = _longest_route(graph)
+                refuse_over(moves, MAX_ROUTE_MOVES, "moves on a route", self.source.place("palace"))
 
     def _count(self, spec: AgentsSpec) -> int:
         listed = spec.goals or (spec.start if isinstance(spec.start, tuple) else ())
@@ -182,6 +189,20 @@ class Team:
         rooms = fits.copy()
         rooms[list(self.palace.corridors)] = False
         return np.flatnonzero(rooms if self.floor.capacity[rooms].sum() >= self.count else fits)
+
+
+def _longest_route(graph: csr_array) -> int:
+    """A lower bound, by sweeps to the farthest node and back, over the islands that could pass the limit."""
+    island = connected_components(graph, connection="weak")[1]
+    longest = 0
+    for large in np.flatnonzero(np.bincount(island) > MAX_ROUTE_MOVES):
+        node = np.argmax(island == large)
+        for direction in (graph, graph.T, graph):
+            moves = np.nan_to_num(dijkstra(direction, indices=node, unweighted=True), posinf=0)
+            if moves.any():
+                node = moves.argmax()
+                longest = max(longest, int(moves[node]))
+    return longest
 
 
 def _role_tables(policy: Policy) -> tuple[Table, Table]:
