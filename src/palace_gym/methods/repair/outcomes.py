@@ -8,6 +8,7 @@ from palace_gym.methods.repair.exchange import Reply
 _USABLE = "usable"
 _SKIPPED = "skipped"
 _OVER_BUDGET = "the budget allowed no more calls; raise max_calls or max_tokens"
+_NOT_SENT = (_SKIPPED, _OVER_BUDGET)
 _LONGEST_CAUSE = 120
 _TOLERATED = 0.1  # the share of requests that may go unanswered without a warning
 _CAUSES = {
@@ -34,7 +35,7 @@ def count_outcome(outcomes: Counter[str], verdict: str, reply: Reply | None) -> 
 def unusable_models(outcomes_by_model: dict[str, Counter[str]]) -> list[str]:
     """A sentence for each model, with the commonest cause. It holds no count, so that seeds share it."""
     return [
-        f"the language model '{name}' never gave a usable reply ({_cause(outcomes, (_SKIPPED, _OVER_BUDGET))})."
+        f"the language model '{name}' never gave a usable reply ({_cause(outcomes, _NOT_SENT)})."
         for name, outcomes in outcomes_by_model.items()
         if outcomes and not outcomes[_USABLE]
     ]
