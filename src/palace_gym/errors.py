@@ -17,7 +17,10 @@ class MethodError(RuntimeError):
 def unknown(what: str, name: object, known: Iterable[str], place: str = "") -> InputError:
     """The error for a name that is not among `known`, with the nearest one as the fix."""
     choices = list(known)
-    nearest = get_close_matches(str(name), choices, n=1)
+    but_for_case = [
+        choice for choice in choices if choice.casefold() == str(name).casefold() and choice != name
+    ]
+    nearest = but_for_case or get_close_matches(str(name), choices, n=1)
     if nearest:
         fix = f"Did you mean '{nearest[0]}'?"
     elif choices:

@@ -141,3 +141,8 @@ def test_a_set_resolves_as_its_sorted_list():
         return Scenario(palace={"grid": ["." * 9]}, **keys).to_dict()
 
     assert resolved(set) == resolved(frozenset) == resolved(sorted)
+
+
+def test_a_place_in_another_letter_case_is_suggested(load):
+    with pytest.raises(InputError, match="Did you mean 'Baño'"):
+        load("released,at\n0,BAÑO\n")
