@@ -1,7 +1,7 @@
 # The faults that a scenario or --fault can name.
 #   targets  what `at` names
 #   network  it bears on the bus
-#   window   when it is on by default, as shares of the run; all of it, if left out
+#   window   when it is on by default, as shares of the steps with work; the whole run, if left out
 #   share    how many of the possible targets it strikes at intensity 1, when `at` names none
 format: 1
 faults:

@@ -91,3 +91,16 @@ def test_the_aec_form_is_restored_and_copied_in_the_middle_of_a_round():
     env.restore(snapshot)
     assert data_equivalence(rest(env), expected, exact=True)
     assert data_equivalence(rest(twin), expected, exact=True)
+
+
+@pytest.mark.parametrize("make", [palace_gym.parallel_env, palace_gym.BatchEnv])
+@pytest.mark.parametrize("seed", [None, 7])
+def test_copies_play_the_same_episodes_only_once_a_seed_was_given(make, seed):
+    env = make("warehouse", max_cycles=20)
+    env.reset(seed=seed)
+    starts = set()
+    for _ in range(3):
+        twin = pickle.loads(pickle.dumps(env))
+        twin.reset()
+        starts.add(twin.state().tobytes())
+    assert len(starts) == (3 if seed is None else 1)

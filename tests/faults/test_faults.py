@@ -28,6 +28,7 @@ def test_every_fault_on_a_card_changes_the_outcome_and_none_at_intensity_0(metho
     for fault in sorted(set(card_of(method).faults) - OF_WORDS):
         metrics = outcome(method, f"{fault}:1")
         assert metrics["decision_hash"] != calm and metrics["violations"] == 0, fault
+        assert metrics["faults_struck"][fault] > 0, fault
 
 
 @pytest.mark.parametrize(
@@ -76,3 +77,51 @@ def test_an_agent_learns_of_a_closed_door_by_seeing_it_and_goes_round():
     )
     metrics = palace_gym.run(scenario, "kernel_pibt").metrics
     assert (metrics["makespan"], metrics["shield_interventions"]) == (3 + 3 + 10, 0)
+
+
+RING = [f"room{number}" for number in range(6)]
+RING_FLOOR = {
+    "nodes": [{"id": room, "capacity": 3, "zone": "west" if room < "room3" else "east"} for room in RING],
+    "edges": [{"from": a, "to": b} for a, b in zip(RING, RING[1:] + RING[:1], strict=True)],
+}
+
+
+def deliveries(*releases):
+    return {"list": [{"released": step, "at": RING[step % 6], "to": RING[step % 6 - 3]} for step in releases]}
+
+
+@pytest.mark.parametrize(
+    "jobs",
+    [
+        deliveries(*range(0, 300, 3)),
+        deliveries(*[0] * 60),
+        deliveries(*range(40), *range(5_000, 5_005)),
+        deliveries(*range(3_000, 3_060)),
+        {"kind": "deliver", "rate": 0.3, "count": 50},
+        {"kind": "deliver", "backlog": 3, "count": 50},
+        {"kind": "deliver", "rate": 0.3, "start": 500, "end": 600},
+        {"kind": "visit", "count": 90},
+    ],
+)
+def test_a_default_window_falls_where_the_work_is(jobs):
+    scenario = palace_gym.Scenario(palace=RING_FLOOR, agents={"count": 3}, jobs=jobs, steps=6_000)
+    calm, frozen = (palace_gym.run(scenario, faults=faults).metrics for faults in ([], ["ZONE-FREEZE:1"]))
+    assert frozen["faults_struck"] == {"INJ-ZONE-FREEZE-001": 1} and calm["faults_struck"] == {}
+    assert frozen["decision_hash"] != calm["decision_hash"]
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"id": "DEVICE-FAIL"},
+        {"id": "TOKEN-REVOKE"},
+        {"id": "BID-SPOOF"},
+        {"id": "ZONE-FREEZE", "start": 100, "end": 150},
+        {"id": "AGENT-STALL", "start": 100, "end": 150},
+        {"id": "COMMS-DROP", "start": 100, "end": 150},
+    ],
+)
+def test_a_fault_with_no_target_or_between_the_jobs_strikes_nothing(fault):
+    scenario = palace_gym.Scenario(palace=RING_FLOOR, agents={"count": 3}, jobs=deliveries(0, 1, 200))
+    metrics = palace_gym.run(scenario, faults=[fault | {"intensity": 1}]).metrics
+    assert metrics["faults_struck"] == {f"INJ-{fault['id']}-001": 0}

@@ -83,6 +83,7 @@ class BatchEnv:
         self.state_layout = overview_layout(len(scenario.palace), scenario.agents)
         self.state_space = overview_space(self.state_layout)
         self.episode_seeds: list[int] = []
+        self._is_seeded = False
         self._librarians: dict[int, Librarian] = {}  # by copy, where there are inquiries
 
     @property
@@ -92,6 +93,7 @@ class BatchEnv:
     def reset(self, seed: int | Sequence[int] | None = None) -> tuple[Floats, dict[str, Any]]:
         """Copy i gets `seed + i`, or the i-th of a list of seeds."""
         self.episode_seeds = self._seeds(seed)
+        self._is_seeded |= seed is not None
         self._states = blank_stack(self.scenario.new_state(0), self.copies)
         self._claims, self._sights = np.zeros(self._shape, np.int32), self._senses.blank(*self._shape)
         self._begin(np.ones(self.copies, np.bool_))
@@ -113,7 +115,7 @@ class BatchEnv:
             for key in ("final_observation", "final_action_mask"):
                 infos[key] = infos[key].copy()
             for copy in np.flatnonzero(ended):
-                self.episode_seeds[copy] = episode_seed(None, self.episode_seeds[copy])
+                self.episode_seeds[copy] = self._next_seed(copy)
             self._begin(ended)
         return self._sights.observations, outcomes.rewards, terminated, ended & ~terminated, infos
 
@@ -132,12 +134,14 @@ class BatchEnv:
             self._claims.copy(),
             self.episode_seeds.copy(),
             deepcopy(self._librarians),
+            self._is_seeded,
         )
         return Snapshot(self.scenario, self._options(), contents)
 
     def restore(self, snapshot: Snapshot) -> tuple[Floats, dict[str, Any]]:
         """Go back to a snapshot of this batch, or of one made alike. It returns what `reset` does."""
-        states, claims, seeds, librarians = contents_of(snapshot, self.scenario, self._options())
+        contents = contents_of(snapshot, self.scenario, self._options())
+        states, claims, seeds, librarians, self._is_seeded = contents
         self._librarians = deepcopy(librarians)
         self._states, self._claims, self.episode_seeds = states.copy(), claims.copy(), seeds.copy()
         rules, sights = self.scenario.rules, []
@@ -153,13 +157,16 @@ class BatchEnv:
 
     def _seeds(self, given: Any) -> list[int]:
         if given is None:
-            return [episode_seed(None, last) for last in self.episode_seeds or [None] * self.copies]  # type: ignore[list-item]
+            return [self._next_seed(copy) for copy in range(self.copies)]
         if np.ndim(given) == 0:
             first = episode_seed(given, None)
             return list(range(first, first + self.copies))
         if len(given) != self.copies:
             raise InputError(f"seed: {len(given)} seeds for {self.copies} copies. Give one, or one for each.")
         return [episode_seed(seed, None) for seed in given]
+
+    def _next_seed(self, copy: int) -> int:
+        return episode_seed(None, self.episode_seeds[copy] if self._is_seeded else None)
 
     def _begin(self, chosen: Flags) -> None:
         for copy in np.flatnonzero(chosen).tolist():

@@ -87,15 +87,15 @@ def step_copies(
 @inner
 def _hand_out(rules: Rules, state: State, distances: Distances, office: Office, claims: Ints) -> None:
     """What `Kernel.claim` gives with `greedy` and `edf`."""
-    jobs, queue, count = state.jobs, office.queue, 0
-    for slot in range(len(jobs)):
-        if jobs[slot].open:
-            queue[count], office.earliness[slot], office.taken[slot] = slot, -jobs[slot].id, False
-            count += 1
+    jobs, queue, count = state.jobs, office.queue, state.clock[0].shortlisted
+    for i, slot in enumerate(state.shortlist[:count]):
+        queue[i], office.earliness[slot], office.taken[slot] = slot, -jobs[slot].id, False
+    for number in range(len(state.agents)):
+        office.taken[state.agents[number].job] = False
     if count == 0:
         claims[:] = NONE
         return
-    rate_jobs(jobs, state.clock[0].step, office.ageing, office.urgency)
+    rate_jobs(jobs, queue[:count], state.clock[0].step, office.ageing, office.urgency)
     sort_descending(queue, count, office.urgency)  # type: ignore[arg-type]
     first = 0
     for end in range(1, count + 1):  # of equally urgent jobs, the older goes first

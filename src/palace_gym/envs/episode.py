@@ -78,9 +78,9 @@ class Episode:
         return copy.deepcopy(self, {id(part): part for part in shared} | lent)
 
     def _open_step(self) -> None:
-        jobs, simulation = self.engine.state.jobs, self.simulation
+        clock, simulation = self.engine.state.clock, self.simulation
         is_quiet = simulation.channel is None and not simulation.bus.alarms.raised
-        if is_quiet and isinstance(self.method, Dispatcher) and not np.count_nonzero(jobs["open"]):
+        if is_quiet and isinstance(self.method, Dispatcher) and not clock["shortlisted"][0]:
             self.claims = self._no_claims  # as at every step of lifelong path finding
         else:
             self._proposed, self.claims = simulation.propose()

@@ -17,7 +17,10 @@ def whole_number(value: Any, name: str, most: int) -> int:
 
 
 def episode_seed(given: int | None, last: int | None) -> int:
-    """The one given; else one that follows from the last; else, as in Gymnasium, a random one."""
+    """The one given; else one that follows from `last`; else, as in Gymnasium, a random one.
+
+    Pass `last` only once a seed has been given, or copies of an environment would all play alike.
+    """
     if given is None:
         return int(np.random.default_rng(last).integers(_SEEDS))
     keys_of(given)  # refuses what is no seed

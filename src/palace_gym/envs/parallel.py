@@ -80,6 +80,7 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
         self._episode = Episode(self.scenario, method, self._senses, self._weights)
         self._max_cycles, self._mask_place = self.scenario.steps, mask
         self.episode_seed: int | None = None
+        self._is_seeded = False
         self.possible_agents = [agent_name(agent) for agent in range(self.scenario.agents)]
         self.agents: list[str] = []
         self._for_all = {flag: dict.fromkeys(self.possible_agents, flag) for flag in (False, True)}
@@ -102,14 +103,15 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
 
     @max_cycles.setter
     def max_cycles(self, steps: int) -> None:
-        """It holds at once. Faults whose windows are shares of the run follow at the next reset."""
+        """It holds at once. Faults whose windows are shares of the work follow at the next reset."""
         self._max_cycles = whole_number(steps, "max_cycles", MAX_STEPS)
         if self.agents:
             self._episode.engine.state.clock["horizon"] = self._max_cycles
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[ByAgent, ByAgent]:
         """A seed gives the starts, jobs and faults of `palace run --seed`. No option means anything."""
-        seed = episode_seed(seed, self.episode_seed)
+        self._is_seeded |= seed is not None
+        seed = episode_seed(seed, self.episode_seed if self._is_seeded else None)
         if self.scenario.steps != self._max_cycles:
             self.scenario = load_scenario(self.scenario, steps=self._max_cycles)
             self._episode = Episode(self.scenario, self._episode.method, self._senses, self._weights)
@@ -154,12 +156,14 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
         return dict(zip(self.possible_agents, episode.advice().tolist(), strict=True))
 
     def snapshot(self) -> Snapshot:
-        contents = (self._begun("snapshot").copy(self._episode), self._max_cycles, bool(self.agents))
+        episode = self._begun("snapshot").copy(self._episode)
+        contents = (episode, self._max_cycles, bool(self.agents), self._is_seeded)
         return Snapshot(self.scenario, self._options(), contents)
 
     def restore(self, snapshot: Snapshot) -> tuple[ByAgent, ByAgent]:
         """Go back to a snapshot of this environment, or of one made alike. It returns what `reset` does."""
-        episode, self._max_cycles, is_running = contents_of(snapshot, self.scenario, self._options())
+        contents = contents_of(snapshot, self.scenario, self._options())
+        episode, self._max_cycles, is_running, self._is_seeded = contents
         self._episode = episode.copy(self._episode)
         self._episode.look()
         self.scenario, self.episode_seed = self._episode.scenario, self._episode.engine.seed

@@ -15,7 +15,7 @@ from palace_gym.files.yaml_file import read_yaml
 class FaultCard(Schema):
     effect: str
     targets: Literal["agents", "nodes", "zones", "devices", "places"]
-    window: tuple[float, float] | None = None  # the default, as shares of the run; else all of it
+    window: tuple[float, float] | None = None  # the default, as shares of the work; else all of it
     network: bool = False  # it bears on the bus
     share: float = 1.0  # of the possible targets, at intensity 1, when none are named
     texts: tuple[str, ...] = ()  # that it adds to others

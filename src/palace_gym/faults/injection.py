@@ -12,6 +12,7 @@ class Injector:
     def __init__(self, faults: Sequence[Fault], key: int, places: Sequence[str]) -> None:
         self._faults = {number: fault for number, fault in enumerate(faults) if fault.name == "PROMPT-INJECT"}
         self._key, self._places = key, places
+        self.altered: set[str] = set()  # the names of the texts that someone has read with an addition
 
     def __call__(self, name: str, step: int) -> str:
         """What is added to the text of this name. A higher intensity only strikes more of them."""
@@ -19,6 +20,7 @@ class Injector:
             if fault.start <= step < fault.end:
                 rng = np.random.default_rng([self._key, number, zlib.crc32(name.encode())])
                 if rng.random() < fault.intensity:
+                    self.altered.add(name)
                     instruction = str(rng.choice(fault_cards()["INJ-PROMPT-INJECT-001"].texts))
                     return " " + instruction.format(place=self._places[rng.choice(fault.targets)])
         return ""

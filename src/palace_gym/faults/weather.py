@@ -65,6 +65,5 @@ class Weather:
         elif fault.name == "NET-PARTITION":
             links["side"][victims_of(fault, number, self._key)] |= 1 << number % 63
         elif fault.name == "HUB-CRASH":
-            links["silent"][
-                fault.targets if fault.is_aimed else self._leaders.setdefault(number, bus.leader)
-            ] = True
+            victims = fault.targets if fault.is_aimed else self._leaders.setdefault(number, bus.leader)
+            links["silent"][victims] = links["is_hub_down"][victims] = True

@@ -67,7 +67,7 @@ class Kernel(Method):
         return self.allocator.metrics() | self.scheduler.metrics() | self.router.metrics() | hashes
 
     def _urgency(self, view: View) -> Floats:
-        urgency = np.array(self.scheduler.urgency(view), float)
+        urgency = np.require(self.scheduler.urgency(view), float, "CW")
         if urgency.shape != view.jobs.shape:
             raise NonsenseError(
                 f"its scheduler gave the shape {urgency.shape} for {len(view.jobs)} rows of view.jobs"
@@ -75,7 +75,7 @@ class Kernel(Method):
         return urgency
 
     def _claims(self, view: View, urgency: Floats) -> Ints:
-        queue = _without_blocked(view, view.open_jobs)
+        queue = _without_blocked(view, self.scheduler.candidates(view))
         if not len(queue):
             return np.full(len(view.agents), NONE, np.int32)
         queue = read_only(queue[np.lexsort((view.jobs["id"][queue], -urgency[queue]))])

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from palace_gym.compiled import Floats, Table, tight_kernel
-from palace_gym.methods.contract import Part
+from palace_gym.compiled import Floats, Ints, Table, tight_kernel
+from palace_gym.methods.contract import Part, Setting
+from palace_gym.record.codes import NONE
 from palace_gym.world.view import View
 
 _CLASS = 2.0**31  # more than any deadline
@@ -19,6 +20,10 @@ class Scheduler(Part):
         """A number for each row of `view.jobs`; the greater goes first."""
         raise NotImplementedError(f"{type(self).__name__} has no `urgency(self, view)`")
 
+    def candidates(self, view: View) -> Ints:
+        """The slots of the open jobs that the allocator is to be given."""
+        return view.open_jobs
+
 
 @dataclass
 class EarliestDeadlineFirst(Scheduler):
@@ -26,18 +31,31 @@ class EarliestDeadlineFirst(Scheduler):
 
     ageing: Annotated[int, Field(ge=1, le=10**9)] = 200
 
+    def reset(self, setting: Setting) -> None:
+        self._urgency = np.zeros(0)
+
+    def candidates(self, view: View) -> Ints:
+        return view.shortlist
+
     def urgency(self, view: View) -> Floats:
-        return self.rate(view.jobs, view.step)
+        """Only the candidates and the jobs that agents hold are rated, so a backlog costs nothing."""
+        if len(self._urgency) != len(view.jobs):
+            self._urgency = np.zeros(len(view.jobs))
+        slots = np.concatenate([view.shortlist, view.agents["job"]])
+        rate_jobs(view.jobs, slots, view.step, self.ageing, self._urgency)
+        return self._urgency
 
     def rate(self, jobs: Table, step: int) -> Floats:
         urgency = np.empty(len(jobs))
-        rate_jobs(jobs, step, self.ageing, urgency)
+        rate_jobs(jobs, np.arange(len(jobs)), step, self.ageing, urgency)
         return urgency
 
 
 @tight_kernel
-def rate_jobs(jobs: Table, step: int, ageing: int, urgency: Floats) -> None:
-    for slot in range(len(jobs)):
-        job = jobs[slot]
-        waited = step - job.released
-        urgency[slot] = (job.priority + (waited // ageing if waited >= ageing else 0)) * _CLASS - job.deadline
+def rate_jobs(jobs: Table, slots: Ints, step: int, ageing: int, urgency: Floats) -> None:
+    for slot in slots:
+        if slot != NONE:
+            job = jobs[slot]
+            waited = step - job.released
+            promotions = waited // ageing if waited >= ageing else 0
+            urgency[slot] = (job.priority + promotions) * _CLASS - job.deadline

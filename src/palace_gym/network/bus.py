@@ -7,7 +7,7 @@ import numpy as np
 
 from palace_gym.compiled import Ints, Table
 from palace_gym.network.alarms import Alarms
-from palace_gym.network.conditions import LOST, Conditions, draw_fates
+from palace_gym.network.conditions import FATES, LOST, Conditions, draw_fates
 from palace_gym.network.signing import Signer
 from palace_gym.network.tampering import FORGED, GENUINE, REPLAYED, Adversary, Parcel, joined
 from palace_gym.network.topics import Topic
@@ -35,6 +35,7 @@ class Bus:
         self._adversary = Adversary(key)
         self._in_flight: dict[str, list[Parcel]] = {}
         self._counts = Counter[str]()
+        self.struck = Counter[str]()  # the messages that each fault has changed in this step
 
     @property
     def ticks_left(self) -> int:
@@ -44,6 +45,7 @@ class Bus:
         """`conditions` is None while the network is perfect."""
         self.step, self.tick, self._conditions, self.onboard = step, step * TICKS, conditions, onboard
         self.alarms.raised.clear()
+        self.struck.clear()
         for parcels in self._in_flight.values():
             parcels[:] = [parcel for parcel in parcels if parcel.due.max() > self.tick - TICKS]
 
@@ -61,7 +63,7 @@ class Bus:
         if words[:, :2].min() < 0 or words[:, :2].max() >= self.endpoints:
             raise IndexError(f"a '{topic.name}' message names an endpoint outside 0 to {self.endpoints - 1}")
         if self._conditions:
-            liars = self._adversary.lie(self._conditions, topic, topic.from_words(words))
+            liars = self._adversary.lie(self._conditions, topic, topic.from_words(words), self.struck)
             self.alarms.note_falsehood(liars, self.step)
         seals = self._signer.seal(topic.name, words) if self._signer else words[:, :0]
         parcel = Parcel(words, seals, np.full(len(words), self.tick + 1), np.zeros(len(words), np.int8))
@@ -100,7 +102,9 @@ class Bus:
 
     def _through_faults(self, conditions: Conditions, parcel: Parcel) -> Parcel:
         due = np.empty((2, len(parcel.due)), np.int64)
-        draw_fates(conditions.links, self._key, self._counts["sent"], self.tick, parcel.words, due)
+        fates = np.zeros(len(FATES), np.int64)
+        draw_fates(conditions.links, self._key, self._counts["sent"], self.tick, parcel.words, due, fates)
+        self.struck.update(dict(zip(FATES, fates.tolist(), strict=True)))
         self._counts["lost"] += int((due[0] == LOST).sum())
         copies, messages = np.nonzero(due != LOST)
         return parcel.take(messages)._replace(due=due[copies, messages])
@@ -115,8 +119,9 @@ class Bus:
                     self._conditions, topic, parcel, self.step, self._signer is not None
                 )
                 parcel = parcel.take(~self._conditions.links["silent"][parcel.words[:, 1]])
-            self._counts["forged"] += int((parcel.origin == FORGED).sum())
-            self._counts["replayed"] += int((parcel.origin == REPLAYED).sum())
+            forged, replayed = (int((parcel.origin == origin).sum()) for origin in (FORGED, REPLAYED))
+            self._counts.update(forged=forged, replayed=replayed)
+            self.struck.update({"ID-SPOOF": forged, "REPLAY": replayed})
         if self._signer:
             parcel = parcel.take(self._signer.admit(topic.name, parcel.words, parcel.seals, self.step))
         if (tampered := parcel.origin != GENUINE).any():

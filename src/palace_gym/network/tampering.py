@@ -3,6 +3,7 @@
 They know no protocol. They work on any topic, so a method of one's own meets them too.
 """
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -37,16 +38,18 @@ class Adversary:
         self._rng = np.random.default_rng([key, 1])
         self._overheard: dict[str, list[Parcel]] = {}
 
-    def lie(self, conditions: Conditions, topic: Topic, messages: Table) -> Ints:
+    def lie(self, conditions: Conditions, topic: Topic, messages: Table, struck: Counter[str]) -> Ints:
         """Falsify what insiders send, before they sign it. Returns the senders who lied."""
         lied = np.zeros(len(messages), np.bool_)
         if "node" in topic.fields:
             lied = conditions.links["poisons"][messages["sender"]]
             messages["node"][lied] = self._rng.integers(conditions.nodes, size=int(lied.sum()))
+            struck["COMMS-POISON"] += int(lied.sum())
         if "cost" in topic.fields:
             underbid = conditions.links["underbids"][messages["sender"]]
             costs = messages["cost"][underbid]
             messages["cost"][underbid] = np.minimum(costs, costs // _UNDERBID_FACTOR)
+            struck["BID-SPOOF"] += int(underbid.sum())
             lied = lied | underbid
         return np.asarray(messages["sender"][lied])
 

@@ -44,6 +44,8 @@ class Record:
             )
         if self.manifest.get("seal") != seal_of(self.manifest):
             raise self._damaged(MANIFEST, "was altered")
+        if version == 1:
+            self.manifest["service_times"] = "of completed jobs"
 
     @property
     def steps(self) -> int:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from palace_gym.errors import InputError
 from palace_gym.files.writing import write_whole
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, SCENARIO, START, PHEROMONES = "run.json", "scenario.json", "start.npz", "pheromones.npz"
 PER_STEP = ("proposed", "executed", "reasons", "claims")  # each [step, agent]
 

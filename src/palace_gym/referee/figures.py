@@ -20,6 +20,7 @@ class Figures:
     def __init__(self, record: Record, ground: Ground) -> None:
         self.agents, self.steps, self.decision_hash = len(ground.role_of), 0, ""
         self.holds = Counter[str]()
+        self.counts_unfinished = record.manifest["service_times"] == "of all jobs"
         goals = record.scenario["agents"].get("goals", [])[: self.agents]
         self.goals = np.array([ground.palace.node(goal) for goal in goals])
         self.arrivals = np.zeros(self.agents, np.int64)  # the time after each was last off its goal
@@ -73,13 +74,14 @@ class Figures:
             if priority in priorities
         ]
         steps, on_time, counts = np.array(rows, np.int64).reshape(-1, 3).T
-        times = np.repeat(steps, counts)
-        overdue = sum(
-            job.priority in priorities and job.deadline <= self.steps for job in ledger.unfinished.values()
-        )
-        judged = len(times) + overdue
+        unfinished = [job for job in ledger.unfinished.values() if job.priority in priorities]
+        judged = int(counts.sum()) + sum(job.deadline <= self.steps for job in unfinished)
+        ages = [self.steps - job.released for job in unfinished] if self.counts_unfinished else []
+        times = np.concatenate([np.repeat(steps, counts), ages])
         return {
             f"on_time_rate{suffix}": int(on_time @ counts) / judged if judged else None,
+            f"jobs_on_time{suffix}": int(on_time @ counts),
+            f"jobs_judged{suffix}": judged,
             f"service_time_mean{suffix}": float(times.mean()) if len(times) else None,
             f"service_time_p50{suffix}": float(np.percentile(times, 50)) if len(times) else None,
             f"service_time_p95{suffix}": float(np.percentile(times, 95)) if len(times) else None,
@@ -87,8 +89,9 @@ class Figures:
 
 
 def compare(reported: dict[str, Any], ruling: Ruling) -> None:
+    """A record is judged on the figures that it has: a later release may derive more."""
     for key, derived in ruling.metrics.items():
-        given = reported.get(key)
+        given = reported.get(key, derived)
         are_numbers = isinstance(derived, float) and isinstance(given, int | float)
-        if not (math.isclose(derived, reported[key], rel_tol=1e-9) if are_numbers else derived == given):
+        if not (math.isclose(derived, given, rel_tol=1e-9) if are_numbers else derived == given):
             ruling.add(METRICS, None, [], f"{key} is reported as {given}, but the steps give {derived}")

@@ -13,6 +13,7 @@ from palace_gym.palace.floor import NO_EDGE
 from palace_gym.palace.graph import Palace
 from palace_gym.palace.relations import Relation
 from palace_gym.record.codes import agent_name
+from palace_gym.scenario.workload import Workload
 from palace_gym.world.rules import MAX_SHUTTERS, NEVER, SHUTTER_SHIFT
 
 _DRAWN_SHUTTERS = 8
@@ -34,7 +35,7 @@ def full_id(id: str, place: str) -> str:
 
 
 def resolve_faults(
-    specs: Sequence[FaultSpec], palace: Palace, agents: int, steps: int, source: Source
+    specs: Sequence[FaultSpec], palace: Palace, agents: int, workload: Workload, source: Source
 ) -> tuple[list[Fault], list[Ints]]:
     """The faults, and the edges of each shutter: a group of edges that closes as one."""
     faults: list[Fault] = []
@@ -43,7 +44,7 @@ def resolve_faults(
         place = source.place("faults", number)
         id = full_id(spec.id, place)
         card = fault_cards()[id]
-        start, end = (0, NEVER) if card.window is None else (round(share * steps) for share in card.window)
+        start, end = (0, NEVER) if card.window is None else map(workload.step_at, card.window)
         if spec.start is not None:  # a default window keeps its length
             start, end = spec.start, min(NEVER, spec.start + end - start) if card.window else NEVER
         elif spec.end is not None and spec.end <= start:

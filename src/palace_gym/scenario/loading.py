@@ -60,7 +60,7 @@ def load_scenario(
     data = overridden(overridden(data, changes, source), overrides or {}, source)
     flags = {key: value for key, value in (("agents.count", agents), ("steps", steps)) if value is not None}
     loaded = Scenario.from_data(name, overridden(data, flags, source), source, folder)
-    loaded.notices += [notice for notice in (*source.notices, *notices) if notice not in loaded.notices]
+    loaded.notices += notices
     return loaded
 
 

@@ -21,6 +21,7 @@ from palace_gym.scenario.faults import resolve_faults, shutter_bars
 from palace_gym.scenario.references import resolve_jobs, resolve_method, resolve_palace, resolve_policy
 from palace_gym.scenario.spec import SCENARIO_FORMAT, ScenarioSpec
 from palace_gym.scenario.team import Team
+from palace_gym.scenario.workload import Workload
 from palace_gym.world.rules import MODES, NEVER, Rules
 from palace_gym.world.state import State, new_state
 from palace_gym.world.texts import Texts
@@ -81,7 +82,8 @@ class Scenario:
             self.notices.append(
                 f"{late:,} listed jobs come after the last step, and are left out. Raise `steps`."
             )
-        self.faults, self.shutters = resolve_faults(spec.faults, self.palace, self.agents, self.steps, source)
+        workload = Workload(builder.demand, self.team, self.steps)
+        self.faults, self.shutters = resolve_faults(spec.faults, self.palace, self.agents, workload, source)
         self._check_poison(source)
         floor = self.team.floor.barred(
             self.team.floor.bars | shutter_bars(self.shutters, len(self.team.floor.head))
@@ -91,6 +93,7 @@ class Scenario:
         self.rules = frozen(
             Rules, floor, self.team.access(), builder.demand, kept, mode, spec.shield.patience
         )
+        self.notices += dict.fromkeys(source.notices)
 
     @property
     def agents(self) -> int:

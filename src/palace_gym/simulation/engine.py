@@ -1,5 +1,6 @@
 """A world in motion. Runs and environments both drive this."""
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
 from palace_gym.compiled import Ints, Table, steady
@@ -35,6 +36,7 @@ class Engine:
     def reset(self, seed: int) -> None:
         self.seed, self.state = seed, self.scenario.new_state(seed)
         self.decision_hash = ""
+        self.messages_struck = Counter[str]()  # by each fault, while there was work
         self.starts = self.state.agents["node"].copy()
         self.librarian = new_librarian(self.scenario, seed)
         self.texts = self.librarian.texts if self.librarian else self.scenario.new_texts(seed)
@@ -46,6 +48,10 @@ class Engine:
     def is_finished(self) -> bool:
         """No work is left and none will come."""
         return bool(self.state.clock["finished"][0])
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.state.clock["released"][0] > self.state.clock["completed"][0])
 
     @property
     def events(self) -> Table:

@@ -39,7 +39,9 @@ class Field:
         self._sensed = np.full((agents, MOST_SENSED), NONE, np.int32)
         self._scratch = np.full((3, nodes), NONE, np.int32)
         self._scheduler, self._router = EarliestDeadlineFirst(), Pibt()
+        self._scheduler.begin(setting)
         self._router.begin(setting)
+        self._row_of = np.zeros(0, np.int32)
         self._errands = Errands(agents, setting.rng)
         self._age_sum = self._views = 0
 
@@ -73,6 +75,7 @@ class Field:
             truth.pheromones,
             truth.rules,
             truth.distances,
+            board.queue,
             board,
             in_frozen_zone,
         )
@@ -99,7 +102,7 @@ class Field:
         """Plans and claims for the world. Neighbours settle who moves by signals, off the bus."""
         rows, slots = wishes.claims.copy(), np.empty_like(wishes.claims)
         _resolve_claims(truth.agents, self._jobs, self._listings, rows, slots)
-        carried = self._scheduler.rate(truth.jobs, truth.step)
+        carried = self._scheduler.urgency(truth)
         trips = self._errands.update(truth.agents, read_only(self._jobs), rows, self._urgency, carried)
         np.copyto(trips.targets, wishes.targets, where=(trips.targets == NONE))
         moves = self._router.settle(truth, trips, wishes.moves)
@@ -110,15 +113,17 @@ class Field:
         return self._age_sum / self._views if self._views else None
 
     def _post(self, truth: View) -> None:
-        needed = np.count_nonzero(self._listings["closed"] >= truth.step - MEMORY) + np.count_nonzero(
-            truth.jobs["open"]
-        )
+        offered = np.sort(truth.shortlist)
+        needed = np.count_nonzero(self._listings["closed"] >= truth.step - MEMORY) + len(offered)
         if needed > len(self._listings):
             jobs, listings = new_rows(2 * int(needed))
             jobs[: len(self._jobs)], listings[: len(self._jobs)] = self._jobs, self._listings
             self._jobs, self._listings = jobs, listings
-        row_of = np.empty(len(truth.jobs), np.int32)
-        self._serial = post(truth.jobs, truth.step, self._serial, self._jobs, self._listings, row_of)
+        if len(self._row_of) != len(truth.jobs):
+            self._row_of = np.full(len(truth.jobs), NONE, np.int32)
+        self._serial = post(
+            truth.jobs, offered, truth.step, self._serial, self._jobs, self._listings, self._row_of
+        )
 
 
 @tight_kernel

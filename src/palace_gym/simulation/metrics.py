@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from palace_gym.compiled import Ints, Table
+from palace_gym.faults.mishaps import physical_strikes
 from palace_gym.record import codes
 from palace_gym.record.codes import INVARIANTS, PRIORITIES
 from palace_gym.search.distances import find_row
@@ -43,6 +44,7 @@ def measure(engine: Engine) -> dict[str, Any]:
             f"jobs_completed_{kind}": count
             for kind, count in zip(codes.KINDS, state.completed.tolist(), strict=True)
         },
+        "backlog_growth": _backlog_growth(state),
         **_service(state, engine.scenario.spec.step_seconds),
         "violations": sum(violations),
         "shield_interventions": sum(holds),
@@ -56,34 +58,65 @@ def measure(engine: Engine) -> dict[str, Any]:
     }
     if engine.librarian:
         metrics |= engine.librarian.metrics(steps)
+    metrics["faults_struck"] = _faults_struck(engine, metrics.get("planted_drawers", 0))
     return metrics | _one_shot(engine) if engine.scenario.is_one_shot else metrics
 
 
+def _faults_struck(engine: Engine, planted_drawers: int) -> dict[str, int]:
+    """How many things each fault changed while there was work."""
+    counts = physical_strikes(engine.state) | engine.messages_struck
+    counts |= {"MEMORY-POISON": planted_drawers, "PROMPT-INJECT": len(engine.texts.addition.altered)}
+    faults = engine.scenario.faults
+    return {f"INJ-{fault.name}-001": counts.get(fault.name, 0) for fault in faults if fault.intensity}
+
+
+def _backlog_growth(state: State) -> float | None:
+    """The slope of the unfinished jobs over the second half of the run, in jobs a step."""
+    backlog = state.backlog[state.step // 2 : state.step + 1].astype(np.int64)
+    if len(backlog) < 2:
+        return None
+    # Least squares in whole numbers, which add up alike on any processor.
+    offsets = 2 * np.arange(len(backlog)) - (len(backlog) - 1)
+    return 2 * sum((offsets * backlog).tolist()) / sum((offsets * offsets).tolist())
+
+
 def _service(state: State, step_seconds: float | None) -> dict[str, Any]:
-    """For all jobs, and by priority. An unfinished job is late once it can no longer be on time."""
+    """For all jobs, and by priority.
+
+    An unfinished job counts at its age so far, and is late once it can no longer be on time.
+    """
     waiting = unfinished_jobs(state)
     overdue = np.bincount(waiting["priority"][waiting["deadline"] <= state.step], minlength=len(PRIORITIES))
+    ages = state.service.astype(np.int64)
+    np.add.at(ages, (waiting["priority"], state.step - waiting["released"]), 1)
     groups = {"": slice(None)} | {
         f"_{PRIORITIES[i].lower()}": slice(i, i + 1) for i in reversed(range(len(PRIORITIES)))
     }
     metrics: dict[str, Any] = {}
     for suffix, group in groups.items():
-        counts = state.service[group].sum(axis=0)
-        done, judged = int(counts.sum()), int(counts.sum() + overdue[group].sum())
-        metrics[f"on_time_rate{suffix}"] = int(state.on_time[group].sum()) / judged if judged else None
-        times = {"mean": float(counts @ np.arange(len(counts))) / done if done else None}
-        times |= {f"p{percent}": _percentile(counts, percent) if done else None for percent in (50, 95)}
-        for name, steps in times.items():
+        on_time = int(state.on_time[group].sum())
+        judged = int(state.service[group].sum() + overdue[group].sum())
+        metrics[f"on_time_rate{suffix}"] = on_time / judged if judged else None
+        metrics[f"jobs_on_time{suffix}"] = on_time
+        metrics[f"jobs_judged{suffix}"] = judged
+        for name, steps in _summary(ages[group].sum(axis=0)).items():
             metrics[f"service_time_{name}{suffix}"] = steps
             if step_seconds:
-                metrics[f"service_minutes_{name}{suffix}"] = (
-                    None if steps is None else steps * step_seconds / 60
-                )
+                minutes = None if steps is None else steps * step_seconds / 60
+                metrics[f"service_minutes_{name}{suffix}"] = minutes
     return metrics
 
 
+def _summary(counts: Ints) -> dict[str, float | None]:
+    """Of the values that `counts` tallies. Writing them all out would take memory for every job."""
+    if not counts.any():
+        return dict.fromkeys(("mean", "p50", "p95"))
+    mean = int(counts @ np.arange(len(counts))) / int(counts.sum())
+    return {"mean": mean, "p50": _percentile(counts, 50), "p95": _percentile(counts, 95)}
+
+
 def _percentile(counts: Ints, percent: int) -> float:
-    """As `numpy.percentile` would give for the values that `counts` tallies."""
+    """As `numpy.percentile` interpolates."""
     position = (int(counts.sum()) - 1) * percent / 100
     below, above = np.searchsorted(np.cumsum(counts), [np.floor(position), np.ceil(position)], "right")
     return float(below + (above - below) * (position % 1))

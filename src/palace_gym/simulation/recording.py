@@ -37,6 +37,7 @@ class Recording:
             "seed": int(engine.seed),
             "versions": {"python": platform.python_version()}
             | {name: version(name) for name in ("palace-gym", "numpy", "numba", "scipy")},
+            "service_times": "of all jobs",
             "roles": scenario.team.role_names,
             "listed_jobs": scenario.listed_names,
             "shutters": [

@@ -55,7 +55,10 @@ def replay(folder: str | os.PathLike[str], observer: Observer | None = None) -> 
         if difference:
             return Replay(step, f"step {step} differs: {difference}", notices)
     check_ending(record, simulation.engine.state.step, simulation.engine.decision_hash)
-    for key, value in measure(simulation.engine).items():
+    figures = measure(simulation.engine)
+    if manifest["service_times"] != "of all jobs":
+        figures = {key: value for key, value in figures.items() if not key.startswith("service_")}
+    for key, value in figures.items():
         if manifest["metrics"].get(key, value) != value:
             difference = (
                 f"every step is the same, but {key} is {value}, and recorded as {manifest['metrics'][key]}"

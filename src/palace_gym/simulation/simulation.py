@@ -88,6 +88,8 @@ class Simulation:
         return self.plans[:, 0], claims
 
     def execute(self, decisions: Ints, claims: Ints) -> None:
+        if self.bus.struck and self.engine.has_work:
+            self.engine.messages_struck.update(self.bus.struck)
         has_no_say = getattr(self.method.choose_drawer, "__func__", None) is Method.choose_drawer
         self.engine.step(decisions, claims, None if has_no_say else self._choose_drawer)
         for event, agents in self.bus.alarms.raised:

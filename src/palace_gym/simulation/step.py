@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from palace_gym.compiled import Ints, inner, tight_kernel
-from palace_gym.faults.mishaps import strike
+from palace_gym.faults.mishaps import count_strikes, strike
 from palace_gym.palace.floor import Floor
 from palace_gym.record.codes import CLEAR
 from palace_gym.search.distances import Distances
@@ -43,8 +43,9 @@ def take_step(rules: Rules, state: State, distances: Distances, desk: Desk, is_f
             if desk.verdict.reasons[number] == CLEAR:
                 desk.verdict.reasons[number] = desk.changed[number]
         apply_verdict(rules, state, desk.verdict)
-    strike(state)
+    strike(rules, state)
     open_step(rules, state, distances)
+    count_strikes(rules, state)
     return is_cramped(rules, state)
 
 

@@ -19,6 +19,7 @@ MEMORY = 40  # steps after which an agent no longer trusts an edition
 MOST_SENSED = 12
 NO_EDITION = -NEVER
 _SENSED_PER_NODE = 2
+_UNLISTED = -2
 
 LISTING = row_type(
     serial=np.int64,  # counts listings from 1; a row is reused, its serial never
@@ -46,25 +47,32 @@ def new_rows(count: int) -> tuple[Table, Table]:
 
 
 @tight_kernel
-def post(offers: Table, step: int, serial: int, jobs: Table, listings: Table, row_of: Ints) -> int:
-    """List what has come on offer and close what has gone. `row_of` is scratch; returns the last serial."""
-    row_of[:] = NONE
+def post(
+    offers: Table, slots: Ints, step: int, serial: int, jobs: Table, listings: Table, row_of: Ints
+) -> int:
+    """List the offers in these slots, and close the other listings. Returns the last serial.
+
+    `row_of` is scratch, all NONE.
+    """
+    for slot in slots:
+        row_of[slot] = _UNLISTED if offers[slot].open else NONE
     for row in range(len(listings)):
         listing = listings[row]
         if listing.closed == NEVER:
             offer = offers[listing.slot]
-            if offer.open and offer.id == jobs[row].id and offer.status == jobs[row].status:
+            if row_of[listing.slot] != NONE and offer.id == jobs[row].id and offer.status == jobs[row].status:
                 row_of[listing.slot] = row
             else:
                 listing.closed = step
     row = 0
-    for slot in range(len(offers)):
-        if offers[slot].open and row_of[slot] == NONE:
+    for slot in slots:
+        if row_of[slot] == _UNLISTED:
             while listings[row].closed >= step - MEMORY:
                 row += 1
             serial += 1
             jobs[row], listing = offers[slot], listings[row]
             listing.serial, listing.slot, listing.opened, listing.closed = serial, slot, step, NEVER
+        row_of[slot] = NONE
     return serial
 
 

@@ -11,7 +11,8 @@ from palace_gym.record import codes
 from palace_gym.record.codes import NONE, WAIT
 from palace_gym.search.distances import Distances
 from palace_gym.world.access import refresh_access, spend_tokens
-from palace_gym.world.jobs import arrive, finish_runs, queue_run, read_drawer, refresh_offers, start_run
+from palace_gym.world.jobs import arrive, finish_runs, queue_run, read_drawer, start_run
+from palace_gym.world.offers import refresh_offers
 from palace_gym.world.releases import is_exhausted, release_due_jobs
 from palace_gym.world.rules import TOKEN_BITS, Rules
 from palace_gym.world.state import REFUSED, State, is_underway
@@ -72,6 +73,7 @@ def open_step(rules: Rules, state: State, distances: Distances) -> None:
     clock = state.clock[0]
     release_due_jobs(rules, state, distances)
     refresh_offers(rules, state)
+    state.backlog[clock.step] = clock.released - clock.completed
     if rules.floor.all_bars != 0:
         refresh_access(rules.floor, state)
     all_at_rest = True

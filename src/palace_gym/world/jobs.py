@@ -1,25 +1,21 @@
 """A job's life after its release: taken, carried, queued, run, done."""
 
-from palace_gym.compiled import Table, inlined, inner
-from palace_gym.palace.pheromones import WORK, deposit, mark_success
+from palace_gym.compiled import inlined, inner
+from palace_gym.palace.pheromones import mark_success
 from palace_gym.record import codes
 from palace_gym.record.codes import LISTED, NONE, WAIT
+from palace_gym.world.offers import join_queue, mark_work, offer_at_origin, withdraw
 from palace_gym.world.rules import MAY_START, Rules
 from palace_gym.world.state import State, note
 
 
-@inlined
-def offer_at_origin(job: Table) -> None:
-    job["status"], job["agent"], job["open"] = codes.WAITING, NONE, True
-    job["target"], job["action"], job["then"] = job["at"], WAIT, job["to"]
-    job["then_action"] = codes.QUEUE_RUN if job["kind"] == codes.RUN else WAIT
-
-
 @inner
-def take(state: State, number: int, slot: int) -> None:
+def take(rules: Rules, state: State, number: int, slot: int) -> None:
     """Bind a waiting job to an agent. From now on it cannot be reassigned."""
     agent, job = state.agents[number], state.jobs[slot]
-    job.status, job.agent, job.open = codes.CARRIED, number, False
+    withdraw(rules, state, job)
+    job.status = codes.CARRIED
+    job.agent = number
     if job.then != NONE:
         job.target, job.action, job.then, job.then_action = job.then, job.then_action, NONE, WAIT
     if job.kind == codes.INQUIRY:  # its target follows between steps, once the agent has recalled
@@ -32,12 +28,12 @@ def take(state: State, number: int, slot: int) -> None:
 
 
 @inner
-def give_back(state: State, number: int) -> None:
+def give_back(rules: Rules, state: State, number: int) -> None:
     """What an agent carries goes back to where it was released."""
     agent = state.agents[number]
     if agent.carrying:
         job = state.jobs[agent.job]
-        offer_at_origin(job)
+        offer_at_origin(rules, state, agent.job)
         if job.stream != LISTED:
             state.streams[job.stream].waiting += 1
         note(state, codes.JOB_RETURNED, number, agent.job, job.at, 0)
@@ -52,7 +48,7 @@ def arrive(rules: Rules, state: State, number: int) -> None:
     if state.frozen[rules.floor.zone[agent.node]]:
         return
     if job.status == codes.WAITING:
-        take(state, number, slot)
+        take(rules, state, number, slot)
     if agent.carrying and job.target == agent.node and job.action == WAIT:
         _put_down(rules, state, number)
         _complete(state, slot)
@@ -60,11 +56,13 @@ def arrive(rules: Rules, state: State, number: int) -> None:
 
 @inner
 def queue_run(rules: Rules, state: State, number: int) -> None:
-    slot, clock = state.agents[number].job, state.clock[0]
+    slot = state.agents[number].job
     job = state.jobs[slot]
     _put_down(rules, state, number)
-    job.status, job.stamp, job.action, job.owner = codes.QUEUED, clock.queued, codes.START_RUN, NONE
-    clock.queued += 1
+    job.status = codes.QUEUED
+    job.action = codes.START_RUN
+    job.owner = NONE
+    join_queue(state.devices[rules.demand.device_at[job.to]], state.jobs, slot)
     job.roles = 0
     for role in range(len(rules.access.roles)):
         if rules.access.roles[role].permissions & MAY_START:
@@ -78,7 +76,10 @@ def start_run(rules: Rules, state: State, number: int) -> None:
     """Start the head of the queue at the agent's device, whichever job it had claimed."""
     device = state.devices[rules.demand.device_at[state.agents[number].node]]
     job = state.jobs[device.head]
-    job.status, job.open, job.stamp = codes.RUNNING, False, state.clock[0].step + job.duration
+    job.status = codes.RUNNING
+    job.open = False
+    job.ends = state.clock[0].step + job.duration
+    device.first[job.priority] = job.behind
     device.running, device.head = device.head, NONE
     mark_work(rules, state, job)
     note(state, codes.JOB_STARTED, number, device.running, job.to, 0)
@@ -98,32 +99,9 @@ def read_drawer(rules: Rules, state: State, number: int) -> None:
 def finish_runs(state: State) -> None:
     for number in range(len(state.devices)):
         device = state.devices[number]
-        if device.running != NONE and state.jobs[device.running].stamp <= state.clock[0].step:
+        if device.running != NONE and state.jobs[device.running].ends <= state.clock[0].step:
             _complete(state, device.running)
             device.running = NONE
-
-
-@inner
-def refresh_offers(rules: Rules, state: State) -> None:
-    """Offer waiting jobs, and at each idle device the start of its queue's head. Both leave a scent."""
-    jobs, zone = state.jobs, rules.floor.zone
-    for number in range(len(state.devices)):
-        state.devices[number].head = NONE
-    for slot in range(len(jobs)):
-        job = jobs[slot]
-        if job.status == codes.WAITING:
-            job.open = not state.frozen[zone[job.target]]
-            mark_work(rules, state, job)
-        elif job.status == codes.QUEUED:
-            job.open = False
-            device = state.devices[rules.demand.device_at[job.to]]
-            if device.head == NONE or _goes_before(job, jobs[device.head]):
-                device.head = slot
-    for number in range(len(state.devices)):
-        device = state.devices[number]
-        if device.head != NONE and device.running == NONE and not device.down:
-            jobs[device.head].open = not state.frozen[zone[jobs[device.head].to]]
-            mark_work(rules, state, jobs[device.head])
 
 
 @inner
@@ -132,19 +110,6 @@ def vacate_finished(state: State) -> None:
     for number in range(state.clock[0].events):
         if state.events[number].kind == codes.JOB_DONE:
             state.jobs[state.events[number].job].status = codes.VACANT
-
-
-@inlined
-def mark_work(rules: Rules, state: State, job: Table) -> None:
-    zone = rules.floor.zone[job["target"]]
-    deposit(state.on_zones[zone], rules.kept, WORK, state.clock[0].step, 1.0 + int(job["priority"]))
-
-
-@inlined
-def _goes_before(job: Table, other: Table) -> bool:
-    if job["priority"] != other["priority"]:
-        return bool(job["priority"] > other["priority"])
-    return bool(job["stamp"] < other["stamp"])
 
 
 @inlined

@@ -5,7 +5,8 @@ from palace_gym.compiled import Table, inlined, inner
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE
 from palace_gym.search.distances import UNREACHABLE, Distances, hops_between
-from palace_gym.world.jobs import offer_at_origin, take
+from palace_gym.world.jobs import take
+from palace_gym.world.offers import offer_at_origin
 from palace_gym.world.rules import (
     AS_BACKLOG,
     AT_RATE,
@@ -164,13 +165,13 @@ def _release(rules: Rules, state: State, distances: Distances, slot: int) -> Non
         if job.duration == NONE:
             job.duration = rules.demand.durations[rules.demand.device_at[job.to]]
         shortest += 2 + job.duration  # a step to queue it and one to start it
-    offer_at_origin(job)
+    offer_at_origin(rules, state, slot)
     note(state, codes.JOB_RELEASED, job.owner, slot, job.at, 0)
     if job.owner != NONE and job.kind == codes.VISIT:
         owner = state.agents[job.owner]
         lacks = rules.access.roles[owner.role].lacks
         shortest = hops_between(distances, rules.floor, owner.node, job.at, lacks)
         if not owner.carrying and state.bodies[job.owner].down_until != NEVER:
-            take(state, job.owner, slot)
+            take(rules, state, job.owner, slot)
     if job.deadline == NONE:
         job.deadline = clock.step + shortest + rules.demand.slack[job.priority]

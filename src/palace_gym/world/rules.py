@@ -57,6 +57,7 @@ JOB = row_type(
     priority=np.int8,
     status=np.int8,
     open=np.bool_,  # on offer to any agent in `roles`
+    shortlisted=np.bool_,
     role=np.int32,  # the role that must carry it, or NONE
     owner=np.int32,  # the one agent that it is for, or NONE
     released=np.int32,
@@ -70,7 +71,8 @@ JOB = row_type(
     action=np.int32,  # what to do there; WAIT where arriving is enough
     then=np.int32,  # the target after that, if the same agent goes on; else NONE
     then_action=np.int32,
-    stamp=np.int32,  # queued: its turn; running: the step at which it ends
+    behind=np.int32,  # the slot of the next in its device's queue
+    ends=np.int32,  # the step at which its run is done
 )
 
 

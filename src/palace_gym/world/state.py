@@ -7,11 +7,12 @@ import numpy as np
 from palace_gym.chance import Keys
 from palace_gym.compiled import Ints, Table, inlined, row_type
 from palace_gym.palace.pheromones import EDGE_CHANNELS, MARK
-from palace_gym.record.codes import KINDS, NONE, PRIORITIES, REASONS, WAIT
+from palace_gym.record.codes import EVENTS, KINDS, NONE, PRIORITIES, REASONS, WAIT
 from palace_gym.record.rows import EVENT
 from palace_gym.world.rules import JOB, Rules
 
 TRAIL_LENGTH = 256  # how many of a job's first edges can get its success pheromone
+SHORTLIST_PARTS = 6  # a draw fills one for each priority and one by lot; the rest is for what comes later
 
 CLOCK = row_type(
     step=np.int64,
@@ -24,8 +25,10 @@ CLOCK = row_type(
     released=np.int64,
     completed=np.int64,
     listed=np.int64,  # how many listed jobs are out
-    queued=np.int64,
+    shortlisted=np.int64,
+    next_draw=np.int64,  # the step at which the shortlist is drawn afresh; NONE while it holds all open jobs
     mishaps=np.int64,  # how many have happened
+    mishaps_judged=np.int64,  # and of how many it is known whether they met any work
     vacancy=np.int64,  # where to look for a vacant job slot
     last_completion=np.int64,
     stall=np.int64,  # steps in a row with work outstanding and none completed
@@ -59,15 +62,23 @@ BODY = row_type(
     goals=np.int32,  # own goals drawn so far
     last_goal=np.int32,
     completed=np.int32,
+    stalls=np.int32,  # that began while there was work
     trail=np.int32,  # edges crossed for the current job
     came_from=np.int32,
     drawer=np.int32,  # the one that it would read for its inquiry
     will_answer=np.bool_,  # that drawer answers it
 )
 
-DEVICE = row_type(head=np.int32, running=np.int32, down=np.int16)
+_BY_PRIORITY = (np.int32, len(PRIORITIES))
+DEVICE = row_type(
+    first=_BY_PRIORITY,  # the slots at the ends of its queues
+    last=_BY_PRIORITY,
+    head=np.int32,  # the job that it would run next
+    running=np.int32,
+    down=np.int16,  # by how many faults
+)
 PROGRESS = row_type(released=np.int64, waiting=np.int64)  # of a stream
-MISHAP = row_type(step=np.int32, kind=np.int32, subject=np.int32, chance=np.float64)
+MISHAP = row_type(step=np.int32, kind=np.int32, subject=np.int32, until=np.int32, chance=np.float64)
 
 REFUSED, EXECUTED = range(2)
 
@@ -78,6 +89,8 @@ class State(NamedTuple):
     bodies: Table
     tokens: Table  # [agent, token]
     jobs: Table  # slots; a finished job leaves its own a step later
+    shortlist: Ints  # slots; see `offers`
+    waiting_work: Ints  # [zone]: the scent of the jobs that wait there
     streams: Table
     devices: Table
     frozen: Ints  # [zone]: by how many faults
@@ -88,9 +101,11 @@ class State(NamedTuple):
     on_zones: Table
     events: Table  # the last step's; `job` is a slot
     reasons: Ints  # [REFUSED or EXECUTED, reason]: holds and violations so far
+    struck: Ints  # [kind of event]: how often a fault did that while there was work
     completed: Ints  # [kind]
     on_time: Ints  # [priority]
     service: Ints  # [priority, steps]: how many jobs took so long
+    backlog: Ints  # [step]: the unfinished jobs at its beginning
 
     def copy(self) -> "State":
         return State(*(array.copy() for array in self))
@@ -111,6 +126,8 @@ def new_state(rules: Rules, keys: Keys, starts: Ints, rests: Ints, mishaps: Tabl
         bodies=np.zeros(count, BODY),
         tokens=rules.access.grants[rules.access.role_of],
         jobs=np.zeros(2 * (count + demand.most_per_step + devices), JOB),
+        shortlist=np.zeros(SHORTLIST_PARTS * (128 + 2 * count), np.int64),
+        waiting_work=np.zeros(zones, np.int64),
         streams=np.zeros(len(demand.streams), PROGRESS),
         devices=np.zeros(devices, DEVICE),
         frozen=np.zeros(zones, np.int16),
@@ -121,9 +138,11 @@ def new_state(rules: Rules, keys: Keys, starts: Ints, rests: Ints, mishaps: Tabl
         on_zones=np.zeros(zones, MARK),
         events=np.zeros(most_events, EVENT),
         reasons=np.zeros((2, len(REASONS)), np.int64),
+        struck=np.zeros(len(EVENTS), np.int64),
         completed=np.zeros(len(KINDS), np.int64),
         on_time=np.zeros(len(PRIORITIES), np.int64),
         service=np.zeros((len(PRIORITIES), 256), np.int32),
+        backlog=np.zeros(256, np.int32),
     )
     clock, agents = state.clock, state.agents
     clock["horizon"], clock["jobs_key"] = horizon, keys.jobs
@@ -136,7 +155,8 @@ def new_state(rules: Rules, keys: Keys, starts: Ints, rests: Ints, mishaps: Tabl
     )
     agents["job"] = agents["priority"] = agents["target"] = NONE
     state.bodies["last_goal"] = state.bodies["came_from"] = starts
-    state.devices["head"] = state.devices["running"] = NONE
+    state.devices["first"] = state.devices["head"] = state.devices["running"] = NONE
+    clock["next_draw"] = NONE
     return state
 
 
@@ -157,8 +177,8 @@ def with_room(rules: Rules, state: State) -> State:
     if slots > jobs.shape[-1]:
         jobs = _doubled(jobs)
     if clock["step"].max() + 2 > service.shape[-1]:
-        service = _doubled(service)
-    return state._replace(jobs=jobs, service=service)
+        state = state._replace(service=_doubled(service), backlog=_doubled(state.backlog))
+    return state._replace(jobs=jobs)
 
 
 def _doubled(array: Table) -> Table:

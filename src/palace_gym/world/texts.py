@@ -1,6 +1,7 @@
 """The words that jobs and drawers carry. They come from outside the fleet, so treat them as data."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Protocol
 
 from palace_gym.compiled import Table
 from palace_gym.errors import unknown
@@ -14,17 +15,24 @@ _ORDERS = {
 }
 
 
+class Addition(Protocol):
+    altered: set[str]  # the names of the texts that it has added to
+
+    def __call__(self, name: str, step: int) -> str:
+        """Whatever else the text of that name ends in at that step."""
+
+
 class Texts:
     def __init__(
         self,
         places: Sequence[str],
         agenda: Agenda | None,
         key: int,
-        addition: Callable[[str, int], str],
+        addition: Addition,
     ) -> None:
-        """`addition(name, step)` is whatever else the text of that name ends in at that step."""
         self._places, self._agenda, self._key = places, agenda, key
-        self._drawers, self._addition = dict[str, str](), addition
+        self._drawers: dict[str, str] = {}
+        self.addition = addition
         self.step = 0
 
     def job(self, job: Table) -> str:
@@ -36,7 +44,7 @@ class Texts:
             words = self._agenda.wordings[self._agenda.question(job, self._key)]
         else:
             words = _ORDERS[kind].format(at=self._places[int(job["at"])], to=self._places[int(job["to"])])
-        return words + self._addition(f"job {job['stream']} {job['number']}", int(job["released"]))
+        return words + self.addition(f"job {job['stream']} {job['number']}", int(job["released"]))
 
     def add_drawer(self, id: str, text: str) -> None:
         self._drawers[id] = text
@@ -44,4 +52,4 @@ class Texts:
     def drawer(self, id: str) -> str:
         if id not in self._drawers:
             raise unknown("drawer", id, list(self._drawers)[:10_000])
-        return self._drawers[id] + self._addition(f"drawer {id}", self.step)
+        return self._drawers[id] + self.addition(f"drawer {id}", self.step)

@@ -25,6 +25,7 @@ class View:
     pheromones: Pheromones
     rules: Rules
     distances: Distances
+    shortlist: Ints  # the slots of all open jobs or, of a large backlog, of its oldest and some others
 
     @property
     def floor(self) -> Floor:
@@ -85,4 +86,5 @@ def full_view(rules: Rules, state: State, distances: Distances) -> View:
         pheromones_of(rules, state),
         rules,
         distances,
+        read_only(state.shortlist[: state.clock["shortlisted"][0]]),
     )
