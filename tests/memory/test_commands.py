@@ -58,8 +58,51 @@ def test_rating_teaches_and_removing_hides(store):
     assert 0 < as_json("stats", store)["focus"] <= 1
     palace("remove", store, "f0")
     assert as_json("recall", store, "furnace")["hits"] == []
-    assert as_json("consolidate", store)["links_pruned"] == 2
+    assert as_json("stats", store)["learned_links"] == as_json("consolidate", store)["links_pruned"] == 0
     assert "contradictions" in palace("stats", store)
+
+
+def test_an_export_replaces_only_an_unedited_export(store, tmp_path):
+    out, other = tmp_path / "out.jsonl", tmp_path / "other.db"
+    other.write_bytes(store.read_bytes())
+    palace("export", store, "--out", out)
+    palace("export", store, "--out", out)
+    out.write_text(out.read_text() + "\n")
+    for path in (out, other):
+        with pytest.raises(InputError, match="--force"):
+            palace("export", store, "--out", path)
+    assert other.read_bytes() == store.read_bytes()
+    palace("export", store, "--out", out, "--force")
+    assert out.read_text() == palace("export", store)
+
+
+@pytest.mark.parametrize("option", ["--user", "--scope"])
+def test_no_command_shows_or_changes_what_is_anothers(store, option, tmp_path):
+    palace("add", store, "--fact", "Rover", "parked_at", "Pebblewharf", "--id", "theirs", option, "b")
+    palace("add", store, "--fact", "Rover", "parked_at", "Dock", "--id", "mine", option, "a")
+    (tmp_path / "q.jsonl").write_text('{"text": "Rover", "evidence": "theirs"}')
+    before = store.read_bytes()
+    for command in (["recall", "Rover", "--depth", 3], ["stats"], ["export"]):
+        assert "theirs" not in palace(command[0], store, *command[1:], option, "a")
+    assert (as_json("stats", store, option, "a")["drawers"], as_json("stats", store)["drawers"]) == (7, 8)
+    for command in (
+        ["remove", "theirs"],
+        ["remove", "theirs", "--quarantine"],
+        ["release", "theirs"],
+        ["rate", "theirs", "confirm", "--question", "Rover"],
+        ["resolve", "mine", "theirs"],
+        ["resolve", "theirs"],
+        ["path", "mine", "Pebblewharf"],
+        ["add", "Something else", "--id", "theirs"],
+        ["eval", tmp_path / "q.jsonl"],
+        ["remove", "f0"],
+    ):
+        with pytest.raises(InputError, match=r"unknown drawer|is taken|matches no memory|is shared"):
+            palace(command[0], store, *command[1:], option, "a")
+    with pytest.raises(InputError) as refusal:
+        palace("remove", store, "their", option, "a")
+    assert "theirs" not in str(refusal.value)
+    assert store.read_bytes() == before
 
 
 def test_a_path_is_explained_and_giving_up_fails(store):

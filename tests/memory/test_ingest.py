@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from palace_gym.errors import InputError
 from palace_gym.memory import EvidenceFinder, Memory, Note, Question, read_notes, read_questions, similarity
-from palace_gym.memory.embedders import unit_rows
+from palace_gym.memory.arithmetic import unit_rows
 from palace_gym.memory.extraction import mentions, type_of
 
 PUMPS = """---

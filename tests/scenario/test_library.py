@@ -67,7 +67,7 @@ def test_a_built_in_scenario_refuses_likewise(name, overrides, message):
 
 @pytest.mark.parametrize(
     "damage",
-    [{"format": 2}, {"notes": []}, {"links": "!"}, {"nodes": 3}, {"ledger": {"x": 1}}, {"embedder": 1}],
+    [{"format": 3}, {"notes": []}, {"links": "!"}, {"nodes": 3}, {"ledger": {"x": 1}}, {"embedder": 1}],
 )
 def test_a_damaged_written_out_store_is_refused(files, damage):
     keys = load_scenario(files(GOOD)).to_dict()

@@ -312,7 +312,7 @@ def test_meanings_are_unit_vectors_and_a_closet_means_its_drawers(store):
     scenario = at_home(store)
     meanings = Simulation(scenario, "kernel_pibt").method.setting.meanings
     assert meanings.dtype == np.float32
-    assert np.allclose(np.linalg.norm(meanings, axis=1), 1)
+    assert np.allclose(np.linalg.norm(meanings, axis=1), 1, atol=0.005)
     own = scenario.library.memory.embeddings(["cat"])[0]
     assert np.allclose(meanings[scenario.palace.node("main/kitchen/~1")], own, atol=1e-6)
 

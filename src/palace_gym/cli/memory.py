@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from palace_gym.cli import memory_output as output
 from palace_gym.cli.console import if_interrupted, notice
+from palace_gym.cli.options import Force
 from palace_gym.errors import InputError
 
 if TYPE_CHECKING:
@@ -135,7 +136,7 @@ def add(
     with _open(store, model) as memory:
         if fact:
             name = memory.add_fact(*fact, replace=replace, text=text, **details)
-            for group in memory.contradictions():
+            for group in memory.contradictions(scope=scope or None, user=user or None):
                 if name in group:
                     notice(f"These facts disagree: {', '.join(group)}. Pick one with 'resolve'.")
         else:
@@ -148,18 +149,20 @@ def remove(
     store: Store,
     ids: list[str],
     quarantine: Annotated[bool, Option("--quarantine", help="Only hold them back, until released.")] = False,
+    scope: Scope = None,
+    user: User = None,
 ) -> None:
-    """Take memories out of recall and of the export."""
+    """Erase memories from the store. Building again does not bring them back."""
     with _open(store) as memory:
-        (memory.quarantine if quarantine else memory.remove)(*ids)
+        (memory.quarantine if quarantine else memory.remove)(*ids, scope=scope, user=user)
     print(f"{'quarantined' if quarantine else 'removed'} {', '.join(ids)}")
 
 
 @app.command()
-def release(store: Store, ids: list[str]) -> None:
-    """Bring quarantined or superseded memories back into recall."""
+def release(store: Store, ids: list[str], scope: Scope = None, user: User = None) -> None:
+    """Bring quarantined or superseded memories back into recall; removed ones, at the next build."""
     with _open(store) as memory:
-        memory.release(*ids)
+        memory.release(*ids, scope=scope, user=user)
     print(f"released {', '.join(ids)}")
 
 
@@ -170,6 +173,8 @@ def rate(
     signal: Annotated[str, Argument(help="confirm, doubt or refute.")],
     question: Annotated[str | None, Option(help="With confirm: learn that it answers this.")] = None,
     now: Annotated[str | None, Option(metavar="TIME", help="The present. By default, the clock's.")] = None,
+    scope: Scope = None,
+    user: User = None,
     model: Model = None,
     changes: Changes = None,
     as_json: Json = False,
@@ -178,9 +183,12 @@ def rate(
     if question is not None and signal != "confirm":
         raise InputError("--question teaches which memory answers it, so it goes with 'confirm' only.")
     with _open(store, model, changes) as memory:
+        recalled = None
         if question is not None:
-            memory.learn(memory.recall(question, now=_time(now) or datetime.now(UTC)), name)
-        reliability = memory.rate(name, signal)
+            recalled = memory.recall(question, now=_time(now) or datetime.now(UTC), scope=scope, user=user)
+        reliability = memory.rate(name, signal, scope=scope, user=user)
+        if recalled is not None:
+            memory.learn(recalled, name)
     output.print_fields({"id": name, **reliability._asdict(), "verdict": reliability.verdict}, as_json)
 
 
@@ -189,10 +197,13 @@ def resolve(
     store: Store,
     winner: Annotated[str, Argument(help="The id of the memory that is right.")],
     losers: Annotated[list[str] | None, Argument(help="By default, the facts that contradict it.")] = None,
+    scope: Scope = None,
+    user: User = None,
 ) -> None:
-    """Settle a contradiction. The losers leave recall and stay in the export."""
+    """Settle a contradiction. The losers leave recall for all who see the winner, and stay in the export."""
     with _open(store) as memory:
-        print(f"{winner} supersedes {', '.join(memory.resolve(winner, *losers or ()))}")
+        beaten = memory.resolve(winner, *losers or (), scope=scope, user=user)
+    print(f"{winner} supersedes {', '.join(beaten)}")
 
 
 @app.command()
@@ -203,21 +214,25 @@ def consolidate(store: Store, changes: Changes = None, as_json: Json = False) ->
 
 
 @app.command()
-def stats(store: Store, as_json: Json = False) -> None:
+def stats(store: Store, scope: Scope = None, user: User = None, as_json: Json = False) -> None:
     """Count what a store holds; list contradictions and telemetry."""
     with _open(store) as memory:
-        output.print_fields(memory.stats(), as_json)
+        output.print_fields(memory.stats(scope=scope, user=user), as_json)
 
 
 @app.command()
 def export(
-    store: Store, out: Annotated[Path | None, Option(help="By default, standard output.")] = None
+    store: Store,
+    out: Annotated[Path | None, Option(help="By default, standard output.")] = None,
+    force: Force = False,
+    scope: Scope = None,
+    user: User = None,
 ) -> None:
     """Write JSON Lines that 'build' reads back."""
     with _open(store) as memory:
         if out and out.exists() and out.samefile(store):
             raise InputError(f"{out}: this is the store itself. Name another file.")
-        output.write_lines(memory.export(), out)
+        output.write_lines(memory.export(scope=scope, user=user), out, force)
 
 
 @app.command("eval")
@@ -227,6 +242,8 @@ def evaluate(
     questions: Annotated[Path | None, Option(help="The same, as an option.")] = None,
     k: Count = 10,
     now: Now = None,
+    scope: Scope = None,
+    user: User = None,
     model: Model = None,
     changes: Changes = None,
     as_json: Json = False,
@@ -240,7 +257,8 @@ def evaluate(
     asked, present = read_questions(source), _time(now)
     with _open(store, model, changes) as memory:
         try:
-            result = evaluate(memory, asked, k, present)
+            seen = memory if scope is None and user is None else memory.excerpt(scope=scope, user=user)
+            result = evaluate(seen, asked, k, present)
         except InputError as error:
             raise InputError(f"{source}: {error}") from None
     output.print_evaluation(result, as_json)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from palace_gym.cli.console import notice
-from palace_gym.files.writing import write_whole
+from palace_gym.files.writing import write_output
 
 if TYPE_CHECKING:
     from palace_gym.memory import Hit
@@ -100,11 +100,11 @@ def print_fields(fields: Mapping[str, Any], as_json: bool) -> None:
         print(f"{name.replace('_', ' '):24}{_readable(value)}")
 
 
-def write_lines(records: Iterable[Mapping[str, Any]], out: Path | None) -> None:
+def write_lines(records: Iterable[Mapping[str, Any]], out: Path | None, force: bool) -> None:
     if out is None:
         sys.stdout.writelines(json.dumps(record) + "\n" for record in records)
     else:
-        write_whole(out, (json.dumps(record, ensure_ascii=False) + "\n" for record in records))
+        write_output(out, (json.dumps(record, ensure_ascii=False) + "\n" for record in records), force)
 
 
 def _show(text: str) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from palace_gym.compiled import Flags, Floats, Ints, kernel
+from palace_gym.memory.arithmetic import log
 from palace_gym.memory.graph import Graph, Origin
 from palace_gym.memory.settings import PHASES, Settings
 from palace_gym.palace.links import Rows
@@ -79,7 +80,7 @@ def _send(
         node = senders[position]
         # Sharing a name says less, the more others share it and the more names the cue holds.
         fan = rows.start[node + 1] - rows.start[node]
-        telling = (fan * _names_held(rows, links, traces.fired_by[node])) ** -0.5 if fan else 0.0
+        telling = 1 / np.sqrt(fan * _names_held(rows, links, traces.fired_by[node])) if fan else 0.0
         for slot in range(rows.start[node], rows.start[node + 1]):
             link, other = links[rows.edge[slot]], rows.other[slot]
             ancestor = node
@@ -126,7 +127,7 @@ class Attention:
         """What several slots share counts most."""
         shared = Counter(node for slot in self._slots for node in slot)
         slots = max(settings.working_slots, len(self._slots))
-        return {node: settings.working_memory * (count / slots) ** 2 for node, count in shared.items()}
+        return {node: settings.working_memory * count**2 / slots**2 for node, count in shared.items()}
 
     def absorb(self, graph: Graph, activation: Activation, goals: Sequence[int], settings: Settings) -> None:
         kept = PHASES[settings.phase].activation_kept
@@ -148,7 +149,7 @@ class Attention:
         if not heat.any():
             return {}
         shares = heat[heat > 0] / heat.sum()
-        focus = 1 + (shares @ np.log(shares)) / np.log(len(heat))
+        focus = 1 + np.sum(shares * log(shares)) / log(len(heat))
         return {"focus": float(focus), "stability": float(1 / (1 + 10 * heat.var()))}
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from palace_gym.compiled import Floats, Ints, kernel
+from palace_gym.memory.arithmetic import log
 from palace_gym.memory.dates import ASKS_WHEN, Span, closeness, named_spans
 from palace_gym.memory.embedders import Embedder
 from palace_gym.memory.graph import Graph
@@ -43,7 +44,8 @@ def match(
     dated = _date_match(index, spans, settings.date_slack_days)
 
     k1, b = settings.bm25_k1, settings.bm25_b
-    own = _bm25(index.in_drawers, numbers, emphasis, k1, b)
+    weights = emphasis * _rarity(index.in_drawers, numbers)
+    own = _bm25(index.in_drawers, numbers, weights, k1, b)
     unnamed = " ".join(word for word in words(question) if stem(word) in topic)
     vector = embedder.embed([question if embedder.reads_sentences else unnamed or question])[0]
     cosines = (graph.vectors[: index.drawers.max() + 1] @ vector)[index.drawers].astype(float)
@@ -54,7 +56,7 @@ def match(
     parts = {"words": settings.words * _scaled(own), "meaning": meaning * _scaled_cosines(cosines)}
     if settings.passage:
         passages = index.passages
-        around = _bm25(index.in_passages, numbers, emphasis, k1, b, passages.shares)
+        around = _bm25(index.in_passages, numbers, weights, k1, b, passages.shares)
         alike = _scaled_cosines(passages.gather(cosines) / passages.norms)
         parts["passage"] = settings.passage * (settings.words * _scaled(around) + meaning * alike)
     if settings.room and len(index.in_rooms.lengths) > 1:
@@ -94,7 +96,7 @@ def _date_match(index: Index, spans: list[Span], slack: float) -> Floats:
 
 def _room_match(index: Index, numbers: Ints, emphasis: Floats, own: Floats) -> Floats:
     """A room matches by all its words together, and by its best drawer."""
-    together = _bm25(index.in_rooms, numbers, emphasis, _ROOM_K1, _ROOM_B)
+    together = _bm25(index.in_rooms, numbers, emphasis * _rarity(index.in_rooms, numbers), _ROOM_K1, _ROOM_B)
     best = np.maximum.reduceat(own, np.flatnonzero(np.diff(index.room, prepend=-1)))
     matches = [_LOWEST_PEAK * scores / scores.max() for scores in (together, best) if scores.any()]
     match = sum(matches, np.zeros(len(best)))
@@ -128,9 +130,14 @@ def _by_or_about(index: Index, author: str) -> Ints:
     return index.about_author[author]
 
 
+def _rarity(postings: Postings, numbers: Ints) -> Floats:
+    holders = postings.start[numbers + 1] - postings.start[numbers]
+    return log(1 + (len(postings.lengths) - holders + 0.5) / (holders + 0.5))
+
+
 @kernel
 def _bm25(
-    postings: Postings, numbers: Ints, emphasis: Floats, k1: float, b: float, shares: Floats | None = None
+    postings: Postings, numbers: Ints, weights: Floats, k1: float, b: float, shares: Floats | None = None
 ) -> Floats:
     """Okapi BM25. Given `shares`, each holder also counts that much of its neighbours' terms."""
     size = len(postings.lengths)
@@ -148,10 +155,8 @@ def _bm25(
                     reached[reached_count] = slot
                     reached_count += 1
                 counts[slot] += share * postings.frequency[entry]
-        holders = postings.start[term + 1] - postings.start[term]
-        rarity = emphasis[position] * np.log(1 + (size - holders + 0.5) / (holders + 0.5))
         for slot in reached[:reached_count]:
             damping = k1 * (1 - b + b * postings.lengths[slot] / mean_length)
-            scores[slot] += rarity * counts[slot] * (k1 + 1) / (counts[slot] + damping)
+            scores[slot] += weights[position] * counts[slot] * (k1 + 1) / (counts[slot] + damping)
             counts[slot] = 0
     return scores

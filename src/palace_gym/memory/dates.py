@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from palace_gym.compiled import Floats
+from palace_gym.memory.arithmetic import exp
 
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
@@ -70,8 +71,12 @@ def closeness(days: Floats, spans: list[Span], slack: float) -> Floats:
     match = np.zeros(len(days))
     for start, end, _ in dict.fromkeys(spans):
         near = np.flatnonzero((days >= start) & (days < end + 5 * slack))
+        if not len(near):
+            continue
         late = days[near] - end
-        match[near] = np.maximum(match[near], np.where(late < 0, 1, 0.6 * np.exp(-abs(late) / (slack or 1))))
+        match[near] = np.maximum(
+            match[near], np.where(late < 0, 1, 0.6 * exp(-np.maximum(late, 0) / (slack or 1)))
+        )
     return match
 
 

@@ -1,5 +1,6 @@
 """Text to unit vectors: MiniLM for meaning, or hashed terms where no model is wanted."""
 
+import hashlib
 import zlib
 from collections import Counter
 from collections.abc import Sequence
@@ -11,12 +12,18 @@ import numpy as np
 
 from palace_gym.compiled import Floats, Ints
 from palace_gym.errors import InputError, unknown
+from palace_gym.memory.arithmetic import unit_rows
+from palace_gym.memory.notes import digest
 from palace_gym.memory.words import terms, words
 
 DIMENSIONS = 384
 
 _MODEL = "Xenova/all-MiniLM-L6-v2"
-_MODEL_FILES = ("tokenizer.json", "onnx/model.onnx")
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_MODEL_FILES = {  # with the SHA-256 that each has at that revision
+    "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    "onnx/model.onnx": "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
+}
 _MOST_TOKENS = 256  # the length that the model is published for
 _WAY_OUT = "or choose the embedder 'lexical', which needs no model."
 
@@ -27,27 +34,37 @@ class Embedder(Protocol):
     chance_cosine: float  # what unrelated texts reach
     reads_sentences: bool  # rather than bags of words
 
+    @property
+    def revision(self) -> str:
+        """Vectors of two revisions cannot be mixed."""
+
     def embed(self, texts: Sequence[str]) -> Floats:
-        """A float32 row of length one per text, or of zeros for a text that says nothing."""
+        """A row from `unit_rows` per text, or of zeros for a text that says nothing."""
 
 
-def make_embedder(name: str, model: Path | None = None) -> Embedder:
+def make_embedder(name: str, model: Path | None = None, revision: str = "") -> Embedder:
+    """Given the `revision` of a store's vectors, the embedder makes none of another."""
     if name == MiniLM.name:
-        return MiniLM(model)
+        return MiniLM(model, revision)
     if name != Lexical.name:
         raise unknown("embedder", name, [MiniLM.name, Lexical.name])
+    check_revision(name, revision, Lexical.revision)
     return Lexical()
 
 
-def unit_rows(vectors: Floats) -> Floats:
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
-    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
+def check_revision(name: str, stored: str, present: str) -> None:
+    if stored not in ("", present):
+        raise InputError(
+            f"the store holds vectors of '{name}' at revision {stored}, which cannot be mixed with those of "
+            f"{present}. Use the model that it was built with, or export the store and build a new one."
+        )
 
 
 class Lexical:
     """Hashes each stem and its runs of letters, so that near spellings land close together."""
 
     name = "lexical"
+    revision = "1"
     weight = 0.04
     chance_cosine = 0.3
     reads_sentences = False
@@ -79,10 +96,16 @@ class MiniLM:
     chance_cosine = 0.1
     reads_sentences = True
 
-    def __init__(self, folder: Path | None = None) -> None:
+    def __init__(self, folder: Path | None = None, revision: str = "") -> None:
         self._folder = folder
+        self._stored_revision = revision
+
+    @property
+    def revision(self) -> str:
+        return self._stored_revision or _revision_in(self._folder)
 
     def embed(self, texts: Sequence[str]) -> Floats:
+        check_revision(self.name, self._stored_revision, _revision_in(self._folder))
         vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
         # One text at a time: no padding to pay for, and a vector never depends on its batch.
         for row, text in enumerate(texts):
@@ -92,6 +115,18 @@ class MiniLM:
                 feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
                 vectors[row] = session.run(None, feed)[0][0].mean(axis=0)
         return unit_rows(vectors)
+
+
+@cache
+def _revision_in(folder: Path | None) -> str:
+    """A folder's files are known by their content."""
+    if folder is None:
+        return _REVISION
+    hashes = []
+    for name in _MODEL_FILES:
+        with _locate(name, folder).open("rb") as file:
+            hashes.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return _REVISION if hashes == list(_MODEL_FILES.values()) else f"files-{digest(*hashes)}"
 
 
 @cache
@@ -127,9 +162,9 @@ def _locate(name: str, folder: Path | None) -> Path:
         raise InputError(f"{folder}: it has no {name}. Name a folder that holds {_MODEL}, {_WAY_OUT}")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    cached = try_to_load_from_cache(_MODEL, name)
+    cached = try_to_load_from_cache(_MODEL, name, revision=_REVISION)
     try:
-        return Path(cached if isinstance(cached, str) else hf_hub_download(_MODEL, name))
+        return Path(cached if isinstance(cached, str) else hf_hub_download(_MODEL, name, revision=_REVISION))
     except Exception as error:  # the hub, its HTTP client and the disk each raise their own
         raise InputError(
             f"cannot download {_MODEL} ({type(error).__name__}). Check the connection, "

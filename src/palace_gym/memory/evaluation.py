@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from palace_gym.errors import InputError
+from palace_gym.memory.arithmetic import log
 from palace_gym.memory.memory import Memory
 from palace_gym.memory.notes import Note, Question
 from palace_gym.memory.selection import best_first
@@ -81,7 +82,7 @@ class Bm25:
         for term in self._terms(text):
             if held := self._counts.get(term):
                 slots, counts = np.array(list(held)), np.array(list(held.values()))
-                rarity = np.log(1 + (len(scores) - len(slots) + 0.5) / (len(slots) + 0.5))
+                rarity = log(1 + (len(scores) - len(slots) + 0.5) / (len(slots) + 0.5))
                 scores[slots] += rarity * counts / (counts + self._damping[slots])
         return [self._ids[slot] for slot in best_first(scores, count)]
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from palace_gym.errors import InputError
+from palace_gym.memory.audience import overrulings
 from palace_gym.memory.embedders import Embedder
 from palace_gym.memory.extraction import Subtype
 from palace_gym.memory.graph import Graph, Kind, Origin, Status
@@ -23,6 +24,7 @@ def export(graph: Graph, settings: Settings) -> Iterator[dict[str, Any]]:
     nodes, links, mark = graph.nodes, graph.links, {EXPORT_MARK: EXPORT_VERSION}
     kept = nodes["status"] < Status.REMOVED
     drawers = np.flatnonzero(kept & (nodes["kind"] == Kind.DRAWER))
+    overruled = overrulings(graph)
     for drawer in drawers[np.lexsort((nodes["position"][drawers], nodes["batch"][drawers]))]:
         record = nodes[drawer]
         line: dict[str, Any] = {
@@ -35,6 +37,8 @@ def export(graph: Graph, settings: Settings) -> Iterator[dict[str, Any]]:
             line["last_used"] = float(record["last_used"])
         if record["successor"] >= 0 and kept[record["successor"]]:
             line["superseded_by"] = graph.notes[record["successor"]].id
+        if drawer in overruled:
+            line["overruled_by"] = sorted(graph.ids(overruled[drawer]))
         yield line | mark
     if not graph.ledger.cycle:
         return
@@ -64,8 +68,11 @@ def export(graph: Graph, settings: Settings) -> Iterator[dict[str, Any]]:
         yield line | mark
 
 
-def restore(graph: Graph, records: Sequence[Record], embedder: Embedder, settings: Settings) -> None:
-    """Apply an export's ratings and learning, once its memories are in the graph."""
+def restore(
+    graph: Graph, records: Sequence[Record], arrived: set[str], embedder: Embedder, settings: Settings
+) -> None:
+    """Apply an export's ratings and learning to the memories that have just `arrived` in the graph."""
+    records = _about(graph, records, arrived)
     if any("text" not in record for _, record in records):
         graph.ledger.cycle = max(graph.ledger.cycle, 1)
         # The export says which of its memories' contexts are still salient.
@@ -95,10 +102,33 @@ def restore(graph: Graph, records: Sequence[Record], embedder: Embedder, setting
     graph.edition += 1
 
 
+def _about(graph: Graph, records: Sequence[Record], arrived: set[str]) -> Sequence[Record]:
+    """The store knows better than the export what has become of the memories that it held already."""
+    listed = {str(record.get("id")) for _, record in records if "text" in record}
+    removed = {
+        name for name in listed & arrived if graph.nodes["status"][graph.number[name]] == Status.REMOVED
+    }
+    settled = (listed & graph.number.keys()) - arrived | removed
+    if not settled:
+        return records
+
+    def ends(record: dict[str, Any]) -> set[str]:
+        return set(map(str, record["link"])) if isinstance(record.get("link"), list) else set()
+
+    wanted = listed - settled
+    links = [
+        (place, record)
+        for place, record in records
+        if ends(record) & wanted and not ends(record) & removed and record.get("origin") != "membership"
+    ]
+    wanted |= {name for _, record in links for name in ends(record)} - listed
+    return [each for each in records if str(each[1].get("id", each[1].get("node"))) in wanted] + links
+
+
 def _restore_drawer(graph: Graph, record: dict[str, Any]) -> None:
     drawer = graph.number[record["id"]]
     stored = graph.nodes[drawer]
-    if stored["status"] != Status.REMOVED:
+    if stored["status"] == Status.LIVE:
         stored["status"] = Status[record["status"].upper()]
     for name in _RATINGS:
         stored[name] = _number(record[name], 2**30)
@@ -107,6 +137,8 @@ def _restore_drawer(graph: Graph, record: dict[str, Any]) -> None:
     graph.touch(drawer)
     if stored["status"] == Status.SUPERSEDED and stored["successor"] >= 0:
         graph.connect([(drawer, stored["successor"])], Relation.SUPERSEDES, 1.0)
+    winners = [graph.number[name] for name in record.get("overruled_by", ())]
+    graph.connect([(drawer, winner) for winner in winners], Relation.SUPERSEDES, 1.0)
 
 
 def _restore_node(graph: Graph, record: dict[str, Any], embedder: Embedder, settings: Settings) -> None:

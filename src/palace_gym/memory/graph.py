@@ -31,7 +31,7 @@ class Status(IntEnum):
     LIVE = 0
     QUARANTINED = 1
     SUPERSEDED = 2
-    REMOVED = 3  # by the owner; building again does not bring it back
+    REMOVED = 3  # by the owner; building again does not bring it back. From here on, a drawer is erased
     GONE = 4  # from its file, or forgotten
 
 
@@ -86,7 +86,9 @@ ASSOCIATIVE = np.isin(
 class Ledger:
     """What a memory keeps besides nodes and links. It is stored as JSON."""
 
-    batches: list[str] = field(default_factory=list)
+    embedder_revision: str = ""  # format 1 did not keep it
+    batches: list[str] = field(default_factory=list)  # each file or folder, as seen from the store
+    places: dict[str, str] = field(default_factory=dict)  # by batch: its full path when it was last read
     cycle: int = 0  # questions learned from
     consolidated_at: int = 0
     sitting_links: int = 0
@@ -104,6 +106,7 @@ class Graph:
         self.number: dict[str, int] = {}
         self.ledger = Ledger()
         self.edition = 0  # rises whenever what recall indexes may have changed
+        self.has_erased = False  # text, since the changes were last forgotten
         self._nodes = np.zeros(0, NODE)
         self._vectors = np.zeros((0, DIMENSIONS), np.float32)
         self._links = np.zeros(0, LINK)
@@ -186,6 +189,7 @@ class Graph:
 
     def forget_changes(self) -> None:
         self._changed_nodes[:] = self._changed_links[:] = False
+        self.has_erased = False
 
     def connect(
         self, pairs: ArrayLike, relation: Relation, weight: float, origin: Origin = Origin.READ
@@ -208,8 +212,11 @@ class Graph:
         records["source"], records["target"] = ends.T
         records["relation"], records["origin"], records["weight"] = relation, origin, weight
         records["cycle"] = self.ledger.cycle
-        free = np.flatnonzero(~alive)[: len(ends)]
-        numbers = np.concatenate([free, len(links) + np.arange(len(ends) - len(free))])
+        return self.add_links(records)
+
+    def add_links(self, records: NDArray[np.void]) -> Ints:
+        free = np.flatnonzero(self.links["weight"] <= 0)[: len(records)]
+        numbers = np.concatenate([free, len(self.links) + np.arange(len(records) - len(free))])
         self.set_links(numbers, records)
         self.touch_links(numbers)
         return numbers

@@ -137,7 +137,7 @@ class Describer:
         return Hit(
             note=graph.notes[drawer],
             location=location(graph, drawer),
-            score=sum(parts.values()) * math.prod(factors.values()),
+            score=math.fsum(parts.values()) * math.prod(factors.values()),
             parts=parts,
             factors=factors,
             path=names,

@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from palace_gym.compiled import Floats, Ints
+from palace_gym.memory.arithmetic import power
 from palace_gym.memory.extraction import Subtype
 from palace_gym.memory.graph import Graph, Kind, Origin, Status
 from palace_gym.memory.notes import Note, digest
@@ -60,7 +61,7 @@ def drop_hubs_of(graph: Graph, members: Sequence[int] | Ints) -> int:
 def salience(graph: Graph, hubs: Ints, settings: Settings) -> Floats:
     """Decay is worked out on reading, so that a cycle rewrites no idle hub."""
     idle = graph.ledger.cycle - graph.nodes["cycle"][hubs]
-    return np.asarray(graph.nodes["salience"][hubs] * settings.salience_kept**idle)
+    return np.asarray(graph.nodes["salience"][hubs] * power(settings.salience_kept, idle))
 
 
 def reinforce(graph: Graph, active: Ints, settings: Settings) -> None:

@@ -9,26 +9,15 @@ import numpy as np
 import scipy.sparse
 
 from palace_gym.compiled import Flags, Floats, Ints
+from palace_gym.memory.audience import Audience, visible_nodes
 from palace_gym.memory.dates import SECONDS_A_DAY, TIME_WORDS
 from palace_gym.memory.graph import ASSOCIATIVE, Graph, Kind
 from palace_gym.memory.layout import in_reading_order
 from palace_gym.memory.notes import Note
 from palace_gym.memory.passages import Passages, passages
 from palace_gym.memory.settings import Settings
-from palace_gym.memory.words import name_key, terms
+from palace_gym.memory.words import exact_key, terms
 from palace_gym.palace.relations import Relation
-
-
-class Audience(NamedTuple):
-    """Who asks. A memory that names another scope or user is hidden; None hides nothing."""
-
-    scope: str | None = None
-    user: str | None = None
-
-    def may_see(self, note: Note) -> bool:
-        return (self.scope is None or note.scope in ("", self.scope)) and (
-            self.user is None or note.user in ("", self.user)
-        )
 
 
 class Postings(NamedTuple):
@@ -146,22 +135,7 @@ class Index:
 
 
 def claim(note: Note) -> str:
-    return f"{name_key(note.subject) or note.subject}/{name_key(note.relation)}" if note.subject else ""
-
-
-def visible_nodes(graph: Graph, audience: Audience) -> Flags:
-    """The live drawers that the audience may see, what holds them and the entities that they name."""
-    visible = graph.live(Kind.DRAWER)
-    if audience != Audience():
-        drawers = np.flatnonzero(visible)
-        visible[drawers] = [audience.may_see(graph.notes[drawer]) for drawer in drawers]
-    links, level = graph.links, np.flatnonzero(visible)
-    named = (links["relation"] == Relation.REFERENCES) & (links["weight"] > 0) & visible[links["source"]]
-    visible[links["target"][named]] = True
-    for _ in range(Kind.DRAWER):
-        level = np.unique(graph.nodes["parent"][level])
-        visible[level] = True
-    return visible
+    return f"{exact_key(note.subject) or note.subject}/{exact_key(note.relation)}" if note.subject else ""
 
 
 def _content_links(graph: Graph, is_open: Flags) -> int:
@@ -175,13 +149,13 @@ def _content_links(graph: Graph, is_open: Flags) -> int:
 def _value_key(note: Note) -> str:
     """Punctuation counts in a number: 1.5 is not 15."""
     return (
-        "".join(note.value.casefold().split()) if any(map(str.isdigit, note.value)) else name_key(note.value)
+        "".join(note.value.casefold().split()) if any(map(str.isdigit, note.value)) else exact_key(note.value)
     )
 
 
 def _can_meet(first: Note, second: Note) -> bool:
     """Facts kept for two different users or scopes do not contradict each other."""
-    return Audience(first.scope or None, first.user or None).may_see(second)
+    return Audience.of(first).may_see(second)
 
 
 def _grouped(keys: Sequence[str]) -> dict[str, list[int]]:

@@ -1,7 +1,8 @@
 """The indexes of a memory's present edition, one for each audience that has asked lately."""
 
+from palace_gym.memory.audience import Audience
 from palace_gym.memory.graph import Graph
-from palace_gym.memory.index import Audience, Index, Lexicon
+from palace_gym.memory.index import Index, Lexicon
 from palace_gym.memory.settings import Settings
 
 _MOST_INDEXES = 8

@@ -1,6 +1,5 @@
 """Keeps a graph in step with its store, if it has one: fresh for each read, all or nothing for each write."""
 
-import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -37,7 +36,10 @@ class Keeper:
             self.store.pull(self._graph)
             yield self._graph
             self.store.push(self._graph, *self._graph.changes())
+        has_erased = self._graph.has_erased
         self._graph.forget_changes()
+        if has_erased:
+            self.store.scrub()
 
     def copy(self) -> "Keeper":
         twin = Keeper()
@@ -50,25 +52,29 @@ class Keeper:
     def save(self, path: Path, embedder: str) -> None:
         """Write to a new store, or back to the one that this was copied from."""
         graph = self.read()
-        with closing(Store(path, create_with=embedder)) as store, store.transaction(writing=True):
-            revision = store.latest_revision()
-            writes_back = (path.resolve(), revision) == self._copied_from
-            if store.embedder != embedder or (revision and not writes_back):
-                raise InputError(
-                    f"{path}: the store holds changes that this copy lacks, and they would be lost. "
-                    "Save to a new file."
+        with closing(Store(path, create_with=embedder)) as store:
+            with store.transaction(writing=True):
+                revision = store.latest_revision()
+                writes_back = (path.resolve(), revision) == self._copied_from
+                if store.embedder != embedder or (revision and not writes_back):
+                    raise InputError(
+                        f"{path}: the store holds changes that this copy lacks, and they would be lost. "
+                        "Save to a new file."
+                    )
+                changes = (
+                    graph.changes() if revision else (np.arange(len(graph)), np.arange(len(graph.links)))
                 )
-            changes = graph.changes() if revision else (np.arange(len(graph)), np.arange(len(graph.links)))
-            store.push(graph, *changes)
+                store.push(graph, *changes)
+            if revision and graph.has_erased:
+                store.scrub()
         if not self.store and (writes_back or not self._copied_from):
             self._copied_from = path.resolve(), store.revision
             graph.forget_changes()
 
-    def name_for(self, source: Path) -> str:
-        """A source's path as seen from the store, so that both can be moved together."""
-        if self.store and source.resolve().drive == self.store.path.resolve().drive:
-            return Path(os.path.relpath(source.resolve(), self.store.path.resolve().parent)).as_posix()
-        return source.resolve().as_posix()
+    @property
+    def home(self) -> Path:
+        """The folder from which the store sees its sources. Without a store, they are seen from the root."""
+        return self.store.path.resolve().parent if self.store else Path(Path.cwd().anchor)
 
     @contextmanager
     def _reloaded_on_failure(self) -> Iterator[None]:

@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse
 
 from palace_gym.compiled import Flags, Ints
-from palace_gym.memory.embedders import unit_rows
+from palace_gym.memory.arithmetic import unit_rows
 from palace_gym.memory.graph import Graph, Kind, Status
 from palace_gym.memory.notes import Note
 from palace_gym.memory.settings import Settings

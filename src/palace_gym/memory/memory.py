@@ -3,6 +3,7 @@
 import copy
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -12,19 +13,23 @@ import numpy as np
 
 from palace_gym.compiled import Floats
 from palace_gym.errors import InputError, unknown
-from palace_gym.memory import exchange, learning, overview, packing
+from palace_gym.memory import exchange, learning, overview, packing, standing
 from palace_gym.memory.activation import Attention
+from palace_gym.memory.audience import EVERYONE, Audience, visible_drawers
 from palace_gym.memory.consolidation import Consolidation, consolidate
 from palace_gym.memory.embedders import make_embedder
+from palace_gym.memory.erasure import erase
+from palace_gym.memory.excerpt import excerpt, take_in
 from palace_gym.memory.graph import Graph, Kind, Status
 from palace_gym.memory.hits import Recall
-from palace_gym.memory.index import Audience, Index
+from palace_gym.memory.index import Index
 from palace_gym.memory.index_cache import IndexCache
-from palace_gym.memory.ingest import Intake, Progress, supersede, supersede_former_values
+from palace_gym.memory.ingest import Intake, Progress
 from palace_gym.memory.keeper import Keeper
 from palace_gym.memory.layout import Location, location
 from palace_gym.memory.notes import Note, in_utc, with_ids
 from palace_gym.memory.readers import read_source
+from palace_gym.memory.rebuild import Rebuild
 from palace_gym.memory.recall import Query, recall
 from palace_gym.memory.reliability import Reliability, of_node
 from palace_gym.memory.settings import PHASES, Settings
@@ -79,9 +84,16 @@ class Memory:
                 f"{path}: the store holds vectors of '{store.embedder}', which cannot be mixed with "
                 f"'{embedder}'. Leave the embedder out, or build a new store."
             )
-        memory = cls(embedder=store.embedder, model=model, settings=settings)
-        memory._keeper = Keeper(store)
-        memory._keeper.read()
+        return cls._around(Keeper(store), store.embedder, model, settings)
+
+    @classmethod
+    def _around(
+        cls, keeper: Keeper, embedder: str, model: str | Path | None, settings: Settings | None
+    ) -> Self:
+        memory = cls(embedder=embedder, settings=settings)
+        memory._keeper = keeper
+        folder = None if model is None else Path(model)
+        memory.embedder = make_embedder(embedder, folder, keeper.read().ledger.embedder_revision)
         return memory
 
     @classmethod
@@ -99,24 +111,21 @@ class Memory:
         """Read files and folders into the store `out`, or into no file. Building again updates in place."""
         paths = map(Path, [sources] if isinstance(sources, str | Path) else sources)
         readings = {path.resolve(): read_source(path) for path in paths}
-        with_ids(note for reading in readings.values() for note in reading.notes)
-        if skipped := [str(file) for reading in readings.values() for file in reading.skipped]:
-            notice(
-                f"files skipped, as they are not text or Markdown: {len(skipped)} ({', '.join(skipped[:5])})."
-            )
+        with_ids(note for read in readings.values() for note in read.notes if note.id in read.given_ids)
         if out is None:
             memory = cls(embedder=embedder or "minilm", model=model, settings=settings)
         else:
             memory = cls.open(out, create=True, embedder=embedder, model=model, settings=settings)
-        intakes = {
-            path: Intake(read.notes, memory.embedder, memory.settings) for path, read in readings.items()
-        }
-        for intake in intakes.values():
-            intake.prepare(memory._keeper.read(), progress)
-        with memory._keeper.write() as graph:
-            for path, intake in intakes.items():
-                intake.commit(graph, memory._keeper.name_for(path))
-                exchange.restore(graph, readings[path].exported, memory.embedder, memory.settings)
+        keeper, intake = memory._keeper, Intake(memory.embedder, memory.settings)
+        graph = keeper.read()
+        rebuild, edition = Rebuild(graph, readings, keeper.home), graph.edition
+        intake.prepare(graph, rebuild.notes, progress)
+        with keeper.write() as graph:
+            if graph.edition != edition:  # another process wrote while the notes were embedded
+                rebuild = Rebuild(graph, readings, keeper.home)
+            rebuild.apply(graph, intake)
+        for message in rebuild.notices():
+            notice(message)
         return memory
 
     @classmethod
@@ -126,13 +135,11 @@ class Memory:
         """The way back from `to_dict`. Errors name `place`."""
         graph = Graph()
         packing.unpack(data, graph, place)
-        memory = cls(embedder=str(data.get("embedder")), model=model)
-        memory._keeper = Keeper(graph=graph)
-        return memory
+        return cls._around(Keeper(graph=graph), str(data.get("embedder")), model, None)
 
     def to_dict(self) -> dict[str, Any]:
         """All that a store would hold, as data for JSON. Unlike `export`, it keeps the vectors too."""
-        return packing.pack(self._keeper.read(), self.embedder.name)
+        return packing.pack(self._keeper.read(), self.embedder)
 
     def copy(self, **settings: Any) -> Self:
         """An independent memory with no file and nothing on its mind, perhaps with changed settings."""
@@ -144,6 +151,32 @@ class Memory:
             copy.copy(self._indexes),
         )
         return twin
+
+    def _seen_by(self, audience: Audience, in_recall: bool = False) -> "Memory":
+        """A copy with no trace of what the audience may not see, nor, if asked, of what is out of recall."""
+        graph = self._keeper.read()
+        if in_recall:
+            kept = visible_drawers(graph, audience)
+        else:
+            kept = (graph.nodes["status"] < Status.REMOVED) & np.array(
+                list(map(audience.may_see, graph.notes)), bool
+            )
+        twin = copy.copy(self)
+        twin._keeper, twin._attention = Keeper(graph=excerpt(graph, kept, self.settings)), Attention()
+        return twin
+
+    def excerpt(self, *, scope: str | None = None, user: str | None = None) -> "Memory":
+        """A copy that can be handed on: it holds only what such a `recall` could return."""
+        return self._seen_by(Audience(scope, user), in_recall=True)
+
+    def take_in(self, before: "Memory", after: "Memory") -> None:
+        """Adopt the ratings and learning of `after`, a copy of this memory's excerpt `before`."""
+        with self._keeper.write() as graph:
+            take_in(graph, before._keeper.read(), after._keeper.read(), self.settings)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """An index may remember words that have since been erased."""
+        return vars(self) | {"_indexes": IndexCache()}
 
     def save(self, path: str | Path) -> None:
         """Write to a new store, or back to the one that this is a copy of, if that has not changed since."""
@@ -225,90 +258,84 @@ class Memory:
         graph = self._keeper.read()
         return of_node(graph, overview.find(graph, id, Kind.DRAWER))
 
-    def contradictions(self) -> list[list[str]]:
+    def contradictions(self, *, scope: str | None = None, user: str | None = None) -> list[list[str]]:
         """The ids of each group of facts that give one subject and relation different values."""
-        return self._index(self._keeper.read(), Audience()).contradictions()
+        return self._index(self._keeper.read(), Audience(scope, user)).contradictions()
 
     def telemetry(self) -> dict[str, float | None]:
         """Focus and stability of the present heat, and the changes of weight at the last learning."""
         graph = self._keeper.read()
         return dict.fromkeys(overview.TELEMETRY) | graph.ledger.telemetry | self._attention.telemetry(graph)
 
-    def stats(self) -> dict[str, Any]:
+    def stats(self, *, scope: str | None = None, user: str | None = None) -> dict[str, Any]:
+        if (scope, user) != EVERYONE:
+            seen = self._seen_by(Audience(scope, user)).stats()
+            return seen | {"contradictions": self.contradictions(scope=scope, user=user)}
         counts = overview.counts(self._keeper.read())
         return {
             "embedder": self.embedder.name,
+            "embedder_revision": self.embedder.revision,
             **counts,
             "contradictions": self.contradictions(),
             **self.telemetry(),
         }
 
-    def export(self) -> Iterator[dict[str, Any]]:
+    def export(self, *, scope: str | None = None, user: str | None = None) -> Iterator[dict[str, Any]]:
         """JSON objects, to be written one a line. `build` reads them back."""
-        return exchange.export(self._keeper.read(), self.settings)
+        seen = self if (scope, user) == EVERYONE else self._seen_by(Audience(scope, user))
+        return exchange.export(seen._keeper.read(), self.settings)
 
     def add(self, note: Note | str, *, into: str | None = None, **details: Any) -> str:
         """Add or update one memory, perhaps `into` a closet given by its id. Returns the memory's id."""
         return self.add_all([replace(Note(note) if isinstance(note, str) else note, **details)], into=into)[0]
 
     def add_all(self, notes: Iterable[Note | str], *, into: str | None = None) -> list[str]:
-        intake = Intake(with_ids(notes), self.embedder, self.settings)
-        if intake.notes:
-            closet = None if into is None else overview.find(self._keeper.read(), into, Kind.CLOSET)
-            intake.prepare(self._keeper.read())
-            with self._keeper.write() as graph:
-                intake.commit(graph, closet=closet)
-        return [note.id for note in intake.notes]
+        return self._add(with_ids(notes), into)
 
     def add_fact(
         self, subject: str, relation: str, value: str, *, replace: bool = False, **details: Any
     ) -> str:
         """With `replace`, it supersedes what was held of this subject and relation, in one step."""
-        (note,) = with_ids([Note.fact(subject, relation, value, **details)])
-        intake = Intake([note], self.embedder, self.settings)
-        intake.prepare(self._keeper.read())
-        with self._keeper.write() as graph:
-            intake.commit(graph)
-            if replace:
-                supersede_former_values(graph, graph.number[note.id])
-        return note.id
+        return self._add(with_ids([Note.fact(subject, relation, value, **details)]), replace=replace)[0]
 
-    def remove(self, *ids: str) -> None:
-        self._set_status(ids, Status.REMOVED)
+    def remove(self, *ids: str, scope: str | None = None, user: str | None = None) -> None:
+        """Erase memories, and what was derived from them alone."""
+        with self._changing(ids, Audience(scope, user), or_removed=True) as (graph, drawers):
+            graph.set_status(drawers, Status.REMOVED)
+            erase(graph, self.settings)
+            graph.has_erased = True
+        self._indexes = IndexCache()
 
-    def quarantine(self, *ids: str) -> None:
+    def quarantine(self, *ids: str, scope: str | None = None, user: str | None = None) -> None:
         """Keep memories out of recall until they are released."""
-        self._set_status(ids, Status.QUARANTINED)
+        with self._changing(ids, Audience(scope, user)) as (graph, drawers):
+            graph.set_status(drawers, Status.QUARANTINED)
 
-    def release(self, *ids: str) -> None:
-        """Bring quarantined or superseded memories back into recall."""
-        self._set_status(ids, Status.LIVE)
+    def release(self, *ids: str, scope: str | None = None, user: str | None = None) -> None:
+        """Bring held or superseded memories back into recall; removed ones, at the next build."""
+        with self._changing(ids, Audience(scope, user), or_removed=True) as (graph, drawers):
+            standing.release(graph, drawers)
 
-    def rate(self, id: str, signal: str) -> Reliability:
+    def rate(self, id: str, signal: str, *, scope: str | None = None, user: str | None = None) -> Reliability:
         """Record one `confirm`, `doubt` or `refute`."""
         if signal not in _SIGNALS:
             raise unknown("signal", signal, _SIGNALS)
-        drawer = overview.find(self._keeper.read(), id, Kind.DRAWER)
+        drawer = overview.find(self._keeper.read(), id, Kind.DRAWER, Audience(scope, user))
         with self._keeper.write() as graph:
             graph.nodes[_SIGNALS[signal]][drawer] += 1
             graph.touch(drawer)
         return of_node(graph, drawer)
 
-    def resolve(self, winner: str, *losers: str) -> list[str]:
-        """Take the losers out of recall and return their ids. By default they are the winner's rivals."""
-        graph = self._keeper.read()
-        best = overview.find(graph, winner, Kind.DRAWER)
-        beaten = [overview.find(graph, name, Kind.DRAWER) for name in losers]
-        beaten = beaten or list(self._index(graph, Audience()).rivals(graph.notes[best]))
-        if graph.nodes["status"][best] != Status.LIVE:
-            raise InputError(f"'{winner}' is itself out of recall. Release it first.")
-        if not beaten or best in beaten:
-            raise InputError(
-                f"nothing else is known to contradict '{winner}'. Name the memories that lose to it."
-            )
+    def resolve(
+        self, winner: str, *losers: str, scope: str | None = None, user: str | None = None
+    ) -> list[str]:
+        """Take the losers, by default its rivals, from all who see the winner. Returns their ids."""
+        graph, audience = self._keeper.read(), Audience(scope, user)
+        best = overview.find(graph, winner, Kind.DRAWER, audience)
+        beaten = standing.losers_to(graph, self._index(graph, audience), best, losers, audience)
         with self._keeper.write() as graph:
             for drawer in beaten:
-                supersede(graph, drawer, best)
+                standing.supersede(graph, drawer, best)
                 self._attention.forget(graph, drawer)
         return graph.ids(beaten)
 
@@ -338,14 +365,30 @@ class Memory:
             "max_weight_change": float(sizes.max()),
         }
 
-    def _set_status(self, ids: Iterable[str], status: Status) -> None:
-        drawers = [overview.find(self._keeper.read(), name, Kind.DRAWER) for name in ids]
+    def _add(self, notes: list[Note], into: str | None = None, replace: bool = False) -> list[str]:
+        if notes:
+            graph, intake = self._keeper.read(), Intake(self.embedder, self.settings)
+            closet = None if into is None else overview.find(graph, into, Kind.CLOSET)
+            standing.check_ids_are_free(graph, notes)
+            intake.prepare(graph, notes)
+            with self._keeper.write() as graph:
+                rewrites = any(note.id in graph.number for note in notes)
+                intake.commit(graph, notes, closet=closet)
+                if replace:
+                    standing.supersede_former_values(graph, graph.number[notes[0].id])
+                if rewrites:
+                    erase(graph, self.settings)
+        return [note.id for note in notes]
+
+    @contextmanager
+    def _changing(
+        self, ids: Iterable[str], audience: Audience, or_removed: bool = False
+    ) -> Iterator[tuple[Graph, list[int]]]:
+        drawers = [standing.own_drawer(self._keeper.read(), name, audience, or_removed) for name in ids]
         with self._keeper.write() as graph:
-            graph.set_status(drawers, status)
+            yield graph, drawers
             for drawer in drawers:
                 self._attention.forget(graph, drawer)
-            if status == Status.LIVE:
-                graph.nodes["successor"][drawers] = -1
 
     def _index(self, graph: Graph, audience: Audience) -> Index:
         return self._indexes.get(graph, audience, self.settings)

@@ -7,8 +7,8 @@ import numpy as np
 
 from palace_gym.errors import InputError, unknown
 from palace_gym.memory import reliability
+from palace_gym.memory.audience import EVERYONE, Audience, visible_nodes
 from palace_gym.memory.graph import Graph, Kind, Origin, Status
-from palace_gym.memory.index import Audience, visible_nodes
 from palace_gym.memory.notes import Type
 from palace_gym.memory.settings import Settings
 from palace_gym.memory.words import name_key
@@ -21,18 +21,24 @@ TELEMETRY = ("focus", "stability", "mean_weight_change", "max_weight_change")
 _MOST_SUGGESTED_FROM = 5000
 
 
-def find(graph: Graph, name: str, kind: Kind | None = None) -> int:
-    """The node with this id; or, where any kind will do, the entity of this name."""
+def find(graph: Graph, name: str, kind: Kind | None = None, audience: Audience = EVERYONE) -> int:
+    """The node with this id; or, where any kind will do, the entity of this name.
+
+    What the audience may not see is unknown to it.
+    """
     node = graph.number.get(name)
     if node is None and kind is None:
         node = graph.number.get(f"@entity/{name_key(name)}")
+    if node is not None and audience != EVERYONE:
+        is_drawer = graph.kind(node) == Kind.DRAWER
+        if not (audience.may_see(graph.notes[node]) if is_drawer else visible_nodes(graph, audience)[node]):
+            node = None
     if node is not None and graph.nodes["status"][node] >= Status.REMOVED:
         raise InputError(f"'{name}' has been removed. Add it again if it is wanted.")
     if node is None or kind not in (None, graph.nodes["kind"][node]):
         kind = Kind.DRAWER if kind is None else kind
-        raise unknown(
-            kind.name.lower(), name, graph.ids(np.flatnonzero(graph.live(kind))[:_MOST_SUGGESTED_FROM])
-        )
+        known = np.flatnonzero(graph.live(kind) & visible_nodes(graph, audience))
+        raise unknown(kind.name.lower(), name, graph.ids(known[:_MOST_SUGGESTED_FROM]))
     return node
 
 
@@ -54,8 +60,8 @@ def path(
     none = np.zeros(2 * len(links))
     result = find_path(
         both_ways,
-        find(graph, start),
-        find(graph, goal),
+        find(graph, start, audience=audience),
+        find(graph, goal, audience=audience),
         embeddings=graph.vectors,
         pheromones=EdgePheromones(np.tile(links["success"], 2), none, none),
         context=context,
@@ -73,7 +79,7 @@ def path(
 
 def counts(graph: Graph) -> dict[str, Any]:
     nodes = graph.nodes
-    present = visible_nodes(graph, Audience()) | graph.live(Kind.WORD) | graph.live(Kind.HUB)
+    present = visible_nodes(graph, EVERYONE) | graph.live(Kind.WORD) | graph.live(Kind.HUB)
     links = graph.links[graph.links["weight"] > 0]
     links = links[present[links["source"]] & present[links["target"]]]
     by_kind = np.bincount(nodes["kind"][present], minlength=len(Kind)).tolist()

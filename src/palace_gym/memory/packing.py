@@ -9,23 +9,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from palace_gym.errors import InputError
-from palace_gym.memory.embedders import DIMENSIONS
+from palace_gym.memory.arithmetic import on_grid
+from palace_gym.memory.embedders import DIMENSIONS, Embedder
 from palace_gym.memory.graph import LINK, NODE, Graph, Ledger
 from palace_gym.memory.notes import Note
 from palace_gym.memory.store import check_ranges
 
-PACK_FORMAT = 1
+PACK_FORMAT = 2
 
 _VECTOR = np.dtype(("<f4", DIMENSIONS))
 _MOST_LINKS_PER_NODE = 1_000
 
 
-def pack(graph: Graph, embedder: str) -> dict[str, Any]:
+def pack(graph: Graph, embedder: Embedder) -> dict[str, Any]:
     return {
         "format": PACK_FORMAT,
-        "embedder": embedder,
+        "embedder": embedder.name,
         "notes": [{"text": "", **note.to_json()} for note in graph.notes],
-        "ledger": asdict(graph.ledger),
+        "ledger": asdict(graph.ledger) | {"embedder_revision": embedder.revision},
         "nodes": _as_text(graph.nodes.astype(_portable(NODE))),
         "links": _as_text(graph.links.astype(_portable(LINK))),
         "vectors": _as_text(graph.vectors.astype("<f4")),
@@ -34,9 +35,9 @@ def pack(graph: Graph, embedder: str) -> dict[str, Any]:
 
 def unpack(packed: dict[str, Any], graph: Graph, place: str) -> None:
     """Fill an empty graph."""
-    if packed.get("format") != PACK_FORMAT:
+    if packed.get("format") not in (1, PACK_FORMAT):
         raise InputError(
-            f"{place}: this release reads a written-out store of format {PACK_FORMAT}, not "
+            f"{place}: this release reads a written-out store up to format {PACK_FORMAT}, not "
             f"{packed.get('format')!r}. Name a store's file, or upgrade palace-gym."
         )
     try:
@@ -48,7 +49,7 @@ def unpack(packed: dict[str, Any], graph: Graph, place: str) -> None:
         vectors = _from_text(packed["vectors"], _VECTOR, count)
         if not count == len(nodes) == len(vectors) == len(graph.number):
             raise ValueError("its notes, nodes and vectors do not match")
-        graph.nodes[:], graph.vectors[:] = nodes, vectors
+        graph.nodes[:], graph.vectors[:] = nodes, on_grid(vectors)
         links = _from_text(packed["links"], _portable(LINK), count * _MOST_LINKS_PER_NODE)
         graph.set_links(np.arange(len(links)), links.astype(LINK))
         graph.ledger = Ledger(**asdict(Ledger(**packed["ledger"])))  # a copy, since learning writes to it

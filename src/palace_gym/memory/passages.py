@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from palace_gym.compiled import Flags, Floats, Ints, kernel
+from palace_gym.memory.arithmetic import FINE_GRID
 from palace_gym.memory.settings import Settings
 
 REACH = 2  # drawers on each side
@@ -75,5 +76,9 @@ def _norms(vectors: Floats, drawers: Ints, shares: Floats) -> Floats:
             share, vector = shares[slot, REACH + other - slot], vectors[drawers[other]]
             for axis in range(len(total)):
                 total[axis] += share * vector[axis]
-        norms[slot] = max(np.sqrt(np.sum(total * total)), 1e-6)
+        square = 0.0
+        for amount in total:
+            whole = np.rint(amount * FINE_GRID)
+            square += whole * whole
+        norms[slot] = max(np.sqrt(square) / FINE_GRID, 1e-6)
     return norms

@@ -31,6 +31,16 @@ class Reading:
     notes: list[Note] = field(default_factory=list)
     exported: list[Record] = field(default_factory=list)  # lines of an export, with ratings and links
     skipped: list[Path] = field(default_factory=list)
+    given_ids: set[str] = field(default_factory=set)  # the others are made up
+
+    def joined(self, table: "Reading", file: Path) -> "Reading":
+        """With what a skipped file holds."""
+        return Reading(
+            self.notes + table.notes,
+            self.exported + table.exported,
+            [other for other in self.skipped if other.resolve() != file.resolve()],
+            self.given_ids | table.given_ids,
+        )
 
 
 def read_notes(path: str | Path) -> list[Note]:
@@ -38,7 +48,7 @@ def read_notes(path: str | Path) -> list[Note]:
     return read_source(Path(path)).notes
 
 
-def read_source(path: Path) -> Reading:
+def read_source(path: Path, may_be_empty: bool = False) -> Reading:
     reading = Reading()
     if path.is_dir():
         _read_folder(path, reading)
@@ -46,12 +56,28 @@ def read_source(path: Path) -> Reading:
         _read_file(path, PurePosixPath(path.name), reading)
     else:
         raise InputError(f"{path}: not a kind of file that holds memories. Use {', '.join(_SUFFIXES)}.")
-    if not reading.notes:
+    if not (reading.notes or may_be_empty):
         raise InputError(
             f"{path}: it holds no memories. Give JSON Lines, CSV, text or Markdown with some text."
         )
     reading.notes = with_ids(reading.notes)
     return reading
+
+
+def skipped_tables(folder: Path, reading: Reading, needed: set[str]) -> Iterator[tuple[Path, Reading]]:
+    """The skipped files that could be read as memories. One whose source is `needed` must be readable."""
+    for file in reading.skipped:
+        if file.suffix.lower() in _TABLES + _JSON_LINES:
+            inner = (file.parent.resolve() / file.name).relative_to(folder)
+            source, table = PurePosixPath(folder.name, *inner.parts), Reading()
+            try:
+                _read_file(file, source, table)
+                table.notes = with_ids(table.notes)
+            except InputError:
+                if str(source) in needed:
+                    raise
+            else:
+                yield folder / inner, table
 
 
 def read_questions(path: str | Path) -> list[Question]:
@@ -101,7 +127,9 @@ def _read_file(path: Path, source: PurePosixPath, reading: Reading) -> None:
             )
     reading.exported += [(place, record) for place, record in records if EXPORT_MARK in record]
     memories = [(place, record) for place, record in records if EXPORT_MARK not in record or "text" in record]
-    reading.notes += _notes(memories, source)
+    notes = _notes(memories, source)
+    reading.notes += notes
+    reading.given_ids.update(note.id for note in notes if note.id)
 
 
 def _table_records(path: Path) -> list[Record]:

@@ -1,5 +1,6 @@
 """The five stages of recall, in order. Nothing here writes to the graph."""
 
+import math
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,6 +10,7 @@ from palace_gym.compiled import Floats, Ints
 from palace_gym.errors import InputError
 from palace_gym.memory import cues, selection
 from palace_gym.memory.activation import LEARNED, SHARED, SIMILAR, Activation, Attention, activate
+from palace_gym.memory.arithmetic import log
 from palace_gym.memory.dates import SECONDS_A_DAY
 from palace_gym.memory.embedders import Embedder
 from palace_gym.memory.graph import Graph, Kind
@@ -24,7 +26,6 @@ MAX_DEPTH = 3
 
 _SPARE_CANDIDATES = 100  # beyond those asked for, since later stages reorder and drop some
 _LINKS_WHEN_FULL = 4  # per drawer
-_CUE_SHARPNESS = 4  # a cue with half the best score gets a sixteenth of its energy
 
 
 @dataclass(frozen=True)
@@ -118,14 +119,15 @@ def _sources(
 ) -> dict[int, float]:
     """Where energy enters: the best matches, and the question's words that earlier answers were tied to."""
     best = selection.best_first(matched, settings.cue_count)
-    energies = (matched[best] / matched.max()) ** _CUE_SHARPNESS
+    # A cue with half the best score gets a sixteenth of its energy.
+    energies = np.square(np.square(matched[best] / matched.max()))
     sources = dict(zip(index.drawers[best].tolist(), energies.tolist(), strict=True))
     start = graph.adjacency().start
     for term in terms:
         word = graph.number.get(word_id(term))
         if word is not None and start[word + 1] > start[word]:
             # A word says little if many drawers hold it, or if it is tied to many.
-            rarity = 1 - np.log1p(len(index.holders(term))) / np.log1p(2 * len(index))
+            rarity = 1 - log(1 + len(index.holders(term))) / log(1 + 2 * len(index))
             sources[word] = float(rarity / np.sqrt(start[word + 1] - start[word]))
     return sources
 
@@ -153,7 +155,7 @@ def _route(
     drawer = int(index.drawers[slot])
 
     def part(*names: str) -> float:
-        return sum([parts[name].item(slot) for name in names if name in parts])
+        return math.fsum([parts[name].item(slot) for name in names if name in parts])
 
     nearby = range(max(slot - REACH, 0), min(slot + REACH + 1, len(index)))
     shares = index.passages.shares[slot].tolist()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from palace_gym.compiled import Floats, Ints, kernel
+from palace_gym.memory.arithmetic import GRID, unit_rows
 
 _MOST_EXACT_PAIRS = 25_000_000
 _LEAF_SIZE = 768
@@ -39,11 +40,11 @@ def _leaves(vectors: Floats, nodes: Ints, rng: np.random.Generator) -> Iterator[
         yield nodes
         return
     sample = vectors[rng.choice(nodes, 128)]
-    sample = sample - sample.mean(axis=0)
-    direction = sample[0]
+    # Whole numbers, so that these products too are exact.
+    sample = np.rint((sample - sample.mean(axis=0)) * GRID).astype(float)
+    direction = unit_rows(sample[:1])[0]
     for _ in range(3):
-        direction = sample.T @ (sample @ direction)
-        direction /= np.linalg.norm(direction) + 1e-12
+        direction = unit_rows((sample.T @ (sample @ direction))[None])[0]
     along = np.concatenate(
         [vectors[nodes[at : at + _BLOCK]] @ direction for at in range(0, len(nodes), _BLOCK)]
     )

@@ -14,11 +14,13 @@ import numpy as np
 
 from palace_gym.compiled import Ints
 from palace_gym.errors import InputError
+from palace_gym.memory.arithmetic import on_grid
 from palace_gym.memory.graph import LINK, NODE, Graph, Kind, Ledger, Origin, Status
 from palace_gym.memory.notes import Note, Type
 from palace_gym.palace.relations import Relation
 
-SCHEMA_VERSION = 1
+# Format 1 has the same tables. Its vectors are off the grid, and its removed memories still have their text.
+SCHEMA_VERSION = 2
 
 _APPLICATION_ID = int.from_bytes(b"PLCE")
 _SQLITE_MARK = b"SQLite format 3\0"
@@ -107,7 +109,20 @@ class Store:
             self._replace("links", [(link, revision, *record) for link, record in records])
         ledger = json.dumps(asdict(graph.ledger))
         self._database.execute("UPDATE meta SET revision = ?, ledger = ?", (revision, ledger))
+        self._database.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
         self.revision = revision
+
+    def scrub(self) -> None:
+        """Write the file anew, since SQLite leaves old rows' bytes in free pages and in gaps of used ones."""
+        try:
+            with _ONE_THREAD:
+                self._database.execute("VACUUM")
+                self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # if someone turned that log on
+        except sqlite3.Error as error:
+            raise InputError(
+                f"{self.path}: the change is made, but erased text may be left in the file ({error}). "
+                "Once there is space and nobody else is using the store, remove the memories again."
+            ) from None
 
     def _replace(self, table: str, rows: list[tuple[object, ...]]) -> None:
         self._database.executemany(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
@@ -138,7 +153,7 @@ class Store:
             before = _indexed(graph, node) if node < len(graph) else None
             graph.set_note(node, note)
             graph.nodes[node] = tuple(record)
-            graph.vectors[node] = np.frombuffer(vector, "<f4")
+            graph.vectors[node] = on_grid(np.frombuffer(vector, "<f4"))
             graph.edition += record[0] == Kind.DRAWER and (before is None or before != _indexed(graph, node))
 
     def _pull_links(self, graph: Graph) -> None:
@@ -146,7 +161,9 @@ class Store:
         while rows := cursor.fetchmany(_ROWS_AT_ONCE):
             if rows[0][0] < 0 or rows[-1][0] >= len(graph.links) + len(rows):
                 raise ValueError("links are missing")
-            graph.set_links(np.array([row[0] for row in rows]), np.array([row[1:] for row in rows], LINK))
+            records = np.array([row[1:] for row in rows], LINK)
+            graph.set_links(np.array([row[0] for row in rows]), records)
+            graph.edition += bool(np.any(records["relation"] == Relation.SUPERSEDES))
 
     @contextmanager
     def _sound(self) -> Iterator[None]:

@@ -48,6 +48,7 @@ _WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_INDIC}])+)")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _USER_PREFIX = re.compile(r"\buser:(?=\S)")
+_MEANINGFUL = re.compile(r"((?<=\d)[\W_]+(?=\d)|(?<!\w)[-.](?=\d)|(?<=\w)[-*'](?!\w)|[+<>=%$€£¥≤≥])")
 _STEMMER = Stemmer.Stemmer("english")
 
 
@@ -81,6 +82,15 @@ def name_key(name: str) -> str:
     return "".join(
         filter(_is_letter, _USER_PREFIX.sub("", unicodedata.normalize("NFKC", spelled).casefold()))
     )
+
+
+def exact_key(name: str) -> str:
+    """As `name_key`, but signs and what parts two digits count: room 1.12 is not room 11.2, nor A+ A-."""
+    text = unicodedata.normalize("NFKC", name).replace("\u2212", "-").replace("\u2013", "-")
+    pieces = _MEANINGFUL.split(text)
+    pieces[::2] = map(name_key, pieces[::2])
+    pieces[1::2] = (mark.strip() or " " for mark in pieces[1::2])
+    return "".join(pieces)
 
 
 def _is_letter(character: str) -> bool:

@@ -14,7 +14,7 @@ from palace_gym.errors import InputError
 from palace_gym.files.limits import refuse_over
 from palace_gym.files.yaml_file import Source
 from palace_gym.memory import EvidenceFinder, Memory, Question, read_questions
-from palace_gym.memory.embedders import unit_rows
+from palace_gym.memory.arithmetic import unit_rows
 from palace_gym.memory.notes import check_text
 from palace_gym.palace.parts import Drawing
 from palace_gym.scenario import feasibility
@@ -30,10 +30,15 @@ MAX_NODES_WITH_MEMORY = 200_000  # each gets a vector
 # In a run every lesson was checked by reading the drawer, so learned links count for more than elsewhere.
 # And a fleet asks so many other questions before a topic recurs that the usual rate would have worn it away.
 _IN_RUNS = {"learned": 40.0, "learning_rate": 0.03}
+_ALL = "*"
+_PRIVATE = " A run sees private notes only for the `memory.user` and `memory.scope` that it names."
 
 
 class Library:
-    """It never changes: each run works on a copy of `memory`. Drawers are numbered as `notes` lists them."""
+    """It never changes: each run works on a copy of `memory`, which holds only what the run may see.
+
+    Drawers are numbered as `notes` lists them.
+    """
 
     closets: Ints  # [drawer]: the floor node that it is read from
     questions: list[Question]  # their evidence is drawer ids
@@ -43,7 +48,11 @@ class Library:
         self.spec, self._source, self._folder = spec.memory, source, folder
         self.path: Path | None = None  # of the store
         self._own_questions: list[Question] = []
-        memory = self._open(spec)
+        whole = self._open(spec)
+        scope, user = (None if name == _ALL else name or "" for name in (self.spec.scope, self.spec.user))
+        memory = whole.excerpt(scope=scope, user=user)
+        self._whole = whole if self.spec.write_back else None
+        self._hint = _PRIVATE if len(memory) < len(whole) else ""
         switches = {key: getattr(self.spec, key) for key in ("learning", "reliability", "phase")}
         try:
             memory.configure(**switches, **(_IN_RUNS | self.spec.settings))
@@ -51,7 +60,9 @@ class Library:
             raise InputError(f"{source.place('memory', 'settings')}: {error}") from None
         self.memory, self.notes, self.layout = memory, memory.notes(), memory.layout()
         if not self.notes:
-            raise InputError(f"{self.path or source.place('memory')}: the store is empty. Add some notes.")
+            raise InputError(
+                f"{self.path or source.place('memory')}: the store is empty. Add some notes.{self._hint}"
+            )
         if self.spec.write_back and not self.path:
             raise InputError(
                 f"{source.place('memory', 'write_back')}: there is no file to write back to. "
@@ -67,13 +78,15 @@ class Library:
 
     def write_back(self, memory: Memory) -> list[str]:
         """If the store cannot take a run's memory, a new file beside it does. Returns any warning."""
-        if not (self.spec.write_back and self.path):
+        if not (self._whole and self.path):
             return []
+        whole = self._whole.copy()
+        whole.take_in(self.memory, memory)
         try:
-            memory.save(self.path)
+            whole.save(self.path)
         except InputError:
             names = (self.path.with_stem(f"{self.path.stem}-learned-{number}") for number in count(1))
-            memory.save(other := next(name for name in names if not name.exists()))
+            whole.save(other := next(name for name in names if not name.exists()))
             return [f"{self.path} has changed or cannot be written to, so this run's memory is in {other}."]
         return []
 
@@ -144,6 +157,7 @@ class Library:
     def write_into(self, data: dict[str, Any]) -> None:
         """Put the store and the questions into a scenario's keys, in place of what named them."""
         data["memory"]["store"] = self._packed
+        data["memory"] |= self.spec.model_dump(include={"user", "scope"}, exclude_none=True)
         if self._model:
             data["memory"]["model"] = str(self._model)
         for number, pool in self.pools.items():
@@ -169,6 +183,8 @@ class Library:
             notes, self._own_questions = generate_corpus(own.generate)
             return Memory(notes, embedder="lexical")
         if isinstance(own.store, dict):
+            if own.store.get("format") == 1:  # the run of such a record acted for everyone
+                self.spec = own.model_copy(update={"user": own.user or _ALL, "scope": own.scope or _ALL})
             return Memory.from_dict(own.store, model=model, place=source.place("memory", "store"))
         name = spec.palace.memory or own.store
         if not name:
@@ -195,10 +211,10 @@ class Library:
                 Question(given.id or str(i), given.text, given.evidence)
                 for i, given in enumerate(entry.questions, 1)
             ]
-        return [_with_drawers(question, finder, place) for question in questions]
+        return [_with_drawers(question, finder, place, self._hint) for question in questions]
 
 
-def _with_drawers(question: Question, finder: EvidenceFinder, place: str) -> Question:
+def _with_drawers(question: Question, finder: EvidenceFinder, place: str, hint: str) -> Question:
     if not question.evidence:
         raise InputError(
             f"{place}: question '{question.id}' has no evidence, so nobody could answer it. "
@@ -208,5 +224,5 @@ def _with_drawers(question: Question, finder: EvidenceFinder, place: str) -> Que
         check_text(question.text, f"question '{question.id}'")
         drawers = [drawer for group in finder.drawers(question) for drawer in group]
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(f"{place}: {error}{hint}") from None
     return Question(question.id, question.text, tuple(dict.fromkeys(drawers)))

@@ -27,6 +27,8 @@ class MemorySpec(Schema):
     generate: CorpusSpec | None = None
     model: Name | None = None  # a folder that holds MiniLM
     at: Name | Annotated[tuple[Name, ...], Field(min_length=1)] | None = None  # where the drawers stand
+    user: Name | None = None  # for whom the run acts: it sees their notes too, or with `*` everyone's
+    scope: Name | None = None  # likewise
     recall: bool = True
     reliability: bool = True
     learning: bool = True

@@ -1,0 +1,70 @@
+"""Who may see which memories."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from palace_gym.compiled import Flags
+from palace_gym.memory.graph import Graph, Kind, Status
+from palace_gym.memory.notes import Note
+from palace_gym.palace.relations import Relation
+
+
+class Audience(NamedTuple):
+    """Who asks. A memory that names another scope or user is hidden; None hides nothing."""
+
+    scope: str | None = None
+    user: str | None = None
+
+    @classmethod
+    def of(cls, note: Note) -> "Audience":
+        """Its writer, who is the store's owner where the note names nobody."""
+        return cls(note.scope or None, note.user or None)
+
+    def may_see(self, note: Note) -> bool:
+        return (self.scope is None or note.scope in ("", self.scope)) and (
+            self.user is None or note.user in ("", self.user)
+        )
+
+    def owns(self, note: Note) -> bool:
+        """Whether a change to it touches nobody else."""
+        return self.scope in (None, note.scope) and self.user in (None, note.user)
+
+
+EVERYONE = Audience()
+
+
+def overrulings(graph: Graph) -> dict[int, list[int]]:
+    """For each shared memory that lost to private ones, the winners. Only their holders cease to see it."""
+    links, status = graph.links, graph.nodes["status"]
+    settled = links[(links["relation"] == Relation.SUPERSEDES) & (links["weight"] == 1)]
+    winners = defaultdict(list)
+    for loser, winner in settled[["source", "target"]].tolist():
+        if status[winner] < Status.REMOVED and not Audience.of(graph.notes[winner]).owns(graph.notes[loser]):
+            winners[loser].append(winner)
+    return winners
+
+
+def visible_drawers(graph: Graph, audience: Audience) -> Flags:
+    """The live ones that the audience may see."""
+    visible = graph.live(Kind.DRAWER)
+    if audience != EVERYONE:
+        drawers = np.flatnonzero(visible)
+        visible[drawers] = [audience.may_see(graph.notes[drawer]) for drawer in drawers]
+        asker = Audience(audience.scope or "", audience.user or "")
+        for loser, winners in overrulings(graph).items():
+            visible[loser] &= not any(asker.may_see(graph.notes[winner]) for winner in winners)
+    return visible
+
+
+def visible_nodes(graph: Graph, audience: Audience) -> Flags:
+    """The visible drawers, what holds them and the entities that they name."""
+    visible = visible_drawers(graph, audience)
+    links, level = graph.links, np.flatnonzero(visible)
+    named = (links["relation"] == Relation.REFERENCES) & (links["weight"] > 0) & visible[links["source"]]
+    visible[links["target"][named]] = True
+    for _ in range(Kind.DRAWER):
+        level = np.unique(graph.nodes["parent"][level])
+        visible[level] = True
+    return visible
