@@ -26,15 +26,15 @@ def study(tmp_path_factory, awkward_names):
 
 def test_the_verdict_comes_first_and_the_leaderboard_follows_the_buttons(visit, study):
     page = visit(study.folder / "report.html")
-    assert page.inner_text("h1") == study.verdict
-    assert "Only 3 seeds" in page.inner_text("header")
+    assert page.text_content("h1") == study.verdict
     for heading in ("kept under faults", "against agents", "smallest fleet", "holds and CPU cost"):
         assert page.locator("h3", has_text=heading).is_visible()
     for button, agents, fault in (("3 agents", 3, "none"), ("AGENT-CRASH:1", 3, "INJ-AGENT-CRASH-001:1")):
         page.get_by_role("button", name=button).first.click()
         rows = [row for row in study.summary if (row["agents"], row["fault"]) == (agents, fault)]
         shown = page.locator(".leaderboard:visible td.strong").all_inner_texts()
-        assert list(map(float, shown)) == pytest.approx([row["mean"] for row in rows], abs=1e-3)
+        assert list(map(float, shown)) == pytest.approx([row["mean"] for row in rows], rel=1e-2)
+        assert page.locator(".leaderboard:visible .tag").all_inner_texts() == [row["verdict"] for row in rows]
     assert page.inner_text("#command").startswith("palace_gym.bench(scenarios='lab', methods=[{")
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from palace_gym.methods.registry import registrations
+from palace_gym.study.comparison import Question
 from palace_gym.study.findings import analyse
 from palace_gym.study.measures import measure_named
 from palace_gym.study.plan import Condition
@@ -22,23 +23,26 @@ def own_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def findings_of():
-    """Analyses made-up results: {(agents, fault): {label: a value for each seed}}. NaN is a failed run."""
+    """Analyses made-up results: {(agents, fault): {label: for each seed a value, or a dict of metrics}}.
 
-    def findings(tables, key="throughput", baseline=None, on_time=0.95):
+    NaN is a failed run.
+    """
+
+    def outcome(key, value):
+        if not isinstance(value, dict) and np.isnan(value):
+            return {"status": "failed", "error": "it broke"}
+        return {"status": "ok", "error": None} | (value if isinstance(value, dict) else {key: float(value)})
+
+    def findings(tables, key="throughput", **question):
         rows = [
             (
                 Condition("floor", agents, fault),
-                {"scenario": "floor", "label": label, "seed": seed}
-                | (
-                    {"status": "failed", "error": "it broke"}
-                    if np.isnan(value)
-                    else {"status": "ok", "error": None, "jobs_completed": 1, key: float(value)}
-                ),
+                {"scenario": "floor", "label": label, "seed": seed} | outcome(key, value),
             )
             for (agents, fault), table in tables.items()
             for label, values in table.items()
             for seed, value in enumerate(values)
         ]
-        return analyse(rows, measure_named(key), baseline, on_time)
+        return analyse(rows, Question(measure_named(key), **question))
 
     return findings

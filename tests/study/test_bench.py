@@ -200,7 +200,7 @@ def test_runs_that_raise_hang_or_crash_are_rows_and_the_rest_go_on(palace):
     assert "ZeroDivisionError" in rows[0]["error"]
     assert "code 7" in rows[2]["error"]
     assert [row["throughput"] for row in rows[:4]] == ["", "", "", "0.0"]
-    assert "3 of 5 runs failed or timed out" in outcome.err
+    assert "3 of 5 runs, with raises, hangs and crashes, failed or timed out" in outcome.err
     assert palace("verify", Path("out", rows[4]["replay"]).parent).code == 0
 
 
@@ -213,7 +213,8 @@ def test_python_takes_a_scenario_and_a_method_that_exist_only_in_this_process():
     floor = palace_gym.Scenario("yard", palace={"grid": ["....", "...."]}, agents={"count": 2}, steps=30)
     before = set(Path().iterdir())
     result = palace_gym.bench(scenarios=[floor], methods=["still", "kernel_whca"], seeds=5, workers=1)
-    assert result.verdict == "kernel_whca leads on throughput."
+    assert result.verdict.startswith("kernel_whca has the best observed throughput")
+    assert result.verdict.endswith("Behind: still (−100.0%).")
     assert (
         result.rows[-1]["decision_hash"] == palace_gym.run(floor, "kernel_whca", 4).metrics["decision_hash"]
     )

@@ -1,4 +1,5 @@
 import json
+import shutil
 from dataclasses import replace
 from itertools import count
 
@@ -97,12 +98,43 @@ def test_workers_change_nothing(scenario, unbroken, tmp_path):
 def test_the_evolved_genome_beats_the_first_on_unseen_seeds(tmp_path):
     scenario = palace_gym.load_scenario("palace-small", steps=150)
     evolved = evolve(scenario, tmp_path, Course(generations=4, population=8, keep=2, seeds=1, test_seeds=8))
-    assert evolved.difference.low > 0
+    assert evolved.change.verdict == "better"
     saved = {"method.genome": str(tmp_path / "genome.yaml")}
     runs = [
         palace_gym.run(scenario, GROUPS, seed, overrides=saved).metrics["throughput"] for seed in range(8)
     ]
-    assert sum(runs) / 8 == pytest.approx(evolved.evolved)
+    assert sum(runs) / 8 == pytest.approx(evolved.change.evolved)
+
+
+def test_what_got_worse_is_said(palace, tmp_path):
+    sizes = ("--generations", 2, "--population", 6, "--seeds", 1, "--test-seeds", 6, "--workers", 1)
+    command = (
+        "evolve",
+        "warehouse",
+        "--steps",
+        80,
+        "--metric",
+        "jobs_completed:min",
+        *sizes,
+        "--out",
+        tmp_path,
+    )
+    assert "Worse than before: throughput" in palace(*command).out
+    effect = palace(*command, "--json").json["side_effects"][0]
+    assert (effect["metric"], effect["verdict"]) == ("throughput", "worse")
+    assert effect["difference"]["high"] < 0
+
+
+@pytest.mark.parametrize("name", FILES[1:])
+def test_an_edited_file_gives_way_only_to_force(scenario, unbroken, tmp_path, name):
+    shutil.copytree(unbroken, tmp_path / "copy")
+    edited = tmp_path / "copy" / name
+    edited.write_text("# mine\n")
+    with pytest.raises(InputError, match="--force"):
+        evolve(scenario, edited.parent, SMALL)
+    assert edited.read_text() == "# mine\n"
+    evolve(scenario, edited.parent, replace(SMALL, force=True))
+    assert contents(edited.parent) == contents(unbroken)
 
 
 def test_a_metric_that_should_be_low_is_ranked_so(scenario, tmp_path):

@@ -1,14 +1,22 @@
 import numpy as np
 
-from palace_gym.study.verdicts import fleet_range, fleet_verdict
+import palace_gym
+from palace_gym.study.fleet_verdicts import fleet_range, fleet_verdict
 
 WOBBLE = np.array([-1, 1, -0.5, 0.5, 0, 0, -1, 1])
 
 
-def question_of(findings_of, **rates):
-    """Each method's mean on-time rate with 4, 8, 12 and 16 agents, give or take two points."""
+def runs(rate, jobs=1000):
+    """On time at this rate, give or take two points, and with no backlog."""
+    shares = np.minimum(1, rate + 0.02 * WOBBLE * (rate < 1))
+    work = {"steps": 1000, "jobs_released": 1000, "backlog_growth": 0, "jobs_judged_stat": jobs}
+    return [work | {"on_time_rate_stat": share, "jobs_on_time_stat": share * jobs} for share in shares]
+
+
+def question_of(findings_of, jobs=1000, **rates):
+    """Each method's on-time rate with 4, 8, 12 and 16 agents."""
     tables = {
-        (size, "none"): {label: own[number] + 0.02 * WOBBLE for label, own in rates.items()}
+        (size, "none"): {label: runs(own[number], jobs) for label, own in rates.items()}
         for number, size in enumerate((4, 8, 12, 16))
     }
     (question,) = findings_of(tables, "on_time_rate_stat").fleets
@@ -16,10 +24,10 @@ def question_of(findings_of, **rates):
 
 
 def test_the_answer_is_the_smallest_fleet_whose_whole_interval_is_on_time(findings_of):
-    question = question_of(findings_of, poor=(0.3, 0.5, 0.7, 0.8), good=(0.6, 0.955, 0.98, 0.98))
+    question = question_of(findings_of, poor=(0.3, 0.5, 0.7, 0.95), good=(0.6, 0.955, 0.98, 0.98))
     assert [(sizing.label, fleet_range(sizing, question)) for sizing in question.sizings] == [
         ("good", "8 to 12"),
-        ("poor", "none tried"),
+        ("poor", "not reached with up to 16"),
     ]
     verdict = fleet_verdict(question)
     assert "is 12 agents, with good: 98.0% on time (95% interval 96." in verdict
@@ -28,8 +36,12 @@ def test_the_answer_is_the_smallest_fleet_whose_whole_interval_is_on_time(findin
 
 def test_no_fleet_is_named_when_none_is_enough(findings_of):
     verdict = fleet_verdict(question_of(findings_of, poor=(0.3, 0.5, 0.8, 0.7)))
-    assert verdict.startswith("No fleet tried, up to 16 agents")
+    assert verdict.startswith("No fleet of up to 16 agents")
     assert "nearest is 12 agents" in verdict
+
+
+def test_a_few_jobs_that_are_all_on_time_show_no_fleet_to_be_enough(findings_of):
+    assert question_of(findings_of, jobs=5, lucky=(1, 1, 1, 1)).sizings[0].enough is None
 
 
 def test_a_larger_fleet_that_jams_is_pointed_out(findings_of):
@@ -39,5 +51,20 @@ def test_a_larger_fleet_that_jams_is_pointed_out(findings_of):
 
 
 def test_a_size_with_failed_runs_is_never_the_answer(findings_of):
-    tables = {(4, "none"): {"a": [1, 1, 1, 1, np.nan]}, (8, "none"): {"a": [1] * 5}}
+    tables = {(4, "none"): {"a": [*runs(1), np.nan]}, (8, "none"): {"a": runs(1)}}
     assert findings_of(tables, "on_time_rate_stat").fleets[0].sizings[0].enough == 8
+
+
+def test_a_fleet_that_is_on_time_only_because_the_run_is_short_is_too_small(tmp_path):
+    jobs = {"kind": "deliver", "rate": 0.5, "priorities": {"STAT": 1}}
+    floor = palace_gym.Scenario(
+        "yard", palace={"grid": ["......"] * 6}, agents={"count": 2}, jobs=jobs, slack={"STAT": 200}
+    )
+    study = palace_gym.bench(
+        scenarios=floor, methods="kernel_pibt", agents=[2, 8], seeds=6, steps=150, workers=1, out=tmp_path
+    )
+    assert {row["on_time_rate_stat"] for row in study.rows} == {1}
+    assert palace_gym.run(floor, "kernel_pibt", steps=1500).metrics["on_time_rate_stat"] < 0.9
+    summary = (tmp_path / "summary.md").read_text()
+    assert "is 8 agents" in summary
+    assert "With 2 agents it falls behind" in summary

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import palace_gym
 from palace_gym.errors import InputError
 from palace_gym.methods.built_in import BUILT_IN
 from palace_gym.study import plan as planning
@@ -57,6 +58,37 @@ def test_a_file_as_windows_saves_it_is_the_same_study(study, encoding):
     assert keys_of(study) == clean
 
 
+@pytest.mark.parametrize("seeds", ["100..102", range(100, 103)])
+def test_seeds_may_begin_anywhere(study, seeds):
+    runs = Plan(load_study(study, {"seeds": seeds})).runs
+    assert [run.trial.seed for run in runs[:4]] == [100, 101, 102, 100]
+    assert "--seed 102" in runs[2].command
+
+
+def test_another_model_shares_no_key_of_a_method_that_asks_it(monkeypatch):
+    asker = {"id": "llm_repair_over_kernel_whca", "set": {"backend": "openai"}}
+    flags = {"scenarios": "corridor", "methods": ["kernel_pibt", asker], "seeds": 1}
+    monkeypatch.setenv("PALACE_LLM_URL", "http://127.0.0.1:1/v1")  # a plan calls no server
+    monkeypatch.setenv("PALACE_LLM_MODEL", "small")
+    before = keys_of(**flags)
+    monkeypatch.setenv("PALACE_LLM_API_KEY", "made-up")
+    assert keys_of(**flags) == before
+    monkeypatch.setenv("PALACE_LLM_MODEL", "large")
+    assert [old == new for old, new in zip(before, keys_of(**flags), strict=True)] == [True, False]
+
+
+def test_the_order_of_a_set_is_no_part_of_a_key():
+    def keys(members):
+        class Picky(palace_gym.Kernel):
+            favourites = (set(members),)
+
+        palace_gym.register_method("picky", Picky)
+        return keys_of(scenarios="corridor", methods="picky", seeds=1)
+
+    assert list({0, 8}) != list({8, 0})  # they share a slot, so the first in comes first
+    assert keys([0, 8]) == keys([8, 0]) != keys([0, 16])
+
+
 def test_the_tour_takes_every_built_in_method():
     plan = Plan(load_study("tour", {"seeds": 1}))
     assert [variant.method for variant in plan.variants] == list(BUILT_IN)
@@ -93,6 +125,9 @@ def test_a_change_in_what_a_plugin_imports_changes_its_methods_keys():
     [
         ("seeds: 2", "seed: 2", "line 9, seed: unknown key 'seed'. Did you mean 'seeds'?"),
         ("seeds: 2", "seeds: 0", "line 9"),
+        ("seeds: 2", "seeds: 9..3", "100..109"),
+        ("seeds: 2", "max_seeds: 20", "it limits `--seeds auto`"),
+        ("seeds: 2", "margin: 5", "line 9, margin"),
         ("seeds: 2", "seeds: 100000", "over the limit"),
         ("seeds: 2", "metric: thruput", "Did you mean 'throughput'?"),
         ("seeds: 2", "baseline: w2", "Did you mean 'w20'?"),

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from palace_gym.cli.console import if_interrupted, notice
-from palace_gym.cli.options import Agents, AsJson, Faults, Map, Settings, Steps
+from palace_gym.cli.options import Agents, AsJson, Faults, Force, Map, Settings, Steps
 
 
 def _number(help: str) -> Any:
@@ -30,6 +30,7 @@ def evolve(
     settings: Settings = None,
     workers: Annotated[int | None, _number("Local processes. By default, one a core.")] = None,
     as_json: AsJson = False,
+    force: Force = False,
 ) -> None:
     """Evolve a genome for group_evolving_experience_sharing."""
     from palace_gym.cli.evolve_output import EvolutionProgress, print_evolved
@@ -40,7 +41,7 @@ def evolve(
 
     keep = max(1, population // 3) if keep is None else keep
     workers = usable_cores() if workers is None else workers
-    course = evolution.Course(generations, population, keep, seeds, seed, metric, test_seeds, workers)
+    course = evolution.Course(generations, population, keep, seeds, seed, metric, test_seeds, workers, force)
     overrides = parse_settings(settings or ())
     loaded = load_scenario(
         scenario, agents=agents, steps=steps, map=map, faults=fault or (), overrides=overrides

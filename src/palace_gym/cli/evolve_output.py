@@ -2,9 +2,10 @@
 
 import shlex
 from pathlib import Path
+from typing import Any
 
 from palace_gym.cli.console import notice, print_json, print_table
-from palace_gym.study.evolution import Course, Evolved, Onlooker
+from palace_gym.study.evolution import Change, Course, Evolved, Onlooker
 from palace_gym.study.evolution_folder import GENOME, Generation
 from palace_gym.study.evolution_scoring import METHOD
 
@@ -24,23 +25,30 @@ class EvolutionProgress(Onlooker):
 
 
 def print_evolved(evolved: Evolved, course: Course, folder: Path, as_json: bool) -> None:
-    measure, difference, file = course.measure, evolved.difference, folder / GENOME
+    change, file = evolved.change, folder / GENOME
     if as_json:
-        figures = {"genome": file, "metric": measure.key, "difference": difference and difference._asdict()}
-        print_json(vars(evolved) | figures)
+        figures = {"genome": file, "generations": evolved.generations, "metric": course.measure.key}
+        figures |= {"test_seeds": 0, "first": None, "evolved": None, "difference": None, "verdict": None}
+        figures |= _as_data(change) if change else {}
+        print_json(figures | {"side_effects": list(map(_as_data, evolved.side_effects))})
         return
-    if difference:
-        change = measure.show_difference(difference.value)
-        if difference.low is not None and difference.high is not None:
-            low, high = map(measure.show_difference, (difference.low, difference.high))
-            is_better = (difference.value > 0) == measure.higher_is_better
-            is_clear = difference.low > 0 or difference.high < 0
-            verdict = ("better" if is_better else "worse") if is_clear else "no clear change"
-            change += f" (95% interval {low} to {high}): {verdict}"
-        print(
-            f"{measure.words} on {evolved.test_seeds} unseen seeds, after {evolved.generations} generations\n"
-        )
-        means = [("first genome", measure.show(evolved.first)), ("evolved", measure.show(evolved.evolved))]
-        print_table([*means, ("difference", change)])
-        print()
+    if changes := [*([change] if change else []), *evolved.side_effects]:
+        print(f"On {course.test_seeds} unseen seeds, after {evolved.generations} generations\n")
+        print_table(map(_as_row, changes), ("", "first genome", "evolved", "difference", "its interval", ""))
+        worse = ", ".join(one.measure.words for one in changes if one.verdict == "worse")
+        print(f"\nWorse than before: {worse}." if worse else "\nNothing is shown to be worse than before.")
     print(f"Use it with: --method {METHOD} --set {shlex.quote(f'method.genome={file}')}")
+
+
+def _as_data(change: Change) -> dict[str, Any]:
+    return {
+        **{"metric": change.measure.key, "test_seeds": change.seeds, "first": change.first},
+        **{"evolved": change.evolved, "difference": change.difference._asdict(), "verdict": change.verdict},
+    }
+
+
+def _as_row(change: Change) -> list[str]:
+    measure = change.measure
+    value, *ends = (measure.show_difference(one) for one in change.difference if one is not None)
+    means = map(measure.show, (change.first, change.evolved))
+    return [measure.words, *means, value, " to ".join(ends) or "–", change.verdict]

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from palace_gym.cli.console import if_interrupted, notice
-from palace_gym.cli.options import Map, RunFolder, Settings, Span, Steps
+from palace_gym.cli.options import Force, Map, RunFolder, Settings, Span, Steps
 
 app = typer.Typer()
 
@@ -28,14 +28,22 @@ def bench(
     faults: Annotated[
         list[str] | None, _option("none,ID", "Each is ID[:INTENSITY]; A+B is both at once.")
     ] = None,
-    seeds: Annotated[int | None, _option("N", "Run seeds 0 to N-1. By default 10.")] = None,
+    seeds: Annotated[
+        str | None, _option("N", "Seeds 0 to N-1; FIRST..LAST; or auto, until all is decided. By default 10.")
+    ] = None,
+    max_seeds: Annotated[int | None, _option("N", "The most that auto runs. By default 100.")] = None,
     agents: Annotated[list[str] | None, _option("N,N", "The fleet sizes to try.")] = None,
     steps: Steps = None,
     map: Map = None,
     settings: Settings = None,
     plugin: Annotated[list[Path] | None, _option("FILE.py", "A file that registers methods.")] = None,
-    metric: Annotated[str | None, _option("KEY", "What the verdict is on. By default, throughput.")] = None,
+    metric: Annotated[
+        str | None, _option("KEY", "What the verdict is on. By default throughput, or service time.")
+    ] = None,
     baseline: Annotated[str | None, _option("METHOD", "Compare with this method, not with the best.")] = None,
+    margin: Annotated[
+        float | None, _option("SHARE", "Within it a method is as good. By default 0.05.")
+    ] = None,
     on_time: Annotated[
         float | None, _option("SHARE", "Of STAT jobs, for sizing a fleet. By default 0.95.")
     ] = None,
@@ -43,6 +51,7 @@ def bench(
     record: Annotated[bool, typer.Option("--record", help="Keep each run's record and replay.")] = False,
     workers: Annotated[int | None, _option("N", "Local processes. By default, one a core.")] = None,
     scheduler: Annotated[str | None, _option("ADDRESS", "Run on this Dask scheduler's workers.")] = None,
+    force: Force = False,
 ) -> None:
     """Compare methods over scenarios, faults and seeds, and write a report."""
     from palace_gym.cli.study_output import StudyProgress, print_findings
@@ -55,6 +64,7 @@ def bench(
         **{key: ",".join(items) for key, items in lists.items() if items},
         **{"seeds": seeds, "steps": steps, "map": map, "set": parse_settings(settings or ()) or None},
         **{"plugins": plugin or None, "metric": metric, "baseline": baseline, "on_time": on_time},
+        **{"margin": margin, "max_seeds": max_seeds},
         **{"time_limit": time_limit, "record": record or None, "workers": workers, "out": out},
     }
     progress = StudyProgress()
@@ -63,15 +73,15 @@ def bench(
         closing(progress),
         redirect_stdout(sys.stderr),
     ):
-        result, findings = conduct(load_study(study, flags), scheduler, progress)
-    print_findings(result, findings)
+        result, findings = conduct(load_study(study, flags), scheduler, progress, force)
+    print_findings(result, findings, progress.said)
     raise typer.Exit(1 if result.failed else 0)
 
 
 @app.command()
-def view(folder: RunFolder, span: Span = None) -> None:
+def view(folder: RunFolder, span: Span = None, force: Force = False) -> None:
     """Write DIR/replay.html, a page that plays a recorded run."""
     from palace_gym.record.reader import Record
     from palace_gym.report.replay_page import write_replay
 
-    print(write_replay(Record(folder), span, notice))
+    print(write_replay(Record(folder), span, notice, force))

@@ -1,6 +1,7 @@
 """A study's progress, and its findings in short."""
 
 import time
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from palace_gym.study.findings import Findings
 
 _SECONDS_BETWEEN_LINES = 15.0  # where there is no terminal to redraw
-_MOST_TABLES = 4
+_MOST_TABLES = 6
 
 
 class StudyProgress(Watcher):
@@ -22,6 +23,7 @@ class StudyProgress(Watcher):
         columns = (BarColumn(), MofNCompleteColumn(), "runs{task.description}", TimeRemainingColumn())
         self._bar = Progress(*columns, console=stderr(), transient=True, redirect_stdout=False)
         self.saved = self._failed = self._total = 0
+        self.said: set[str] = set()
         self._due = time.monotonic() + _SECONDS_BETWEEN_LINES
 
     def on_start(self, saved: int, total: int) -> None:
@@ -31,6 +33,10 @@ class StudyProgress(Watcher):
         self._task = self._bar.add_task("", total=total, completed=saved)
         if self._bar.console.is_terminal:
             self._bar.start()
+
+    def on_more(self, saved: int, total: int) -> None:
+        self.saved, self._total = saved - self._failed, total
+        self._bar.update(self._task, total=total, completed=saved)
 
     def on_run(self, outcome: Outcome) -> None:
         self.saved += outcome.status == OK
@@ -42,16 +48,19 @@ class StudyProgress(Watcher):
             self._due = time.monotonic() + _SECONDS_BETWEEN_LINES
 
     def on_notice(self, text: str) -> None:
-        notice(text)
+        if text not in self.said:
+            notice(text)
+        self.said.add(text)
 
     def close(self) -> None:
         if self._bar.live.is_started:
             self._bar.stop()
 
 
-def print_findings(result: StudyResult, findings: "Findings") -> None:
+def print_findings(result: StudyResult, findings: "Findings", said: Collection[str]) -> None:
+    from palace_gym.study.fleet_verdicts import fleet_verdict
     from palace_gym.study.tables import leaderboard
-    from palace_gym.study.verdicts import condition_words, fleet_verdict
+    from palace_gym.study.verdicts import condition_words, contest_verdict
 
     print(result.verdict)
     shown = findings.contests
@@ -61,10 +70,14 @@ def print_findings(result: StudyResult, findings: "Findings") -> None:
         header, rows = leaderboard(contest)
         print(f"\n{condition_words(contest.group.condition)}")
         print_table(rows, header)
+        if (verdict := contest_verdict(contest)) not in result.verdict:
+            print(verdict)
+    places = {(contest.group.condition.floor, contest.group.condition.fault) for contest in shown}
     for question in findings.fleets:
-        if any(contest.group.condition[::2] == (question.floor, question.fault) for contest in shown):
+        if (question.floor, question.fault) in places:
             print(f"\n{fleet_verdict(question)}")
     hidden = len(findings.contests) - len(shown)
     print(f"\nThe report{f', with {hidden:,} more tables,' if hidden else ''} is {result.folder}/{REPORT}")
     for warning in result.warnings:
-        notice(warning, "warning")
+        if warning not in said:
+            notice(warning, "warning")

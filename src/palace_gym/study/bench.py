@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -9,15 +10,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from palace_gym.errors import InputError
-from palace_gym.files.writing import write_whole
 from palace_gym.scenario.loading import ScenarioLike
 from palace_gym.study.cluster import run_on_cluster
 from palace_gym.study.commands import study_command
+from palace_gym.study.inputs import InputCheck
 from palace_gym.study.ledger import Ledger
 from palace_gym.study.plan import Plan
-from palace_gym.study.pool import run_locally, usable_cores
+from palace_gym.study.pool import LocalPool, usable_cores
 from palace_gym.study.spec import Study, load_study
-from palace_gym.study.trial import OK, Outcome
+from palace_gym.study.trial import OK, Outcome, Trial
 
 if TYPE_CHECKING:
     from palace_gym.study.findings import Findings
@@ -41,6 +42,9 @@ class Watcher:
     def on_start(self, saved: int, total: int) -> None:
         """Of all its runs, these many were saved before."""
 
+    def on_more(self, saved: int, total: int) -> None:
+        """`--seeds auto` has added runs."""
+
     def on_run(self, outcome: Outcome) -> None:
         """A run has ended and is saved."""
 
@@ -55,7 +59,7 @@ def bench(
     scenarios: ScenarioLike | Sequence[ScenarioLike] | None = None,
     methods: Sequence[str | Mapping[str, Any]] | None = None,
     faults: Sequence[Any] | None = None,
-    seeds: int | None = None,
+    seeds: int | range | str | None = None,
     agents: int | Sequence[int] | None = None,
     steps: int | None = None,
     map: PathLike | None = None,
@@ -63,11 +67,14 @@ def bench(
     plugins: PathLike | Sequence[PathLike] | None = None,
     metric: str | None = None,
     baseline: str | None = None,
+    margin: float | None = None,
+    max_seeds: int | None = None,
     on_time: float | None = None,
     time_limit: float | None = None,
     record: bool | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    force: bool = False,
 ) -> StudyResult:
     """Compare methods. The keywords are `palace bench`'s flags; without `out` nothing is kept.
 
@@ -77,11 +84,11 @@ def bench(
         **{"scenarios": scenarios, "methods": methods, "faults": faults, "seeds": seeds, "agents": agents},
         **{"steps": steps, "map": map, "set": overrides, "plugins": plugins, "metric": metric},
         **{"baseline": baseline, "on_time": on_time, "time_limit": time_limit, "record": record},
-        **{"workers": workers, "out": out},
+        **{"margin": margin, "max_seeds": max_seeds, "workers": workers, "out": out},
     }
     loaded = load_study(study, flags)
     if loaded.spec.out:
-        return conduct(loaded, scheduler, Watcher())[0]
+        return conduct(loaded, scheduler, Watcher(), force)[0]
     if loaded.spec.record:
         raise InputError("record: the records need a folder. Name one with `out`.")
     with tempfile.TemporaryDirectory() as scratch:
@@ -89,48 +96,91 @@ def bench(
     return replace(result, folder=None)
 
 
-def conduct(study: Study, scheduler: str | None, watcher: Watcher) -> tuple[StudyResult, "Findings"]:
+def conduct(
+    study: Study, scheduler: str | None, watcher: Watcher, force: bool = False
+) -> tuple[StudyResult, "Findings"]:
     if not study.spec.out:
         raise InputError("--out is missing. Name a folder for the results; the same folder resumes.")
     if scheduler and "workers" in study.flags:
         raise InputError("--workers and --scheduler: a cluster has workers of its own. Give only one.")
     folder = study.path(study.spec.out, "out")
     plan = Plan(study, folder)
-    ledger = Ledger(folder)
-    for name, text in plan.built_in_code.items():
-        write_whole(folder / name, text)
+    ledger = Ledger(folder, force)
     for notice in plan.notices:
         watcher.on_notice(notice)
-    outcomes = _run_all(plan, ledger, scheduler, watcher)
+    with closing(_Runner(plan, ledger, scheduler, watcher)) as runner:
+        runner.catch_up()
+        # SciPy's statistics and Matplotlib take a second to load, which bad input should not wait for.
+        from palace_gym.study.publishing import judge, publish
 
-    # SciPy's statistics and Matplotlib take a second to load, which bad input should not wait for.
-    from palace_gym.study.publishing import publish
-
+        rows, findings = judge(plan, runner.outcomes, ledger)
+        while plan.extend(findings.seeds_wanted()):
+            runner.catch_up()
+            rows, findings = judge(plan, runner.outcomes, ledger)
+    if others := len(ledger.keys() - runner.outcomes.keys()):
+        watcher.on_notice(
+            f"{others:,} saved runs are of other seeds, settings, plug-ins, models or versions. "
+            "They stay in the folder, and out of the tables."
+        )
     command = study_command(study.name, study.flags, str(folder))
-    findings, rows, summary, (verdict, *warnings) = publish(plan, outcomes, ledger, command)
+    verdict, warnings, summary, kept = publish(plan, rows, findings, ledger, command, force)
+    if kept:
+        watcher.on_notice(kept)
     failed = sum(row["status"] != OK for row in rows)
     return StudyResult(verdict, rows, summary, warnings, failed, folder), findings
 
 
-def _run_all(plan: Plan, ledger: Ledger, scheduler: str | None, watcher: Watcher) -> dict[str, Outcome]:
-    trials = {run.trial.key: run.trial for run in plan.runs}
-    outcomes = {key: saved for key, trial in trials.items() if (saved := ledger.finished(trial))}
-    if others := len(ledger.keys() - trials.keys()):
-        watcher.on_notice(
-            f"{others:,} saved runs are of other settings, scenarios, plug-ins or versions. "
-            "They stay in the folder, and out of the tables."
-        )
-    watcher.on_start(len(outcomes), len(trials))
-    due = [trial for key, trial in trials.items() if key not in outcomes]
-    if not due:
-        return outcomes
-    if scheduler:
-        stream = run_on_cluster(due, scheduler, watcher.on_notice)
-    else:
-        stream = run_locally(due, min(len(due), plan.spec.workers or usable_cores()))
-    with closing(stream):
-        for trial, outcome in stream:
-            ledger.save(trial, outcome)
-            outcomes[trial.key] = replace(outcome, files={})
-            watcher.on_run(outcome)
-    return outcomes
+class _Runner:
+    """Has an outcome for each run of the plan, saved or new. Its workers last from one look to the next."""
+
+    def __init__(self, plan: Plan, ledger: Ledger, scheduler: str | None, watcher: Watcher) -> None:
+        self._plan, self._ledger, self._scheduler, self._watcher = plan, ledger, scheduler, watcher
+        self._pool = LocalPool(plan.spec.workers or usable_cores())
+        self._inputs = InputCheck(plan.plugins)
+        self.outcomes: dict[str, Outcome] = {}
+
+    def catch_up(self) -> None:
+        tell = self._watcher.on_more if self.outcomes else self._watcher.on_start
+        trials = {run.trial.key: run.trial for run in self._plan.runs}
+        self._take_saved([trial for key, trial in trials.items() if key not in self.outcomes])
+        tell(len(self.outcomes), len(trials))
+        if due := [trial for key, trial in trials.items() if key not in self.outcomes]:
+            self._make(due)
+        self._mark_mixed()
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def _take_saved(self, trials: Sequence[Trial]) -> None:
+        changed: set[Path] = set()
+        for trial in trials:
+            if saved := self._ledger.finished(trial):
+                files = self._inputs.changed(saved.inputs)
+                changed.update(files)
+                if not files:
+                    self.outcomes[trial.key] = saved
+        for file in sorted(changed):
+            self._watcher.on_notice(f"{file} has changed, so the runs that read it are made again.")
+
+    def _make(self, due: Sequence[Trial]) -> None:
+        if self._scheduler:
+            stream = run_on_cluster(due, self._scheduler, self._watcher.on_notice)
+        else:
+            stream = self._pool.run(due)
+        with closing(stream):
+            for trial, outcome in stream:
+                self._ledger.save(trial, outcome)
+                self.outcomes[trial.key] = replace(outcome, files={})
+                self._watcher.on_run(outcome)
+
+    def _mark_mixed(self) -> None:
+        """A file may change while the study runs, or differ between machines."""
+        versions = defaultdict(set)
+        for outcome in self.outcomes.values():
+            for name, digest in outcome.inputs.items():
+                versions[name].add(digest)
+        for key, outcome in self.outcomes.items():
+            mixed = [name for name in outcome.inputs if len(versions[name]) > 1]
+            if mixed and outcome.is_sound:
+                why = f"{self._inputs.path(mixed[0])} was not the same in all runs. Give the command again."
+                self.outcomes[key] = replace(outcome, warnings=(*outcome.warnings, why), not_ranked=(why,))

@@ -58,11 +58,13 @@ def study_command(name: str | None, flags: Mapping[str, Any], out: str) -> str:
                 keywords = "".join(f"{key}={_literal(value)}, " for key, value in given.items())
                 return f"palace_gym.bench({f'{name!r}, ' if name else ''}{keywords}out={out!r})"
             value = ",".join(map(str, value))
+        elif key == "seeds" and isinstance(value, range):
+            value = f"{value[0]}..{value[-1]}"
         line["plugin" if key == "plugins" else key] = value
     return command_line(["bench", *([name] if name else [])], line | {"out": out})
 
 
 def _literal(value: Any) -> str:
-    if isinstance(value, list | tuple | range):
+    if isinstance(value, list | tuple):
         return f"[{', '.join(map(_literal, value))}]"
     return repr(os.fspath(value) if isinstance(value, os.PathLike) else value)

@@ -14,15 +14,21 @@ from palace_gym.methods.local.evolution.genome import Genome, zone_weights
 from palace_gym.methods.local.evolution.method import EvolvingGroups
 from palace_gym.methods.parameters import configure
 from palace_gym.scenario.scenario import Scenario
+from palace_gym.study.differences import difference, holm
 from palace_gym.study.evolution_breeding import founders, next_generation
 from palace_gym.study.evolution_folder import Checkpoint, Generation, Scored, resume, save
 from palace_gym.study.evolution_scoring import Arena
 from palace_gym.study.luggage import installation
-from palace_gym.study.measures import Measure, measure_named
-from palace_gym.study.statistics import Estimate, paired_test
+from palace_gym.study.measures import MEASURES, Measure, measure_named
+from palace_gym.study.statistics import ALPHA, Estimate
 
 FIRST_TRAINING_SEED = 1_000_000  # so the low seeds, which `run` and `bench` use, are unseen
 _TIMINGS = ("cpu_seconds", "planning_seconds")
+# An evolution serves one metric, and may pay for it with these.
+_WATCHED = (
+    *("throughput", "service_time_mean", "service_time_p95", "service_time_mean_stat", "on_time_rate"),
+    *("on_time_rate_stat", "on_time_rate_urgent", "on_time_rate_routine", "violations", "fairness_gini"),
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,7 @@ class Course:
     metric: str = "throughput"
     test_seeds: int = 20
     workers: int = 1
+    force: bool = False
 
     def __post_init__(self) -> None:
         limits = {"generations": (1, 10_000), "population": (2, 10_000), "keep": (1, self.population - 1)}
@@ -54,13 +61,23 @@ class Course:
 
 
 @dataclass(frozen=True)
+class Change:
+    """In one metric, from the first genome to the evolved one, on unseen seeds."""
+
+    measure: Measure
+    seeds: int  # on which it was defined for both
+    first: float
+    evolved: float
+    difference: Estimate
+    verdict: str  # better, worse or undecided
+
+
+@dataclass(frozen=True)
 class Evolved:
     genome: Genome
     generations: int
-    test_seeds: int  # unseen ones, on which the metric was defined for both genomes
-    first: float | None = None  # the means on those
-    evolved: float | None = None
-    difference: Estimate | None = None
+    change: Change | None = None  # in the metric that was evolved
+    side_effects: tuple[Change, ...] = ()  # the other metrics that are shown to be better or worse
 
 
 class Onlooker:
@@ -77,7 +94,7 @@ def evolve(scenario: Scenario, folder: Path, course: Course, onlooker: Onlooker 
     """Go on from the folder's checkpoint if it has one, then test the best genome against the first."""
     onlooker, (first, zones) = onlooker or Onlooker(), _origin(scenario)
     checkpoint = resume(
-        folder, Checkpoint(terms=_terms(scenario, first, course), installation=installation())
+        folder, Checkpoint(terms=_terms(scenario, first, course), installation=installation()), course.force
     )
     if checkpoint.generations:
         onlooker.on_notice(f"resuming: {len(checkpoint.generations):,} generations are already saved.")
@@ -85,7 +102,7 @@ def evolve(scenario: Scenario, folder: Path, course: Course, onlooker: Onlooker 
             onlooker.on_notice(
                 "another version made them, so the rest may differ from an unbroken evolution."
             )
-        save(folder, checkpoint)  # it may have been stopped between two files
+        save(folder, checkpoint, course.force)  # it may have been stopped between two files
     with closing(Arena(scenario, course.workers)) as arena:
         for number in range(len(checkpoint.generations), course.generations):
             # A generation's draws depend on its number alone, so a checkpoint needs no generator.
@@ -101,7 +118,7 @@ def evolve(scenario: Scenario, folder: Path, course: Course, onlooker: Onlooker 
             scored = [Scored(member=one, scores=own) for one, own in zip(members, scores, strict=True)]
             generation = Generation(seeds=seeds, ranking=_ranked(scored, course))
             checkpoint = checkpoint.model_copy(update={"generations": (*checkpoint.generations, generation)})
-            save(folder, checkpoint)
+            save(folder, checkpoint, course.force)
             onlooker.on_generation(number, generation)
         return _tested(arena, first, checkpoint, course)
 
@@ -143,10 +160,30 @@ def _ranked(scored: list[Scored], course: Course) -> tuple[Scored, ...]:
 def _tested(arena: Arena, first: Genome, checkpoint: Checkpoint, course: Course) -> Evolved:
     best, count = checkpoint.generations[-1].ranking[0].member.genome, len(checkpoint.generations)
     if not course.test_seeds:
-        return Evolved(best, count, 0)
-    pairs = np.array(_scores(arena, [first, best], list(range(course.test_seeds)), course), float)
-    before, after = pairs[:, ~np.isnan(pairs).any(axis=0)]
-    if not len(before):
-        return Evolved(best, count, 0)
-    means = float(before.mean()), float(after.mean())
-    return Evolved(best, count, len(before), *means, paired_test(after, before).difference)
+        return Evolved(best, count)
+    before, after = arena.play([first, best], range(course.test_seeds))
+    main = _changes(before, after, [course.measure])
+    others = _changes(before, after, [MEASURES[key] for key in _WATCHED if key != course.measure.key])
+    shown = tuple(change for change in others if change.verdict != "undecided")
+    return Evolved(best, count, main[0] if main else None, shown)
+
+
+def _changes(
+    before: list[dict[str, Any]], after: list[dict[str, Any]], measures: list[Measure]
+) -> list[Change]:
+    """Corrected for the number of measures."""
+    samples = {}
+    for measure in measures:
+        pairs = np.array([[run.get(measure.key) for run in runs] for runs in (before, after)], float)
+        pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]
+        if pairs.size:
+            samples[measure] = pairs
+    differences = [difference(evolved, first) for first, evolved in samples.values()]
+    corrections = holm([found.p for found in differences])
+    changes = []
+    for measure, found, corrected in zip(samples, differences, corrections, strict=True):
+        is_better = (found.value > 0) == measure.higher_is_better
+        verdict = "undecided" if corrected.p > ALPHA else "better" if is_better else "worse"
+        first, evolved = samples[measure].mean(axis=1).tolist()
+        changes.append(Change(measure, found.pairs, first, evolved, found.interval(corrected.level), verdict))
+    return changes

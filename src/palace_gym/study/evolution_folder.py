@@ -9,7 +9,7 @@ import yaml
 from palace_gym.errors import InputError
 from palace_gym.files.schema import Schema, check_format, validate
 from palace_gym.files.text import read_text
-from palace_gym.files.writing import write_whole
+from palace_gym.files.writing import write_output, write_whole
 from palace_gym.files.yaml_file import Source
 from palace_gym.record.writer import check_vacant, seal_of
 from palace_gym.study.evolution_breeding import Member
@@ -40,42 +40,52 @@ class Checkpoint(Schema):
     generations: tuple[Generation, ...] = ()
 
 
-def resume(folder: Path, fresh: Checkpoint) -> Checkpoint:
-    """What the folder holds of this same evolution."""
+def resume(folder: Path, fresh: Checkpoint, force: bool) -> Checkpoint:
+    """What the folder holds of this same evolution. With `force`, whatever else it holds gives way."""
     path = folder / CHECKPOINT
     if not path.is_file():
-        check_vacant(folder)
+        if not (force and folder.is_dir()):
+            check_vacant(folder)
         return fresh
-    damaged = InputError(f"{path} is truncated or altered. Restore it from a copy, or use a new folder.")
-    try:
-        data = dict(json.loads(read_text(path)))
-    except (ValueError, TypeError, RecursionError):
-        raise damaged from None
+    data = _read(path)
     check_format(data, CHECKPOINT_FORMAT, Source(str(path)))
-    if data.pop("seal", None) != seal_of(data):
-        raise damaged
-    saved = validate(Checkpoint, data, Source(str(path)))
-    for key, value in fresh.terms.items():
-        if saved.terms.get(key) != value:
-            other = (
-                "another scenario, or other settings"
-                if key == "scenario"
-                else f"--{key} {saved.terms.get(key)}"
-            )
-            raise InputError(
-                f"--out {folder}: its evolution began with {other}. Repeat that, or use a new folder."
-            )
-    return saved
+    problem = f"{path} is truncated or altered. Restore it from a copy"
+    if data.pop("seal", None) == seal_of(data):
+        saved = validate(Checkpoint, data, Source(str(path)))
+        key = next((key for key, value in fresh.terms.items() if saved.terms.get(key) != value), None)
+        if key is None:
+            return saved
+        other = (
+            "another scenario, or other settings" if key == "scenario" else f"--{key} {saved.terms.get(key)}"
+        )
+        problem = f"--out {folder}: its evolution began with {other}. Repeat that"
+    if not force:
+        raise InputError(f"{problem}, use a new folder, or start afresh with --force.")
+    return fresh
 
 
-def save(folder: Path, checkpoint: Checkpoint) -> None:
+def save(folder: Path, checkpoint: Checkpoint, force: bool) -> None:
     data = checkpoint.model_dump(mode="json")
     write_whole(folder / CHECKPOINT, json.dumps(data | {"seal": seal_of(data)}) + "\n")
-    if checkpoint.generations:
-        best = checkpoint.generations[-1].ranking[0].member
-        heading = f"# Genome {best.id}, the best of generation {len(checkpoint.generations) - 1}.\n"
-        write_whole(folder / GENOME, heading + yaml.safe_dump(best.genome.to_dict(), sort_keys=False))
-        write_whole(folder / LOG, "".join(json.dumps(line) + "\n" for line in _log(checkpoint)))
+    if not checkpoint.generations:
+        return
+    best = checkpoint.generations[-1].ranking[0].member
+    heading = f"# Genome {best.id}, the best of generation {len(checkpoint.generations) - 1}.\n"
+    files = {
+        folder / GENOME: heading + yaml.safe_dump(best.genome.to_dict(), sort_keys=False),
+        folder / LOG: "".join(json.dumps(line) + "\n" for line in _log(checkpoint)),
+    }
+    for path, text in files.items():
+        # A file that the checkpoint gives exactly holds no edit, whichever release wrote it.
+        write_output(path, text, force or (path.is_file() and path.read_bytes() == text.encode()))
+
+
+def _read(path: Path) -> dict[str, Any]:
+    """Nothing, if it is damaged."""
+    try:
+        return dict(json.loads(read_text(path)))
+    except (ValueError, TypeError, RecursionError):
+        return {}
 
 
 def _log(checkpoint: Checkpoint) -> list[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any
 
 from palace_gym.errors import MethodError
@@ -13,7 +13,7 @@ from palace_gym.scenario.loading import load_scenario
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.runs import run
 from palace_gym.study.luggage import Luggage, installation
-from palace_gym.study.pool import Worker
+from palace_gym.study.pool import LocalPool
 from palace_gym.study.trial import OK, Trial
 
 METHOD = "group_evolving_experience_sharing"
@@ -27,40 +27,33 @@ class Arena:
     def __init__(self, scenario: Scenario, workers: int) -> None:
         self._parameters = scenario.spec.method
         self._scenario = load_scenario(scenario, overrides={"method": {}})
-        self._workers = [Worker() for _ in range(workers if workers > 1 else 0)]
-        self._resolved = json.dumps(self._scenario.to_dict()) if self._workers else ""
+        self._pool = LocalPool(workers) if workers > 1 else None
+        self._resolved = json.dumps(self._scenario.to_dict()) if self._pool else ""
 
     def play(self, genomes: Sequence[Genome], seeds: Sequence[int]) -> list[list[_Metrics]]:
         """[genome][seed]."""
         runs = [(self._parameters | {"genome": each.to_dict()}, seed) for each in genomes for seed in seeds]
-        results = self._in_workers(runs) if self._workers else [self._here(*each) for each in runs]
+        results = self._in_workers(self._pool, runs) if self._pool else [self._here(*each) for each in runs]
         return [results[first : first + len(seeds)] for first in range(0, len(runs), len(seeds))]
 
     def close(self) -> None:
-        for worker in self._workers:
-            worker.close()
+        if self._pool:
+            self._pool.close()
 
     def _here(self, parameters: dict[str, Any], seed: int) -> _Metrics:
         return run(self._scenario, configure(EvolvingGroups, parameters), seed).metrics
 
-    def _in_workers(self, runs: list[tuple[dict[str, Any], int]]) -> list[_Metrics]:
-        idle = list(self._workers)
-
-        def attempt(parameters: dict[str, Any], seed: int) -> _Metrics:
-            scenario, worker = (self._scenario.name, self._resolved), idle.pop()
-            trial = Trial(
-                "", *scenario, METHOD, json.dumps(parameters), seed, Luggage(), installation(), None, False
-            )
-            try:
-                outcome = worker.run(trial)
-            finally:
-                idle.append(worker)
+    def _in_workers(self, pool: LocalPool, runs: list[tuple[dict[str, Any], int]]) -> list[_Metrics]:
+        trial = Trial(
+            "", self._scenario.name, self._resolved, METHOD, "", 0, Luggage(), installation(), None, False
+        )
+        trials = [
+            replace(trial, key=str(number), parameters=json.dumps(parameters), seed=seed)
+            for number, (parameters, seed) in enumerate(runs)
+        ]
+        results = {}
+        for trial, outcome in pool.run(trials):
             if outcome.status != OK:
-                raise MethodError(f"a run on seed {seed} failed: {outcome.error}")
-            return outcome.metrics
-
-        threads = ThreadPoolExecutor(len(idle))
-        try:
-            return list(threads.map(attempt, *zip(*runs, strict=True)))
-        finally:
-            threads.shutdown(wait=False, cancel_futures=True)
+                raise MethodError(f"a run on seed {trial.seed} failed: {outcome.error}")
+            results[trial.key] = outcome.metrics
+        return [results[trial.key] for trial in trials]

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from palace_gym.study.comparison import NOT_RANKED
 from palace_gym.study.findings import Findings, Floor
 from palace_gym.study.fleets import FleetQuestion
 from palace_gym.study.measures import MEASURES, Measure
@@ -96,9 +97,11 @@ def _svg(draw: Callable[[], Figure], salt: str) -> str:
 def _leaderboard(floor: Floor, labels: Sequence[str]) -> Figure:
     contests = [one for fault in floor.faults for one in floor.contests_at(floor.teams[-1], fault)]
     order = [standing.label for standing in floor.main.standings]
-    figure, panels = _ranked_panels(len(contests), order, share_x=not floor.is_one_shot)
+    is_one_measure = len({contest.measure for contest in contests}) == 1
+    figure, panels = _ranked_panels(len(contests), order, share_x=is_one_measure)
     for axes, contest in zip(panels, contests, strict=True):
         estimates = {standing.label: standing.mean for standing in contest.standings}
+        estimates |= dict.fromkeys(contest.labelled(NOT_RANKED))
         _dots(axes, [estimates[label] for label in order], [labels.index(label) for label in order])
         axes.set_title(_shown(fault_words(contest.group.condition.fault)))
         _name_axis(axes.xaxis, contest.measure)
@@ -145,7 +148,8 @@ def _against_agents(floor: Floor, labels: Sequence[str]) -> Figure:
 def _fleet(question: FleetQuestion, labels: Sequence[str]) -> Figure:
     figure = Figure(figsize=(_WIDTH, 3.9), layout="constrained")
     axes = figure.subplots()
-    lines = _curves(axes, {sizing.label: sizing.rates for sizing in question.sizings}, question.sizes, labels)
+    rates = {one.label: {size: fleet.rate for size, fleet in one.fleets.items()} for one in question.sizings}
+    lines = _curves(axes, rates, question.sizes, labels)
     lines[f"target, {question.target * 100:g}%"] = axes.axhline(
         question.target, color=_INK, linewidth=1, linestyle=(0, (4, 3))
     )

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from palace_gym.study import statistics
-from palace_gym.study.comparison import Contest, Group, Row, compare, group_rows, paired
+from palace_gym.study.comparison import Contest, Question, compare, seeds_wanted
 from palace_gym.study.fleets import FleetQuestion, size_fleets
-from palace_gym.study.measures import Measure
+from palace_gym.study.groups import Group, Row, group_rows, paired
 from palace_gym.study.plan import Condition
 from palace_gym.study.spec import NO_FAULT
 from palace_gym.study.statistics import Estimate
@@ -50,6 +50,8 @@ class Floor:
         """As a share of what the same method did on the same seeds without the fault."""
         if fault == NO_FAULT or (agents, NO_FAULT) not in self.groups or self.is_one_shot:
             return None
+        if any(self.groups[agents, one].why_meaningless(label) for one in (fault, NO_FAULT)):
+            return None
         if (label, agents, fault) not in self._kept:
             samples = (self.groups[agents, one].sample(label, "throughput") for one in (fault, NO_FAULT))
             self._kept[label, agents, fault] = statistics.ratio_of_means(*paired(*samples))
@@ -63,7 +65,7 @@ class Floor:
 @dataclass(frozen=True)
 class Findings:
     labels: list[str]
-    baseline: str | None
+    question: Question
     contests: list[Contest]
     floors: list[Floor]
     fleets: list[FleetQuestion]
@@ -72,14 +74,29 @@ class Findings:
     def groups(self) -> list[Group]:
         return [group for floor in self.floors for group in floor.groups.values()]
 
+    def seeds_wanted(self) -> dict[tuple[Condition, str], int]:
+        """For `auto`: by condition and label, the seeds of the next look at what is undecided."""
+        looks = self.question.looks
+        asks = [
+            (contest.group, label, seeds)
+            for contest in self.contests
+            for label, seeds in seeds_wanted(contest, looks)
+        ]
+        # All methods go on together here, or one would pass for the best by having run the most.
+        for group, seeds in (ask for fleets in self.fleets for ask in fleets.seeds_wanted(looks)):
+            asks += [(group, label, seeds) for label in group.rows if not group.failures(label)]
+        wanted: dict[tuple[Condition, str], int] = {}
+        for group, label, seeds in asks:
+            if seeds > len(group.tried(label)):
+                wanted[group.condition, label] = max(seeds, wanted.get((group.condition, label), 0))
+        return wanted
 
-def analyse(
-    rows: Sequence[tuple[Condition, Row]], measure: Measure | None, baseline: str | None, on_time: float
-) -> Findings:
+
+def analyse(rows: Sequence[tuple[Condition, Row]], question: Question) -> Findings:
     groups = group_rows(rows)
-    contests = compare(groups, measure, baseline)
+    contests = [contest for group in groups for contest in compare(group, question)]
     floors = [
         Floor(name, [contest for contest in contests if contest.group.condition.floor == name])
         for name in dict.fromkeys(group.condition.floor for group in groups)
     ]
-    return Findings(list(groups[0].rows), baseline, contests, floors, size_fleets(groups, on_time))
+    return Findings(list(groups[0].rows), question, contests, floors, size_fleets(groups, question))

@@ -1,6 +1,7 @@
 """The code that travels with the work, so that a worker needs nothing from the caller's disk."""
 
 import hashlib
+import io
 import pickle
 import re
 import sys
@@ -9,6 +10,7 @@ from functools import cache
 from importlib.metadata import entry_points, version
 from pathlib import Path
 from types import ModuleType
+from typing import Any, NamedTuple
 
 import cloudpickle
 
@@ -19,6 +21,7 @@ from palace_gym.methods.registry import ENTRY_POINTS, card_of, register_method, 
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _CANNOT_CHANGE_A_RUN = ("cli", "report", "study")
+_MAKES_THE_RUNS = _PACKAGE / "study" / "worker.py"
 _CLASS_TICKET = re.compile(rb"\x8c\x20[0-9a-f]{32}")  # cloudpickle draws one for each class, at random
 
 
@@ -28,14 +31,29 @@ class Plugin:
     files: tuple[tuple[str, bytes], ...]  # itself first, then what it imported from its own folder
 
 
+class Pickled(NamedTuple):
+    """A method that was registered in the caller's own code."""
+
+    id: str
+    data: bytes
+    fingerprint: str  # the same in every process, which `data` is not
+
+
+class _OrderlyPickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """For fingerprints: a set's order differs from process to process."""
+
+    def persistent_id(self, value: object) -> object:
+        return sorted(value, key=_order) if isinstance(value, set | frozenset) else None
+
+
 @dataclass(frozen=True)
 class Luggage:
     plugins: tuple[Plugin, ...] = ()
-    methods: tuple[tuple[str, bytes], ...] = ()  # those registered in the caller's own code, pickled
+    methods: tuple[Pickled, ...] = ()
 
     def fingerprint(self, method: str) -> str:
         sources = [plugin.files for plugin in self.plugins]
-        pickled = _CLASS_TICKET.sub(b"", dict(self.methods).get(method, b""))
+        pickled = [one.fingerprint for one in self.methods if one.id == method]
         return hashlib.sha256(repr((sources, pickled)).encode()).hexdigest()
 
     def unpack(self, folder: Path) -> None:
@@ -49,7 +67,7 @@ class Luggage:
                     (home / name).write_bytes(content)
                 sys.path.insert(0, str(home))
             load_plugin(home / plugin.files[0][0])
-        for id, pickled in self.methods:
+        for id, pickled, _ in self.methods:
             factory, card, _ = pickle.loads(pickled)
             register_method(id, factory, card=card)
 
@@ -69,7 +87,7 @@ def pack_plugin(path: Path) -> Plugin:
     return Plugin(str(path), tuple((f.relative_to(path.parent).as_posix(), f.read_bytes()) for f in files))
 
 
-def pack_method(id: str) -> tuple[str, bytes]:
+def pack_method(id: str) -> Pickled:
     """The caller's own modules go by value: a worker could not import them.
 
     An installed package's version goes along, so that it is part of the fingerprint.
@@ -85,7 +103,8 @@ def pack_method(id: str) -> tuple[str, bytes]:
     for module in own.values():
         cloudpickle.register_pickle_by_value(module)
     try:
-        return id, cloudpickle.dumps((registrations[id].factory, card.to_dict(), packages))
+        method = (registrations[id].factory, card.to_dict(), packages)
+        return Pickled(id, cloudpickle.dumps(method), _fingerprint(method))
     except Exception as error:
         raise InputError(
             f"method '{id}': it cannot be sent to a worker ({error}). Put it in a file, and give that "
@@ -108,9 +127,21 @@ def installation() -> str:
         f for f in _PACKAGE.rglob("*.py") if f.relative_to(_PACKAGE).parts[0] not in _CANNOT_CHANGE_A_RUN
     ]
     policies = sorted(shipped("policies")["default"].parent.rglob("*.yaml"), key=Path.as_posix)
-    for file in (*sorted(files, key=Path.as_posix), *policies):
+    for file in (*sorted(files, key=Path.as_posix), _MAKES_THE_RUNS, *policies):
         digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
     return ", ".join([*map(" ".join, versions().items()), f"source {digest.hexdigest()[:12]}"])
+
+
+def _fingerprint(value: object) -> str:
+    stream = io.BytesIO()
+    _OrderlyPickler(stream).dump(value)
+    return hashlib.sha256(_CLASS_TICKET.sub(b"", stream.getvalue())).hexdigest()
+
+
+def _order(member: Any) -> str:
+    if isinstance(member, frozenset):
+        return repr(sorted(map(_order, member)))
+    return repr([*map(_order, member)] if isinstance(member, tuple) else member)
 
 
 def _own_file(module: object) -> Path | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from palace_gym.errors import InputError, unknown
 from palace_gym.record.codes import KINDS, PRIORITIES
 
-COST_OVER_BOUND = "cost_over_bound"
+COST_OVER_BOUND, ARRIVAL_RATE = "cost_over_bound", "arrival_rate"  # worked out from a run's metrics
 
 
 class Measure(NamedTuple):

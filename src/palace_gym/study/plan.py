@@ -5,8 +5,9 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,12 +19,15 @@ from palace_gym.files.schema import validate
 from palace_gym.files.text import read_text
 from palace_gym.methods.built_in import BUILT_IN
 from palace_gym.methods.registry import create_method, known_methods, plugin_of
+from palace_gym.methods.repair.endpoint import model_identity
+from palace_gym.methods.repair.method import Repair
 from palace_gym.scenario.faults import full_id, parse_fault
 from palace_gym.scenario.loading import ScenarioLike, load_scenario
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.study.commands import as_yaml, command_line, plain
 from palace_gym.study.luggage import Luggage, installation, pack_method, pack_plugin
 from palace_gym.study.measures import measure_named
+from palace_gym.study.seeds import AUTO, looks_up_to
 from palace_gym.study.spec import ALL_METHODS, MAX_RUNS, NO_FAULT, MethodSpec, Study, load_study
 from palace_gym.study.trial import Trial
 
@@ -47,6 +51,8 @@ class Condition(NamedTuple):
     agents: int
     fault: str
     is_one_shot: bool = False
+    fault_ids: tuple[str, ...] = ()
+    has_arrivals: bool = False  # its jobs come at their own pace, and not as others are finished
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,15 @@ class Run:
     label: str
     trial: Trial
     command: str
+
+
+class Series(NamedTuple):
+    """The runs of one method on one scenario under one condition."""
+
+    condition: Condition
+    label: str
+    seeds: range  # under `auto`, those of the first look
+    run: Callable[[int], Run]  # on a seed
 
 
 class Plan:
@@ -70,19 +85,41 @@ class Plan:
         self.faults = dict(self._faults(number, given) for number, given in enumerate(self.spec.faults))
         self.notices: list[str] = []
         self.built_in_code: dict[str, str] = {}
-        self.runs: list[Run] = []
+        self.looks = looks_up_to(self.spec.max_seeds) if self.spec.seeds == AUTO else ()
+        self.series: list[Series] = []
         self._floors: dict[str, str] = {}
         self._check_choices()
         scenarios = study.scenarios()
         teams: list[int | None] = [*sorted(set(self.spec.agents))] or [None]
         cases = len(scenarios) * len(teams) * len(self.faults)
-        runs = cases * len(self.variants) * (self.spec.seeds or 1)
+        runs = cases * len(self.variants) * (self.looks[-1] if self.looks else len(self.spec.seeds or [0]))
         refuse_over(runs, MAX_RUNS, "runs", study.name or "the study")
         names = [given.name for given in scenarios if isinstance(given, Scenario)]
         if len(set(names)) < len(names):
             raise InputError("scenarios: two that were built in code share a name. Give each its own.")
         for scenario, agents, fault in product(scenarios, teams, self.faults):
-            self.runs += self._runs_of(scenario, agents, fault)
+            self.series += self._series_of(scenario, agents, fault)
+        # Several one-shot files are paired by file, so more seeds would settle nothing.
+        files = Counter((series.condition, series.label) for series in self.series)
+        if self.looks:
+            self.series = [
+                series._replace(seeds=range(1)) if files[series.condition, series.label] > 1 else series
+                for series in self.series
+            ]
+
+    @property
+    def runs(self) -> list[Run]:
+        return [series.run(seed) for series in self.series for seed in series.seeds]
+
+    def extend(self, wanted: Mapping[tuple[Condition, str], int]) -> bool:
+        """Raise the seeds of these conditions and labels to the counts given. Returns whether any rose."""
+        before = self.series
+        self.series = [
+            series._replace(seeds=range(count)) if count > len(series.seeds) else series
+            for series in before
+            for count in [wanted.get((series.condition, series.label), 0)]
+        ]
+        return self.series != before
 
     def _variants(self) -> list[Variant]:
         variants = []
@@ -135,7 +172,7 @@ class Plan:
             )
         return "+".join(map(_fault_label, faults)) or NO_FAULT, faults
 
-    def _runs_of(self, given: ScenarioLike, agents: int | None, fault: str) -> Iterator[Run]:
+    def _series_of(self, given: ScenarioLike, agents: int | None, fault: str) -> Iterator[Series]:
         def load(overrides: Mapping[str, Any]) -> Scenario:
             flags: dict[str, Any] = {"agents": agents, "steps": self.spec.steps, "map": self.map}
             return load_scenario(
@@ -143,26 +180,32 @@ class Plan:
             )
 
         base = load({})
-        self.notices += [notice for notice in base.notices if notice not in self.notices]
-        condition = Condition(self._floor_name(base), base.agents, fault, base.is_one_shot)
-        seeds = self.spec.seeds or (1 if base.is_one_shot else DEFAULT_SEEDS)
+        ids = tuple(keys["id"] for keys in self.faults[fault])
+        condition = Condition(
+            self._floor_name(base), base.agents, fault, base.is_one_shot, ids, _has_arrivals(base)
+        )
+        seeds = range(self.looks[0]) if self.looks else self.spec.seeds
+        seeds = seeds or range(1 if base.is_one_shot else DEFAULT_SEEDS)
         shared = _resolved(base)
         for variant in self.variants:
             scenario = load(variant.overrides) if variant.overrides else base
+            self.notices += [notice for notice in scenario.notices if notice not in self.notices]
             text, digest = _resolved(scenario) if variant.overrides else shared
             parameters = self._parameters(variant, scenario)
             is_known = variant.method in BUILT_IN or variant.method in scenario.policy.kernels
-            code = [installation(), "" if is_known else self.luggage.fingerprint(variant.method)]
-            flags = self._flags(variant, scenario, agents, fault)
+            code = "" if is_known else self.luggage.fingerprint(variant.method)
+            may_ask = not is_known or (
+                BUILT_IN.get(variant.method) is Repair and "backend" in json.loads(parameters)
+            )
+            trial = Trial(
+                *("", base.name, text, variant.method, parameters, 0, self.luggage, installation()),
+                *(self.spec.time_limit, self.spec.record, model_identity() if may_ask else None),
+            )
+            identity = [digest, variant.method, parameters, installation(), code, trial.model]
             words = ["run", self._path_of(given)]
-            for seed in range(seeds):
-                key = _hash(json.dumps([digest, variant.method, parameters, seed, code]))
-                limits = (self.spec.time_limit, self.spec.record)
-                trial = Trial(
-                    key, base.name, text, variant.method, parameters, seed, self.luggage, code[0], *limits
-                )
-                command = command_line(words, {"method": variant.method, "seed": seed} | flags)
-                yield Run(condition, variant.label, trial, command)
+            flags = self._flags(variant, scenario, agents, fault)
+            run = partial(_seeded, Run(condition, variant.label, trial, ""), identity, words, flags)
+            yield Series(condition, variant.label, seeds, run)
 
     def _parameters(self, variant: Variant, scenario: Scenario) -> str:
         if variant.method not in (known := [*known_methods(), *scenario.policy.kernels]):
@@ -219,11 +262,21 @@ class Plan:
 def check_study(path: Path) -> str:
     """A sentence on the study's size, or an InputError. A study that names plug-ins loads them."""
     plan = Plan(load_study(path, {}))
-    conditions = len({run.condition for run in plan.runs})
+    conditions = len({series.condition for series in plan.series})
+    runs = f"{sum(len(series.seeds) for series in plan.series):,} runs{' at first' if plan.looks else ''}"
     return (
-        f"{path} is a valid study: {len(plan.runs):,} runs, "
-        f"of {len(plan.variants):,} methods under {conditions:,} conditions."
+        f"{path} is a valid study: {runs}, of {len(plan.variants):,} methods under {conditions:,} conditions."
     )
+
+
+def _seeded(run: Run, identity: list[Any], words: list[str], flags: dict[str, Any], seed: int) -> Run:
+    trial = replace(run.trial, key=_hash(json.dumps([*identity, seed])), seed=seed)
+    command = command_line(words, {"method": trial.method, "seed": seed} | flags)
+    return replace(run, trial=trial, command=command)
+
+
+def _has_arrivals(scenario: Scenario) -> bool:
+    return not scenario.is_one_shot and not any(one.is_lifelong or one.backlog for one in scenario.jobs)
 
 
 def _resolved(scenario: Scenario) -> tuple[str, str]:

@@ -119,25 +119,29 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def run_locally(trials: Sequence[Trial], count: int) -> Outcomes:
-    """Each trial with its outcome, as it finishes."""
-    workers = [Worker() for _ in range(count)]
-    idle: queue.LifoQueue[Worker] = queue.LifoQueue()
-    for worker in workers:
-        idle.put(worker)
+class LocalPool:
+    """A worker starts its process with its first trial."""
 
-    def attempt(trial: Trial) -> tuple[Trial, Outcome]:
-        worker = idle.get()
+    def __init__(self, count: int) -> None:
+        self._workers = [Worker() for _ in range(count)]
+        self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
+        for worker in self._workers:
+            self._idle.put(worker)
+        self._threads = ThreadPoolExecutor(count)
+
+    def run(self, trials: Sequence[Trial]) -> Outcomes:
+        """Each trial with its outcome, as it finishes."""
+        for future in as_completed(self._threads.submit(self._attempt, trial) for trial in trials):
+            yield future.result()
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in self._workers:
+            worker.close()
+
+    def _attempt(self, trial: Trial) -> tuple[Trial, Outcome]:
+        worker = self._idle.get()
         try:
             return trial, worker.run(trial)
         finally:
-            idle.put(worker)
-
-    threads = ThreadPoolExecutor(count)
-    try:
-        for future in as_completed(threads.submit(attempt, trial) for trial in trials):
-            yield future.result()
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        for worker in workers:
-            worker.close()
+            self._idle.put(worker)

@@ -1,14 +1,18 @@
-"""Writing what a study found into its folder."""
+"""Judging a study's runs, and writing what it found into its folder."""
 
+import hashlib
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from palace_gym.errors import unknown
-from palace_gym.files.writing import write_whole
 from palace_gym.study import tables, verdicts
-from palace_gym.study.comparison import Row
+from palace_gym.study.cautions import cautions
+from palace_gym.study.comparison import Question
+from palace_gym.study.earlier import replace_outputs
 from palace_gym.study.figures import draw_figures
 from palace_gym.study.findings import Findings, analyse
+from palace_gym.study.groups import Row
 from palace_gym.study.ledger import FIGURES, FLEETS, MARKDOWN, REPORT, RESULTS, SUMMARY, Ledger
 from palace_gym.study.measures import MEASURES, measure_named
 from palace_gym.study.plan import Plan
@@ -16,32 +20,53 @@ from palace_gym.study.report_page import report_page
 from palace_gym.study.trial import OK, Outcome
 
 
-def publish(
-    plan: Plan, outcomes: Mapping[str, Outcome], ledger: Ledger, command: str
-) -> tuple[Findings, list[Row], list[Row], list[str]]:
-    """Returns the findings, the rows of the results and of the summary, and the verdict with its cautions."""
-    spec, folder = plan.spec, ledger.folder
-    rows = [tables.row_of(run, outcomes[run.trial.key], ledger.replay_of(run.trial)) for run in plan.runs]
-    write_whole(folder / RESULTS, tables.as_csv(rows))
+class Published(NamedTuple):
+    verdict: str
+    warnings: list[str]
+    summary: list[Row]
+    notice: str | None  # of files that were kept
+
+
+def judge(plan: Plan, outcomes: Mapping[str, Outcome], ledger: Ledger) -> tuple[list[Row], Findings]:
+    """The rows of the results, and what they show."""
+    spec, runs = plan.spec, plan.runs
+    rows = [tables.row_of(run, outcomes[run.trial.key], ledger.replay_of(run.trial)) for run in runs]
     measure = measure_named(spec.metric) if spec.metric else None
     keys = dict.fromkeys(key for row in rows if row["status"] == OK for key in row)
     if measure and keys and measure.key not in keys and measure.key not in MEASURES:
         raise unknown("metric", measure.key, keys, "the runs are saved, but")
-    conditions = [run.condition for run in plan.runs]
-    findings = analyse(list(zip(conditions, rows, strict=True)), measure, spec.baseline, spec.on_time)
-    verdict = [verdicts.headline(findings), *verdicts.cautions(findings)]
+    question = Question(measure, spec.baseline, spec.margin, spec.on_time, plan.looks)
+    return rows, analyse([(run.condition, row) for run, row in zip(runs, rows, strict=True)], question)
+
+
+def publish(
+    plan: Plan, rows: list[Row], findings: Findings, ledger: Ledger, command: str, force: bool
+) -> Published:
+    folder = ledger.folder
+    verdict = [verdicts.headline(findings), *cautions(findings, plan.notices)]
     summary = list(tables.summary_rows(findings))
     figures = draw_figures(findings)
-    files = {SUMMARY: tables.as_csv(summary), MARKDOWN: tables.as_markdown(findings, verdict)}
+    files = {RESULTS: tables.as_csv(rows), SUMMARY: tables.as_csv(summary)}
+    files[MARKDOWN] = tables.as_markdown(findings, verdict)
     if findings.fleets:
         files[FLEETS] = tables.as_csv(list(tables.fleet_rows(findings)))
     files |= {f"{FIGURES}/{figure.name}": figure.svg for figure in figures.values()}
     title = Path(plan.study.name).stem if plan.study.name else folder.resolve().name
-    files[REPORT] = report_page(findings, figures, verdict, title, spec.description, command)
-    for name, text in files.items():
-        write_whole(folder / name, text)
-    # What an earlier study in this folder drew must not pass for this one's.
-    for path in (folder / FLEETS, *(folder / FIGURES).glob("[0-9]*-*.svg")):
-        if path.relative_to(folder).as_posix() not in files:
-            path.unlink(missing_ok=True)
-    return findings, rows, summary, verdict
+    files[REPORT] = report_page(findings, figures, verdict, title, plan.spec.description, command)
+    spec = plan.spec
+    question = _digest([spec.metric, spec.baseline, spec.margin, spec.on_time])
+    # A row is known by all that it holds, so a run that was made anew counts as another.
+    runs = {_digest(row | {"replay": None, "command": None}) for row in rows if _is_sound(row)}
+    notice = replace_outputs(
+        folder, files | plan.built_in_code, ledger.is_continued_by(question, runs), force
+    )
+    ledger.note_tables(question, runs)
+    return Published(verdict[0], verdict[1:], summary, notice)
+
+
+def _is_sound(row: Row) -> bool:
+    return row["status"] == OK and not row["not_ranked"]
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]

@@ -1,10 +1,11 @@
 """report.html."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from palace_gym.report.pages import render_page
-from palace_gym.study import verdicts
+from palace_gym.study import fleet_verdicts, verdicts
 from palace_gym.study.comparison import Contest
 from palace_gym.study.figures import Drawn, colour_of
 from palace_gym.study.findings import Findings
@@ -40,13 +41,14 @@ def report_page(
         description=description,
         command=command,
         installation=installation(),
-        headline=verdict[0],
+        headline=re.split(r"(?<=\.) (?=(?:Ahead|Behind|As good|Undecided): )", verdict[0], maxsplit=1),
         cautions=verdict[1:],
         findings=findings,
         figures=figures,
         runs=runs,
         colours={label: colour_of(number) for number, label in enumerate(findings.labels)},
         words=verdicts,
+        fleet_words=fleet_verdicts,
         figure=figure,
         beside=beside,
         scale_of=_scale_of,

@@ -17,14 +17,21 @@ from palace_gym.files.yaml_file import Source, read_yaml
 from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike
 from palace_gym.scenario.references import YAML_SUFFIXES, path_of
 from palace_gym.scenario.scenario import Scenario
+from palace_gym.study.seeds import AUTO, MOST_SEEDS, parse_seeds
 
 STUDY_FORMAT = 1
 NO_FAULT = "none"
 ALL_METHODS = "all"
 MAX_RUNS = 200_000
+DEFAULT_MARGIN, DEFAULT_ON_TIME = 0.05, 0.95
 
 _ENDINGS_OF_PATH_KEYS = (".file", ".map", ".graphml", ".memory", ".store", ".questions", "genome", "replies")
-_OTHER_SPELLINGS = {"plugin": "plugins", "time-limit": "time_limit", "on-time": "on_time"}
+_OTHER_SPELLINGS = {
+    "plugin": "plugins",
+    "time-limit": "time_limit",
+    "on-time": "on_time",
+    "max-seeds": "max_seeds",
+}
 
 
 def _as_items(value: Any) -> Any:
@@ -57,13 +64,15 @@ class StudySpec(Schema):
     methods: Annotated[tuple[_Method, ...], _Items, Field(min_length=1)] = (MethodSpec(id=ALL_METHODS),)
     faults: Annotated[tuple[Any, ...], _Items, Field(min_length=1)] = (NO_FAULT,)
     agents: Annotated[tuple[_Team, ...], _Items] = ()
-    seeds: int | None = Field(None, ge=1, le=MAX_RUNS)
+    seeds: Annotated[Any, BeforeValidator(lambda it: None if it is None else parse_seeds(it))] = None
+    max_seeds: int = Field(100, ge=3, le=MOST_SEEDS)
     steps: int | None = Field(None, ge=1, le=MAX_STEPS)
     set: dict[Name, Any] = {}
     plugins: Annotated[tuple[Annotated[Name, _Paths], ...], AsList] = ()
     metric: Name | None = None
     baseline: Name | None = None
-    on_time: float = Field(0.95, gt=0, le=1)  # the share of STAT jobs that a fleet must keep on time
+    margin: float = Field(DEFAULT_MARGIN, ge=0, lt=1)  # within this share of another, a method is as good
+    on_time: float = Field(DEFAULT_ON_TIME, gt=0, le=1)  # of STAT jobs, for sizing a fleet
     time_limit: float | None = Field(None, gt=0, le=1e6)
     record: bool = False
     out: Annotated[Name, _Paths] | None = None
@@ -138,7 +147,13 @@ def load_study(study: str | os.PathLike[str] | None, flags: Mapping[str, Any]) -
         else:
             data[key] = value
             source.overridden.add((key,))
-    return Study(name, validate(StudySpec, data, source), flags, source, folder)
+    spec = validate(StudySpec, data, source)
+    # A flag for the seeds sets aside the file's `max_seeds` with its `auto`.
+    if "max_seeds" in (flags if "seeds" in flags else data) and spec.seeds != AUTO:
+        raise InputError(
+            f"{source.place('max_seeds')}: it limits `--seeds auto`. Give that too, or remove it."
+        )
+    return Study(name, spec, flags, source, folder)
 
 
 def _find(name: str) -> Path:

@@ -1,18 +1,17 @@
-"""Intervals and paired tests that keep their promises at the few seeds that people run."""
+"""Intervals that keep their promises at the few seeds that people run."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
 from palace_gym.compiled import Floats
 
 ALPHA = 0.05
 FEWEST_PAIRS = 3  # below this there is no interval and no test
-ENOUGH_PAIRS = 8  # and below this, a warning
 
 _RESAMPLES = 2_000
 
@@ -22,10 +21,9 @@ class Estimate(NamedTuple):
     low: float | None = None
     high: float | None = None
 
-
-class PairedTest(NamedTuple):
-    difference: Estimate
-    p: float
+    def lies_within(self, least: float, most: float) -> bool:
+        """With its whole interval. Without one, nothing is known."""
+        return self.low is not None and self.high is not None and least <= self.low and self.high <= most
 
 
 def mean(values: Floats) -> Estimate:
@@ -40,8 +38,28 @@ def share(successes: Floats) -> Estimate:
     """Wilson's interval: a bootstrap has none to offer when every problem was solved."""
     if len(successes) < FEWEST_PAIRS or not np.isin(successes, (0, 1)).all():
         return mean(successes)
-    interval = stats.binomtest(int(successes.sum()), len(successes)).proportion_ci(1 - ALPHA, "wilson")
-    return Estimate(float(successes.mean()), float(interval.low), float(interval.high))
+    return _wilson(float(successes.mean()), len(successes), ALPHA)
+
+
+def rate(successes: Floats, trials: Floats, level: float = ALPHA) -> Estimate:
+    """Of the trials of all seeds together, with Wilson's interval.
+
+    One jam makes many jobs late. So where seeds differ by more than independent jobs would, the interval
+    is that of as many independent jobs as would be equally precise (Korn and Graubard 1998).
+    """
+    jobs = float(trials.sum())
+    value = float(successes.sum()) / jobs
+    seeds = len(trials)
+    if seeds > 1 and (variance := float(linearised(successes, trials).var(ddof=1)) / seeds):
+        widening = float(special.stdtrit(seeds - 1, level / 2) / special.ndtri(level / 2)) ** 2
+        jobs = min(jobs, value * (1 - value) / variance / widening)
+    return _wilson(value, jobs, level)
+
+
+def linearised(successes: Floats, trials: Floats) -> Floats:
+    """A value for each seed, whose mean is the rate of all trials, and whose spread gives its error."""
+    value = successes.sum() / trials.sum()
+    return np.asarray(value + (successes - value * trials) / trials.mean())
 
 
 def ratio_of_means(above: Floats, below: Floats) -> Estimate | None:
@@ -53,29 +71,11 @@ def ratio_of_means(above: Floats, below: Floats) -> Estimate | None:
     return _bootstrapped(lambda a, b, axis: a.mean(axis) / b.mean(axis), above, below)
 
 
-def paired_test(first: Floats, second: Floats) -> PairedTest:
-    """A t-test of first − second, with its uncorrected interval."""
-    differences = first - second
-    count, centre = len(differences), float(differences.mean())
-    if count < FEWEST_PAIRS:
-        return PairedTest(Estimate(centre), 1.0)
-    if not differences.any():
-        return PairedTest(Estimate(0.0, 0.0, 0.0), 1.0)
-    # Counts can differ by the same amount a few times running by luck. So the spread is taken to be
-    # at least half of the smallest step between values, and never zero.
-    grain = np.diff(np.unique(np.concatenate([first, second]))).min()
-    error = max(float(differences.std(ddof=1)), float(grain) / 2) / math.sqrt(count)
-    margin = _critical_t(count) * error
-    p = 2 * float(stats.t.sf(abs(centre) / error, count - 1))
-    return PairedTest(Estimate(centre, centre - margin, centre + margin), p)
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Corrected so that the chance of even one false claim among them all is at most ALPHA."""
-    order = np.argsort(p_values, kind="stable")
-    corrected = np.empty(len(order))
-    corrected[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
-    return [min(1.0, float(p)) for p in corrected]
+def _wilson(value: float, trials: float, level: float) -> Estimate:
+    weight = float(special.ndtri(level / 2)) ** 2 / trials
+    centre = (value + weight / 2) / (1 + weight)
+    reach = math.sqrt(weight * value * (1 - value) + weight**2 / 4) / (1 + weight)
+    return Estimate(value, max(0.0, min(value, centre - reach)), min(1.0, max(value, centre + reach)))
 
 
 def _bootstrapped(statistic: Callable[..., Floats], *samples: Floats) -> Estimate:
@@ -98,11 +98,7 @@ def _bootstrapped(statistic: Callable[..., Floats], *samples: Floats) -> Estimat
 
 
 @cache
-def _critical_t(count: int) -> float:
-    return float(stats.t.ppf(1 - ALPHA / 2, count - 1))
-
-
-@cache
 def _expanded_level(count: int) -> float:
     """Percentile intervals are too narrow on small samples; this level widens them as far as a t-interval."""
-    return 1 - 2 * float(stats.norm.sf(math.sqrt(count / (count - 1)) * _critical_t(count)))
+    critical = float(stats.t.ppf(1 - ALPHA / 2, count - 1))
+    return 1 - 2 * float(stats.norm.sf(math.sqrt(count / (count - 1)) * critical))

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from palace_gym.files.cells import csv_text
-from palace_gym.study.comparison import Contest, Group, Row
+from palace_gym.study.comparison import Contest
 from palace_gym.study.findings import Findings
+from palace_gym.study.fleet_verdicts import fleet_range, fleet_verdict
+from palace_gym.study.groups import Group, Row
 from palace_gym.study.measures import COST_OVER_BOUND, MEASURES, figure
 from palace_gym.study.plan import Run
 from palace_gym.study.statistics import Estimate
@@ -14,7 +16,7 @@ from palace_gym.study.trial import Outcome
 from palace_gym.study.verdicts import (
     condition_words,
     contest_verdict,
-    fleet_verdict,
+    gap_interval_words,
     gap_words,
     interval_words,
 )
@@ -28,7 +30,7 @@ _AVERAGED = (
     *("jobs_unfinished", "on_time_rate", "on_time_rate_stat", "service_time_mean", "service_time_p95"),
     *("violations", "shield_interventions", "cpu_seconds"),
 )
-_LAST = ("error", "replay", "command")
+_LAST = ("error", "not_ranked", "warnings", "replay", "command")
 _MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|$&~#!]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -41,6 +43,8 @@ def row_of(run: Run, outcome: Outcome, replay: str | None) -> Row:
         )
     row |= {"scenario": run.trial.name, "method": run.trial.method, "seed": run.trial.seed}
     row |= {"label": run.label, "fault": run.condition.fault, "status": outcome.status}
+    row["not_ranked"] = " ".join(outcome.not_ranked) or None
+    row["warnings"] = "\n".join(" ".join(text.splitlines()) for text in outcome.warnings) or None
     return row | {"error": outcome.error, "replay": replay, "command": run.command}
 
 
@@ -53,19 +57,24 @@ def as_csv(rows: Sequence[Row]) -> str:
 def summary_rows(findings: Findings) -> Iterator[Row]:
     for floor in findings.floors:
         for contest in floor.contests:
-            group, (_, agents, fault, _) = contest.group, contest.group.condition
+            group = contest.group
+            agents, fault = group.condition.agents, group.condition.fault
             for standing in contest.standings:
-                label, test = standing.label, standing.test
+                label, gap = standing.label, standing.gap
                 yield {
                     **{"scenario": floor.name, "agents": agents, "fault": fault, "label": label},
                     **{"runs": len(group.rows[label]), "failed": group.failures(label)},
                     **{"metric": contest.measure.key, "pairs": len(standing.sample)},
+                    "without_value": standing.tried - len(standing.sample),
                     **_columns("mean", standing.mean),
                     **_columns("iqm", standing.interquartile_mean),
                     "verdict": standing.verdict,
-                    "against": contest.reference.label if test and contest.reference else None,
-                    **_columns("difference", test.difference if test else None),
-                    "p_corrected": test.p if test else None,
+                    "why_not_ranked": standing.why_not_ranked,
+                    "against": gap.against if gap else None,
+                    **_columns("difference", gap.difference if gap else None),
+                    "p_corrected": gap.p if gap else None,
+                    "pairs_to_settle": gap.pairs_to_settle if gap else None,
+                    "saturated": contest.is_saturated,
                     **_columns("throughput_kept", floor.throughput_kept(label, agents, fault)),
                     **{key: group.average(label, key) for key in _AVERAGED},
                 }
@@ -74,10 +83,13 @@ def summary_rows(findings: Findings) -> Iterator[Row]:
 def fleet_rows(findings: Findings) -> Iterator[Row]:
     for question in findings.fleets:
         for sizing in question.sizings:
+            fleet = sizing.fleets[sizing.enough] if sizing.enough else None
             yield {
                 **{"scenario": question.floor, "fault": question.fault, "label": sizing.label},
                 **{"target": question.target, "smallest_fleet": sizing.enough, "might_do": sizing.might_do},
-                **_columns("on_time_rate_stat", sizing.rates[sizing.enough] if sizing.enough else None),
+                "fleet_needed": fleet_range(sizing, question),
+                **_columns("on_time_rate_stat", fleet.rate if fleet else None),
+                **_columns("backlog_growth_share", fleet.growth if fleet else None),
             }
 
 
@@ -90,7 +102,8 @@ def beside(group: Group, label: str) -> dict[str, str]:
             name: MEASURES[key].show(group.average(label, key))
             for name, key in (("solved", "solved"), ("over bound", COST_OVER_BOUND))
         }
-    return figures | {"holds": figure(group.average(label, "shield_interventions"))}
+    figures["holds"] = figure(group.average(label, "shield_interventions"))
+    return figures | {f"{group.noun}s": f"{len(group.tried(label)):,}"}
 
 
 def leaderboard(contest: Contest) -> tuple[list[str], list[list[str]]]:
@@ -99,9 +112,9 @@ def leaderboard(contest: Contest) -> tuple[list[str], list[list[str]]]:
     for standing in contest.standings:
         mean = measure.show(standing.mean.value if standing.mean else None)
         others = beside(contest.group, standing.label)
-        interval, gap = interval_words(measure, standing.mean), gap_words(standing, contest)
-        rows.append([standing.label, mean, interval, gap, standing.verdict, *others.values()])
-    return ["method", measure.words, "95% interval", "difference", "verdict", *others], rows
+        gap = [gap_words(standing, contest), gap_interval_words(standing, contest), standing.verdict]
+        rows.append([standing.label, mean, interval_words(measure, standing.mean), *gap, *others.values()])
+    return ["method", measure.words, "95% interval", "difference", "its interval", "verdict", *others], rows
 
 
 def as_markdown(findings: Findings, verdict: Sequence[str]) -> str:
@@ -109,7 +122,7 @@ def as_markdown(findings: Findings, verdict: Sequence[str]) -> str:
     for contest in findings.contests:
         header, rows = leaderboard(contest)
         lines = [f"| {' | '.join(map(_escaped, row))} |" for row in (header, *rows)]
-        lines.insert(1, "|---|--:|--:|--:|---|" + "--:|" * (len(header) - 5))
+        lines.insert(1, "|---|--:|--:|--:|--:|---|" + "--:|" * (len(header) - 6))
         title = f"### {_escaped(condition_words(contest.group.condition))}"
         blocks += [title, _escaped(contest_verdict(contest)), "\n".join(lines)]
     return "\n\n".join(blocks) + "\n"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from palace_gym.study.inputs import Inputs
 from palace_gym.study.luggage import Luggage
 
 OK, FAILED, TIMEOUT = "ok", "failed", "timeout"
@@ -21,6 +22,7 @@ class Trial:
     installation: str
     time_limit: float | None
     record: bool
+    model: dict[str, str] | None = None  # which one answers, if the method may ask a language model
 
 
 @dataclass(frozen=True)
@@ -29,3 +31,11 @@ class Outcome:
     metrics: dict[str, Any] = field(default_factory=dict)
     error: str | None = None
     files: dict[str, bytes] = field(default_factory=dict)  # its record, if one was asked for
+    warnings: tuple[str, ...] = ()
+    not_ranked: tuple[str, ...] = ()  # why it says nothing of its method
+    inputs: Inputs = field(default_factory=dict)
+
+    @property
+    def is_sound(self) -> bool:
+        """Any other run is made again when the study resumes."""
+        return self.status == OK and not self.not_ranked

@@ -8,20 +8,24 @@ import shutil
 import sys
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from numba.core import event
 
 from palace_gym.compiled import LOG, OnCompile
 from palace_gym.errors import InputError, MethodError
 from palace_gym.files.yaml_file import Source
+from palace_gym.methods.built_in import BUILT_IN
+from palace_gym.methods.repair.endpoint import model_identity
 from palace_gym.record.reader import Record
 from palace_gym.record.writer import MANIFEST
 from palace_gym.report.replay_page import write_replay
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.runs import run
+from palace_gym.study.inputs import InputWatch
 from palace_gym.study.luggage import Luggage, installation
 from palace_gym.study.trial import CLOCK_RUNS, CLOCK_STOPS, COMPILING, FAILED, OK, Outcome, Trial
 
@@ -62,8 +66,9 @@ def serve(folder: str) -> None:
 
     LOG.disabled = True  # the caller says it once for all its workers
     event.register("numba:compile", OnCompile(lambda: send(COMPILING)))
+    watch = InputWatch(scratch)
     while True:
-        outcome = _attempt(trials.get(), scratch, send)
+        outcome = _attempt(trials.get(), scratch, send, watch)
         sys.stdout.flush()
         send(outcome)
 
@@ -82,28 +87,43 @@ def _leave(scratch: Path) -> None:
     os._exit(1)
 
 
-def _attempt(trial: Trial, scratch: Path, send: Send) -> Outcome:
+def _attempt(trial: Trial, scratch: Path, send: Send, watch: InputWatch) -> Outcome:
     if trial.installation != installation():
         problem = f"the worker has {installation()}, and the study {trial.installation}. Install the same."
         return Outcome(FAILED, error=problem)
-    folder, herald = scratch / "record", _Herald(send)
+    if trial.model not in (None, model_identity()):
+        problem = (
+            "the worker has another language model. Set PALACE_LLM_URL and PALACE_LLM_MODEL alike on both."
+        )
+        return Outcome(FAILED, error=problem)
+    folder = scratch / "record"
     shutil.rmtree(folder, ignore_errors=True)
-    metrics: dict[str, Any] = {}
-    error = None
+    plugins = [Path(plugin.path) for plugin in trial.luggage.plugins]
+    own_code = "the user's methods, which may share what they read"
     try:
-        _unpack(trial.luggage, scratch)
-        scenario = _scenario(trial.name, trial.scenario, trial.parameters)
-        send(CLOCK_RUNS)
-        with event.install_listener("numba:compiler_lock", herald):
-            out = folder if trial.record else None
-            result = run(scenario, trial.method, trial.seed, out=out)
-        metrics = json.loads(json.dumps(result.metrics, default=str))
+        with watch.watching(own_code, plugins):
+            _unpack(trial.luggage, scratch)
+        reader = (trial.method, trial.parameters) if trial.method in BUILT_IN else own_code
+        with watch.watching(reader, plugins) as inputs:
+            outcome = _run(trial, folder, send)
+        outcome = replace(outcome, inputs=inputs)
     except (InputError, MethodError) as known:
-        error = str(known)
+        outcome = Outcome(FAILED, error=str(known))
     except Exception as other:
-        error = f"{type(other).__name__}: {other}"
-    send(CLOCK_STOPS)
-    return Outcome(OK if error is None else FAILED, metrics, error, _record_with_replay(folder))
+        outcome = Outcome(FAILED, error=f"{type(other).__name__}: {other}")
+    return replace(outcome, files=_record_with_replay(folder))
+
+
+def _run(trial: Trial, folder: Path, send: Send) -> Outcome:
+    scenario = _scenario(trial.name, trial.scenario, trial.parameters)
+    send(CLOCK_RUNS)
+    try:
+        with event.install_listener("numba:compiler_lock", _Herald(send)):
+            result = run(scenario, trial.method, trial.seed, out=folder if trial.record else None)
+    finally:
+        send(CLOCK_STOPS)
+    metrics = json.loads(json.dumps(result.metrics, default=str))
+    return Outcome(OK, metrics, warnings=tuple(result.warnings), not_ranked=tuple(result.not_ranked))
 
 
 @lru_cache(maxsize=1)

@@ -10,7 +10,7 @@ from palace_gym import InputError, Kernel, Scenario
 from palace_gym.methods.repair.foresight import Foresight
 from palace_gym.methods.repair.method import Repair
 from palace_gym.simulation.engine import Engine
-from palace_gym.study.statistics import paired_test
+from palace_gym.study.differences import difference
 from tests.floors import floor
 
 REPAIR = "llm_repair_over_kernel_whca"
@@ -70,7 +70,7 @@ def test_offline_repair_gets_a_careless_kernel_through_the_corridor():
         runs = [palace_gym.run("corridor", method, seed, steps=120, **keys) for seed in range(4)]
         return np.array([run.metrics["jobs_completed"] for run in runs])
 
-    assert paired_test(jobs(REPAIR, overrides=OVER_DIRECT), jobs("kernel_centralized_edf")).difference.low > 0
+    assert difference(jobs(REPAIR, overrides=OVER_DIRECT), jobs("kernel_centralized_edf")).interval().low > 0
 
 
 def test_offline_repair_costs_a_careful_kernel_little_under_stalls():

@@ -1,5 +1,7 @@
 "use strict";
 const ROWS_AT_A_TIME = 12;
+// A report that was kept in earlier/N/ still finds the study's records.
+const HOME = /\/earlier\/\d+\/[^/]*$/.test(location.pathname) ? "../../" : "";
 const byId = (id) => document.getElementById(id);
 const runs = JSON.parse(byId("data").textContent).map(
   ([label, scenario, agents, fault, seed, status, result, replay, command]) =>
@@ -29,7 +31,7 @@ function addRun(run) {
   add(add(row, "td"), "span", { textContent: run.status, className: `tag ${run.status}` });
   add(row, "td", { textContent: run.result });
   const last = add(row, "td");
-  if (run.replay) last.append(add(last, "a", { textContent: "watch", href: run.replay }), " ");
+  if (run.replay) last.append(add(last, "a", { textContent: "watch", href: HOME + run.replay }), " ");
   const how = add(byId("rows"), "tr", { hidden: true });
   const text = run.replay ? run.command : `${run.command} --out DIR\npalace view DIR`;
   add(add(how, "td", { colSpan: 8 }), "pre", { textContent: text });
