@@ -138,7 +138,7 @@ def _terms(scenario: Scenario, first: Genome, course: Course) -> dict[str, Any]:
     data = scenario.to_dict() | {"method": scenario.spec.method | {"genome": first.to_dict()}}
     digest = hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
     flags = {name: getattr(course, name) for name in ("population", "keep", "seeds", "seed", "metric")}
-    return {"scenario": digest, **flags}
+    return {"scenario": digest, **flags, "has_memory": scenario.library is not None}
 
 
 def _scores(arena: Arena, genomes: list[Genome], seeds: list[int], course: Course) -> list[tuple[Any, ...]]:

@@ -51,12 +51,14 @@ def resume(folder: Path, fresh: Checkpoint, force: bool) -> Checkpoint:
     check_format(data, CHECKPOINT_FORMAT, Source(str(path)))
     problem = f"{path} is truncated or altered. Restore it from a copy"
     if data.pop("seal", None) == seal_of(data):
-        saved = validate(Checkpoint, data, Source(str(path)))
+        saved = _migrated(validate(Checkpoint, data, Source(str(path))), fresh)
         key = next((key for key, value in fresh.terms.items() if saved.terms.get(key) != value), None)
         if key is None:
             return saved
         other = (
-            "another scenario, or other settings" if key == "scenario" else f"--{key} {saved.terms.get(key)}"
+            "another scenario, or other settings"
+            if key in ("scenario", "has_memory")
+            else f"--{key} {saved.terms.get(key)}"
         )
         problem = f"--out {folder}: its evolution began with {other}. Repeat that"
     if not force:
@@ -78,6 +80,14 @@ def save(folder: Path, checkpoint: Checkpoint, force: bool) -> None:
     for path, text in files.items():
         # A file that the checkpoint gives exactly holds no edit, whichever release wrote it.
         write_output(path, text, force or (path.is_file() and path.read_bytes() == text.encode()))
+
+
+def _migrated(saved: Checkpoint, fresh: Checkpoint) -> Checkpoint:
+    """Release 0.1 hashed a store with its hidden notes, so that digest cannot be made again to compare."""
+    if "has_memory" in saved.terms:
+        return saved
+    renewed = ("has_memory", "scenario") if fresh.terms["has_memory"] else ("has_memory",)
+    return saved.model_copy(update={"terms": saved.terms | {key: fresh.terms[key] for key in renewed}})
 
 
 def _read(path: Path) -> dict[str, Any]:
