@@ -42,3 +42,16 @@ def test_reordering_the_dimensions_changes_no_bit_of_a_run_or_a_path(monkeypatch
     reordered, *found = outcome()
     assert not np.array_equal(vector, reordered)
     assert found == expected
+
+
+def test_a_resolved_scenario_brings_its_questions_vectors(memory, tmp_path, monkeypatch):
+    pytest.importorskip("onnxruntime")
+    palace_gym.Memory(memory.notes()).save(tmp_path / "s.db")
+    question = {"text": "How often should vegetables be irrigated?", "evidence": "f1"}
+    jobs = {"kind": "inquiry", "questions": [question]}
+    scenario = palace_gym.Scenario(palace={"memory": str(tmp_path / "s.db")}, jobs=jobs)
+    keys, expected = scenario.to_dict(), scenario.library.fresh_memory().recall(question["text"])
+    monkeypatch.setattr(embedders.MiniLM, "embed", None)
+    elsewhere = palace_gym.Scenario(**keys)
+    assert elsewhere.library.fresh_memory().recall(question["text"]) == expected
+    assert elsewhere.to_dict() == keys

@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Protocol
@@ -58,6 +58,21 @@ def check_revision(name: str, stored: str, present: str) -> None:
             f"the store holds vectors of '{name}' at revision {stored}, which cannot be mixed with those of "
             f"{present}. Use the model that it was built with, or export the store and build a new one."
         )
+
+
+class Remembering:
+    """An embedder that is told some texts' vectors, as they came out on another machine."""
+
+    def __init__(self, embedder: Embedder, known: Mapping[str, Floats]) -> None:
+        self._embedder, self._known = embedder, known
+        self.name, self.weight, self.revision = embedder.name, embedder.weight, embedder.revision
+        self.chance_cosine, self.reads_sentences = embedder.chance_cosine, embedder.reads_sentences
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        rows = [
+            self._known[text] if text in self._known else self._embedder.embed([text])[0] for text in texts
+        ]
+        return np.array(rows, np.float32).reshape(-1, DIMENSIONS)
 
 
 class Lexical:

@@ -2,12 +2,15 @@
 
 import base64
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from palace_gym.compiled import Floats
 from palace_gym.errors import InputError
 from palace_gym.memory.arithmetic import on_grid
 from palace_gym.memory.embedders import DIMENSIONS, Embedder
@@ -40,7 +43,7 @@ def unpack(packed: dict[str, Any], graph: Graph, place: str) -> None:
             f"{place}: this release reads a written-out store up to format {PACK_FORMAT}, not "
             f"{packed.get('format')!r}. Name a store's file, or upgrade palace-gym."
         )
-    try:
+    with _as_written(place):
         count = len(packed["notes"])
         graph.reserve(count)
         for node, note in enumerate(packed["notes"]):
@@ -54,6 +57,22 @@ def unpack(packed: dict[str, Any], graph: Graph, place: str) -> None:
         graph.set_links(np.arange(len(links)), links.astype(LINK))
         graph.ledger = Ledger(**asdict(Ledger(**packed["ledger"])))  # a copy, since learning writes to it
         check_ranges(graph)
+
+
+def pack_embedded(texts: list[str], embedder: Embedder) -> dict[str, Any]:
+    return {"texts": texts, "vectors": _as_text(embedder.embed(texts).astype("<f4"))}
+
+
+def unpack_embedded(packed: dict[str, Any], place: str) -> dict[str, Floats]:
+    with _as_written(place):
+        vectors = on_grid(_from_text(packed["vectors"], _VECTOR, len(packed["texts"])))
+        return dict(zip(packed["texts"], vectors, strict=True))
+
+
+@contextmanager
+def _as_written(place: str) -> Iterator[None]:
+    try:
+        yield
     except (KeyError, ValueError, TypeError, AttributeError, zlib.error) as error:
         raise InputError(
             f"{place}: this store is not as it was written out ({error}). Name a store's file."

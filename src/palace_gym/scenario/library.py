@@ -15,7 +15,9 @@ from palace_gym.files.limits import refuse_over
 from palace_gym.files.yaml_file import Source
 from palace_gym.memory import EvidenceFinder, Memory, Question, read_questions
 from palace_gym.memory.arithmetic import unit_rows
+from palace_gym.memory.embedders import Remembering
 from palace_gym.memory.notes import check_text
+from palace_gym.memory.packing import pack_embedded, unpack_embedded
 from palace_gym.palace.parts import Drawing
 from palace_gym.scenario import feasibility
 from palace_gym.scenario.corpus import generate_corpus
@@ -168,7 +170,12 @@ class Library:
 
     @cached_property
     def _packed(self) -> dict[str, Any]:
-        return self.memory.to_dict()
+        packed = self.memory.to_dict()
+        if self.memory.embedder.reads_sentences:
+            # A model's last bits depend on the processor, so whoever repeats the run gets these vectors.
+            texts = list(dict.fromkeys(question.text for question in self.questions))
+            packed["embedded"] = pack_embedded(texts, self.memory.embedder)
+        return packed
 
     def _open(self, spec: ScenarioSpec) -> Memory:
         source, own = self._source, spec.memory
@@ -185,7 +192,11 @@ class Library:
         if isinstance(own.store, dict):
             if own.store.get("format") == 1:  # the run of such a record acted for everyone
                 self.spec = own.model_copy(update={"user": own.user or _ALL, "scope": own.scope or _ALL})
-            return Memory.from_dict(own.store, model=model, place=source.place("memory", "store"))
+            place = source.place("memory", "store")
+            memory = Memory.from_dict(own.store, model=model, place=place)
+            if "embedded" in own.store:
+                memory.embedder = Remembering(memory.embedder, unpack_embedded(own.store["embedded"], place))
+            return memory
         name = spec.palace.memory or own.store
         if not name:
             raise InputError(
