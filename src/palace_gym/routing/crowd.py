@@ -19,6 +19,9 @@ _SPOT = row_type(
 )
 _MEMBER = row_type(
     neighbour=np.int32,  # the next occupant of its node
+    occupants=np.int32,  # these three are kept by a node's first occupant, for the node
+    exits=np.int32,  # how many of its `Crowd.exits` are in use
+    undecided=np.int32,  # those before this one in the chain have decided
     options=np.int32,
     tried=np.int32,
     partner=np.int32,  # whom it draws out of a passage
@@ -29,6 +32,7 @@ _MEMBER = row_type(
     to_go=np.int32,
     overdue=np.int32,  # by how much that is too long
 )
+_EXIT = row_type(node=np.int32, takers=np.int32)
 
 
 class Crowd(NamedTuple):
@@ -37,6 +41,7 @@ class Crowd(NamedTuple):
     spots: Table  # [node]
     members: Table  # [agent]
     moves: Ints  # [agent]: its next node
+    exits: Table  # [a node's first occupant, i]: where its occupants are going
     options: Ints  # [agent, i]: the nodes that it may go to, best first
     keys: Ints
     stack: Ints
@@ -49,6 +54,7 @@ def new_crowd(floor: Floor, agents: int) -> Crowd:
         spots,
         np.zeros(agents, _MEMBER),
         np.zeros(agents, np.int32),
+        np.zeros((agents, floor.ports), _EXIT),
         np.zeros((agents, floor.ports + 1), np.int32),
         np.zeros(floor.ports + 1, np.int64),
         np.zeros(agents + 1, np.int32),
@@ -60,9 +66,13 @@ def gather(floor: Floor, trips: Trips, crowd: Crowd) -> None:
     """Chain each node's occupants, the least urgent first."""
     for agent in trips.order:
         spot = crowd.spots[trips.places[agent]]
-        crowd.members[agent].neighbour, spot.first = spot.first, agent
+        member = crowd.members[agent]
+        member.neighbour, spot.first = spot.first, agent
         crowd.moves[agent] = UNDECIDED
         spot.undecided += 1
+        member.occupants = spot.undecided
+        member.exits = 0
+        member.undecided = agent
         target = trips.targets[agent]
         if target >= 0 and floor.pocket[target] >= 0:
             crowd.spots[floor.pocket[target]].wanted = True
@@ -83,6 +93,29 @@ def decide(crowd: Crowd, agent: int, place: int, node: int) -> None:
     crowd.spots[place].undecided -= 1
     crowd.spots[node].promised += 1
     crowd.moves[agent] = node
+    if node != place:
+        _count_exit(crowd, place, node, 1)
+
+
+@inlined
+def take_back(crowd: Crowd, place: int, node: int) -> None:
+    """Undo a move. Its agent has to `decide` again at once."""
+    crowd.spots[place].undecided += 1
+    crowd.spots[node].promised -= 1
+    _count_exit(crowd, place, node, -1)
+
+
+@inlined
+def _count_exit(crowd: Crowd, place: int, node: int, change: int) -> None:
+    first = crowd.spots[place].first
+    keeper = crowd.members[first]
+    for i in range(keeper.exits):
+        if crowd.exits[first, i].node == node:
+            crowd.exits[first, i].takers += change
+            return
+    way = crowd.exits[first, keeper.exits]
+    way.node, way.takers = node, change
+    keeper.exits += 1
 
 
 @inlined
@@ -92,9 +125,28 @@ def room_in(floor: Floor, crowd: Crowd, node: int) -> int:
 
 
 @inlined
-def occupant_going(crowd: Crowd, node: int, move: int) -> int:
-    """The least urgent occupant of a node whose move is this one (or UNDECIDED), else NOBODY."""
-    agent = crowd.spots[node].first
-    while agent != NOBODY and crowd.moves[agent] != move:
-        agent = crowd.members[agent].neighbour
-    return int(agent)
+def occupants_of(crowd: Crowd, node: int) -> int:
+    first = crowd.spots[node].first
+    return 0 if first == NOBODY else int(crowd.members[first].occupants)
+
+
+@inlined
+def is_anyone_going(crowd: Crowd, place: int, node: int) -> bool:
+    """From `place` to another node."""
+    first = crowd.spots[place].first
+    for i in range(0 if first == NOBODY else crowd.members[first].exits):
+        if crowd.exits[first, i].node == node:
+            return bool(crowd.exits[first, i].takers > 0)
+    return False
+
+
+@inlined
+def undecided_occupant(crowd: Crowd, node: int) -> int:
+    """The least urgent, or NOBODY."""
+    first = crowd.spots[node].first
+    if first == NOBODY:
+        return NOBODY
+    keeper = crowd.members[first]
+    while keeper.undecided != NOBODY and crowd.moves[keeper.undecided] != UNDECIDED:
+        keeper.undecided = crowd.members[keeper.undecided].neighbour
+    return int(keeper.undecided)

@@ -6,7 +6,7 @@ node with room for two is a place to pass, just as a junction is.
 
 from palace_gym.compiled import inlined, inner
 from palace_gym.palace.floor import Floor
-from palace_gym.routing.crowd import NOBODY, UNDECIDED, Crowd
+from palace_gym.routing.crowd import NOBODY, UNDECIDED, Crowd, occupants_of
 from palace_gym.routing.trips import Trips
 from palace_gym.search.guides import NO_ROW, Guide
 
@@ -37,14 +37,6 @@ def partner_to_pass(floor: Floor, trips: Trips, guide: Guide, crowd: Crowd, agen
     if partner == NOBODY or not _can_back_out(floor, trips, crowd, ahead, place):
         return NOBODY
     return int(partner)
-
-
-@inlined
-def _occupants(crowd: Crowd, node: int) -> int:
-    count, agent = 0, crowd.spots[node].first
-    while agent != NOBODY:
-        count, agent = count + 1, crowd.members[agent].neighbour
-    return count
 
 
 @inlined
@@ -83,7 +75,7 @@ def _would_trap(
     pushers, pusheds = guide.to_go[guide.rows[pusher]], guide.to_go[guide.rows[pushed]]
     ahead = 0  # a room at the very end is a place to pass only if it holds all these and the pusher
     while pushers[front] < pushers[rear]:
-        ahead += _occupants(crowd, front)
+        ahead += occupants_of(crowd, front)
         is_too_small = floor.pocket[front] == front and ahead >= floor.capacity[front]
         way = _ENDS if is_too_small else _onward(floor, trips, crowd, rear, front)
         if way == _OPENS:

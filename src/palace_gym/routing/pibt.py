@@ -14,8 +14,10 @@ from palace_gym.routing.crowd import (
     decide,
     disperse,
     gather,
-    occupant_going,
+    is_anyone_going,
     room_in,
+    take_back,
+    undecided_occupant,
 )
 from palace_gym.routing.jams import shake_jams
 from palace_gym.routing.passing import partner_to_pass
@@ -95,10 +97,9 @@ def _push_through(
         node = crowd.moves[agent]
         if node == trips.places[agent] or room_in(floor, crowd, node) >= 0:
             break
-        pushed = occupant_going(crowd, node, UNDECIDED)
+        pushed = undecided_occupant(crowd, node)
         if pushed == NOBODY:  # nobody there can make way
-            crowd.spots[node].promised -= 1
-            crowd.spots[trips.places[agent]].undecided += 1
+            take_back(crowd, trips.places[agent], node)
     for link in range(top, -1, -1):
         _draw_partner(floor, trips, scores, crowd, crowd.stack[link])
 
@@ -112,9 +113,7 @@ def _take_next_option(floor: Floor, trips: Trips, crowd: Crowd, agent: int, is_p
         if node == place:
             if is_pushed:
                 continue
-        elif (
-            crowd.spots[node].promised >= floor.capacity[node] or occupant_going(crowd, node, place) != NOBODY
-        ):
+        elif crowd.spots[node].promised >= floor.capacity[node] or is_anyone_going(crowd, node, place):
             continue
         decide(crowd, agent, place, node)
         return True
@@ -181,5 +180,5 @@ def _draw_partner(floor: Floor, trips: Trips, scores: Ints, crowd: Crowd, agent:
     origin = trips.places[partner]
     edge = edge_between(floor, origin, place)
     is_allowed = edge != NO_EDGE and scores[partner, edge - floor.first[origin]] != FORBIDDEN
-    if is_allowed and room_in(floor, crowd, place) > 0 and occupant_going(crowd, place, origin) == NOBODY:
+    if is_allowed and room_in(floor, crowd, place) > 0 and not is_anyone_going(crowd, place, origin):
         decide(crowd, partner, origin, place)

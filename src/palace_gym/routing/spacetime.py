@@ -98,7 +98,7 @@ def find_path(
             if i >= 0 and node != target:
                 cost += search.tolls[node] * guide.unit
             if t < horizon:
-                other = rival(table, search.firmness, floor.capacity[node], place, node, t)
+                other = rival(floor, table, search.firmness, place, node, t)
                 if other != NOBODY:
                     if not may_displace or search.firmness[other] >= FIRM:
                         continue

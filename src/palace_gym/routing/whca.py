@@ -13,7 +13,7 @@ from palace_gym.chance import draw
 from palace_gym.compiled import Ints, Table, inner, row_type, tight_kernel
 from palace_gym.palace.floor import Floor
 from palace_gym.routing.crowd import NOBODY
-from palace_gym.routing.reservations import Reservations, book, cancel, new_reservations, rival
+from palace_gym.routing.reservations import Reservations, book, cancel, cancel_all, new_reservations, rival
 from palace_gym.routing.spacetime import FIRM, QUARTERS, Search, find_path, new_search
 from palace_gym.routing.trips import Trips
 from palace_gym.search.guides import NO_ROW, Guide
@@ -46,7 +46,7 @@ class Window(NamedTuple):
 def new_window(floor: Floor, agents: int, horizon: int, budget: int) -> Window:
     nodes = len(floor.capacity)
     return Window(
-        new_reservations(nodes, agents, horizon),
+        new_reservations(floor, agents, horizon),
         new_search(nodes, agents, horizon, budget),
         np.zeros(agents, _PLANNED_FOR),
         np.zeros(agents + 1, np.int32),
@@ -70,8 +70,8 @@ def plan_window(floor: Floor, trips: Trips, guide: Guide, key: int, now: int, wi
         ):
             now = 0
     if now == 0:
+        cancel_all(floor, table)
         for agent in order:
-            cancel(table, agent)
             search.unplanned[trips.places[agent]] += 1
     lookahead = (
         _set_tolls(floor, trips, guide, search, window.planned) * _LOOKAHEAD_WINDOWS * table.paths.shape[1]
@@ -81,7 +81,11 @@ def plan_window(floor: Floor, trips: Trips, guide: Guide, key: int, now: int, wi
             search.firmness[agent] = _STANDING
             if now == 0:
                 table.paths[agent, :] = trips.places[agent]
-                book(table, agent)
+                book(floor, table, search.firmness, agent)
+    if now > 0 and len(table.heaps) > 0:  # they are in order of last step's firmness
+        cancel_all(floor, table)
+        for agent in order:
+            book(floor, table, search.firmness, agent)
     for agent in order:
         planned, place = window.planned[agent], trips.places[agent]
         is_changed = planned.target != trips.targets[agent] or planned.lacks != trips.lacks[agent]
@@ -94,7 +98,7 @@ def plan_window(floor: Floor, trips: Trips, guide: Guide, key: int, now: int, wi
         if now == 0:
             search.unplanned[place] -= 1
         if (now == 0 or is_changed) and search.firmness[agent] != _STANDING:
-            cancel(table, agent)
+            cancel(floor, table, agent)
             _plan(floor, trips, guide, window, agent, now, lookahead, key)
     for agent in order:
         search.tolls[trips.places[agent]] = 0
@@ -148,10 +152,10 @@ def _plan(
             search.firmness[agent] = _STANDING
         for t in range(now, len(path) - 1 if search.firmness[agent] >= FIRM else now):
             while True:
-                other = rival(table, search.firmness, floor.capacity[path[t + 1]], path[t], path[t + 1], t)
+                other = rival(floor, table, search.firmness, path[t], path[t + 1], t)
                 if other == NOBODY or search.firmness[other] == _STANDING:  # stale news can overfill a node
                     break
-                cancel(table, other)
+                cancel(floor, table, other)
                 window.pending[waiting] = other
                 waiting += 1
-        book(table, agent)
+        book(floor, table, search.firmness, agent)

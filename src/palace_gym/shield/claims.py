@@ -4,7 +4,7 @@ A claim is an intent: rivals may both head for a job, as they would in the field
 in where two would take it at once.
 """
 
-from palace_gym.compiled import Ints, inlined, inner
+from palace_gym.compiled import Ints, Table, inlined, inner
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE, WAIT
 from palace_gym.shield.traffic import Traffic, rank_of
@@ -13,7 +13,6 @@ from palace_gym.world.dynamics import Verdict
 from palace_gym.world.rules import NEVER
 from palace_gym.world.state import REFUSED, State, note
 
-_STARTING = -2  # what those who start a device contend for, in place of a job
 _ALREADY_THERE = 1 << 60
 
 
@@ -40,7 +39,7 @@ def check_claims(state: State, claims: Ints, verdict: Verdict, traffic: Traffic)
         if loser != NONE:
             _refuse_claim(state, verdict, loser, codes.DUPLICATE)
     for number in traffic.pending[:contenders]:
-        traffic.nodes[state.jobs[claims[number]].target].first = NONE
+        _bucket(traffic, claims[number])["first"] = NONE
 
 
 @inner
@@ -48,26 +47,35 @@ def check_starts(state: State, verdict: Verdict, traffic: Traffic) -> None:
     """Of those who start one device, the best-ranked does."""
     for number in range(len(state.agents)):
         if verdict.decisions[number] == codes.START_RUN:
-            loser = _contend(state, traffic, number, state.agents[number].node, _STARTING)
+            device = state.agents[number].node
+            loser = _contend(state, traffic, number, device, device)
             if loser != NONE:
                 verdict.decisions[loser], verdict.reasons[loser] = WAIT, codes.DUPLICATE
     for number in range(len(state.agents)):
         if verdict.decisions[number] == codes.START_RUN:
-            traffic.nodes[state.agents[number].node].first = NONE
+            _bucket(traffic, state.agents[number].node)["first"] = NONE
 
 
 @inner
 def _contend(state: State, traffic: Traffic, number: int, node: int, prize: int) -> int:
-    """Join a node's chain of contenders; return the one who loses to a rival by it, or NONE."""
+    """Contend for a job's slot or a device at a node; return the one who loses by it, or NONE."""
     traffic.ranks[number] = rank_of(state, number) + _ALREADY_THERE * int(state.agents[number].node == node)
-    rival = traffic.nodes[node].first
+    bucket = _bucket(traffic, prize)
+    rival = bucket["first"]
     while rival != NONE and traffic.agents[rival].wanted != prize:
         rival = traffic.agents[rival].other
     if rival != NONE and traffic.ranks[rival] >= traffic.ranks[number]:
         return number
-    traffic.agents[number].wanted, traffic.agents[number].other = prize, traffic.nodes[node].first
-    traffic.nodes[node].first = number
+    traffic.agents[number].wanted, traffic.agents[number].other = prize, bucket["first"]
+    bucket["first"] = number
     return int(rival)
+
+
+@inlined
+def _bucket(traffic: Traffic, prize: int) -> Table:
+    """By the prize and not by its node, where thousands may be on offer."""
+    bucket: Table = traffic.agents[prize % len(traffic.agents)]
+    return bucket
 
 
 @inlined

@@ -6,16 +6,20 @@ import numpy as np
 
 from palace_gym.chance import draw
 from palace_gym.compiled import Ints, Table, inlined, inner, row_type
-from palace_gym.ordering import sort_descending
+from palace_gym.ordering import HEAP_LINK, linked_push, linked_remove, sort_descending
 from palace_gym.palace.floor import NO_EDGE, Floor
 from palace_gym.record import codes
 from palace_gym.record.codes import CLEAR, NONE, WAIT
 from palace_gym.world.dynamics import Verdict
 from palace_gym.world.state import State
 
-_NODE = row_type(load=np.int32, first=np.int32)  # agents there after the step; a chain of entrants
+_NODE = row_type(load=np.int32, lowest=np.int32)  # agents there after the step; the top of its entrants
 _EDGE = row_type(crossing=np.int32, best=np.int32)  # how many take it, and the best-ranked of them
-_AGENT = row_type(wanted=np.int32, other=np.int32)  # the node that it asked for; the next in its chain
+_AGENT = row_type(
+    wanted=np.int32,  # the node that it asked for, or what it contends for
+    first=np.int32,  # a hash table of contenders has a chain for each agent's number
+    other=np.int32,  # the next in its chain
+)
 
 
 class Traffic(NamedTuple):
@@ -24,16 +28,17 @@ class Traffic(NamedTuple):
     nodes: Table
     edges: Table
     agents: Table
+    entrants: Table  # [agent]: the links of each node's heap, by rank
     ranks: Ints
     pending: Ints
 
 
 def new_traffic(floor: Floor, agents: int) -> Traffic:
     nodes, edges = np.zeros(len(floor.capacity), _NODE), np.zeros(len(floor.head), _EDGE)
-    nodes["first"] = edges["best"] = NONE
-    return Traffic(
-        nodes, edges, np.zeros(agents, _AGENT), np.zeros(agents, np.int64), np.zeros(agents, np.int32)
-    )
+    members = np.zeros(agents, _AGENT)
+    nodes["lowest"] = edges["best"] = members["first"] = NONE
+    entrants = np.zeros(agents, HEAP_LINK)
+    return Traffic(nodes, edges, members, entrants, np.zeros(agents, np.int64), np.zeros(agents, np.int32))
 
 
 @inlined
@@ -65,7 +70,7 @@ def count_moves(floor: Floor, state: State, verdict: Verdict, traffic: Traffic) 
 def clear_counts(state: State, verdict: Verdict, traffic: Traffic) -> None:
     for number in range(len(state.agents)):
         wanted = traffic.nodes[traffic.agents[number].wanted]
-        wanted.load, wanted.first = 0, NONE
+        wanted.load, wanted.lowest = 0, NONE
         traffic.nodes[state.agents[number].node].load = 0
         if verdict.edges[number] != NO_EDGE:
             edge = traffic.edges[verdict.edges[number]]
@@ -85,7 +90,7 @@ def hold_conflicts(floor: Floor, state: State, verdict: Verdict, traffic: Traffi
         if verdict.decisions[number] >= 0:
             ranks[number] = rank_of(state, number)
             node, edge = traffic.nodes[verdict.decisions[number]], traffic.edges[verdict.edges[number]]
-            traffic.agents[number].other, node.first = node.first, number
+            node.lowest = linked_push(traffic.entrants, int(node.lowest), number, ranks[number])
             if edge.best == NONE or ranks[number] > ranks[edge.best]:
                 edge.best = number
     for number in range(len(state.agents)):
@@ -122,17 +127,14 @@ def _thin_out(floor: Floor, state: State, verdict: Verdict, traffic: Traffic, no
     """Hold the lowest-ranked entrants of an overfull node, and so on where they now stay."""
     size = 0
     while True:
-        lowest = NONE
-        entrant = traffic.nodes[node].first if traffic.nodes[node].load > floor.capacity[node] else NONE
-        while entrant != NONE:
-            is_moving = verdict.decisions[entrant] >= 0
-            if is_moving and (lowest == NONE or traffic.ranks[entrant] < traffic.ranks[lowest]):
-                lowest = entrant
-            entrant = traffic.agents[entrant].other
-        if lowest != NONE:
-            _hold(state, verdict, traffic, lowest, codes.CAPACITY)
-            traffic.pending[size] = state.agents[lowest].node
-            size += 1
+        spot = traffic.nodes[node]
+        lowest = int(spot.lowest)
+        if lowest != NONE and spot.load > floor.capacity[node]:
+            spot.lowest = linked_remove(traffic.entrants, lowest, lowest)
+            if verdict.decisions[lowest] >= 0:
+                _hold(state, verdict, traffic, lowest, codes.CAPACITY)
+                traffic.pending[size] = state.agents[lowest].node
+                size += 1
         elif size > 0:
             size -= 1
             node = traffic.pending[size]
