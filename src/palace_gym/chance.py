@@ -33,18 +33,24 @@ def keys_of(seed: int) -> Keys:
 
 @inlined
 def _mix(word: np.uint64) -> np.uint64:
-    """The SplitMix64 finaliser."""
-    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return word ^ (word >> np.uint64(31))
+    "The SplitMix64 finaliser. Run as plain Python, NumPy's functions wrap silently, where `*` would warn."
+    word = np.multiply(word ^ (word >> np.uint64(30)), np.uint64(0xBF58476D1CE4E5B9))
+    word = np.multiply(word ^ (word >> np.uint64(27)), np.uint64(0x94D049BB133111EB))
+    return word ^ (word >> np.uint64(31))  # type: ignore[no-any-return]
+
+
+@inlined
+def _advance(word: np.uint64, counter: int) -> np.uint64:
+    golden = np.uint64(0x9E3779B97F4A7C15)
+    advanced: np.uint64 = np.add(word, np.multiply(golden, np.uint64(int(counter) + 1)))
+    return advanced
 
 
 @inlined
 def draw(key: int, first: int, second: int) -> int:
     """63 random bits, which also serve as a key for further draws. The counters are 0 or more."""
-    golden = np.uint64(0x9E3779B97F4A7C15)
-    word = _mix(np.uint64(key) + golden * np.uint64(first + 1))
-    return np.int64(_mix(word + golden * np.uint64(second + 1)) >> np.uint64(1))  # type: ignore[return-value]
+    word = _mix(_advance(np.uint64(key), first))
+    return np.int64(_mix(_advance(word, second)) >> np.uint64(1))  # type: ignore[return-value]
 
 
 @inlined

@@ -128,10 +128,10 @@ def _list_options(
     member, place, options = crowd.members[agent], trips.places[agent], crowd.options[agent]
     first, lots, scale = floor.first[place], draw(key, agent, 0), _STEP // guide.unit
     pushers_row = NO_ROW if pusher == NOBODY else guide.rows[pusher]
-    options[0], crowd.keys[0] = place, scores[agent, STAY] * scale * _STEP
+    options[0], crowd.keys[0] = place, int(scores[agent, STAY]) * scale * _STEP
     count = 1
     for edge in range(first, floor.first[place + 1]):
-        score, node = scores[agent, edge - first], floor.head[edge]
+        score, node = int(scores[agent, edge - first]), floor.head[edge]
         if score == FORBIDDEN:
             continue
         lots = (lots >> 9) | ((lots & 511) << 52)

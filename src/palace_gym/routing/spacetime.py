@@ -147,5 +147,5 @@ def _visit(
         return count, size
     visit.cost, visit.parent = cost, parent
     # Cheapest first; then nearest the target, then furthest in time.
-    key = (min(cost + left, (1 << 24) - 1) << 16 | left // QUARTERS) << 7 | MAX_HORIZON - t
+    key = (min(int(cost) + left, (1 << 24) - 1) << 16 | left // QUARTERS) << 7 | MAX_HORIZON - t
     return count, heap_push(search.heap, size, key << _INDEX_BITS | number)

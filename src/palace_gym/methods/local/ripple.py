@@ -146,7 +146,7 @@ def _pick(
         is_in_reach = hops != UNREACHABLE and hops <= board.radius + 2 * (
             board.step - board.listings[row].opened
         )
-        cost = hops - _STEPS_PER_CLASS * job.priority - (board.step - job.released) / _WAIT_PER_STEP
+        cost = hops - _STEPS_PER_CLASS * int(job.priority) - (board.step - job.released) / _WAIT_PER_STEP
         cost += mind.congestion / FULL if job.target == mind.hot_node else 0
         is_best = is_in_reach and cost < least and not shuns(board, intention, row)
         if is_best and not _is_beaten(pond, number, board.listings[row].serial, rank, hops):

@@ -142,7 +142,7 @@ def _take_sensed_work(
         # The noise keeps two neighbours from always making for the same job.
         cost = (
             hops
-            - _STEPS_PER_CLASS * job.priority
+            - _STEPS_PER_CLASS * int(job.priority)
             - (board.step - job.released) / _WAIT_PER_STEP
             + 1.5 * uniform(lot, job.id, 3)
         )
