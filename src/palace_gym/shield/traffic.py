@@ -6,12 +6,14 @@ import numpy as np
 
 from palace_gym.chance import draw
 from palace_gym.compiled import Ints, Table, inlined, inner, row_type
-from palace_gym.ordering import HEAP_LINK, linked_push, linked_remove, sort_descending
+from palace_gym.ordering import EMPTY, HEAP_LINK, linked_push, linked_remove, sort_descending
 from palace_gym.palace.floor import NO_EDGE, Floor
 from palace_gym.record import codes
 from palace_gym.record.codes import CLEAR, NONE, WAIT
 from palace_gym.world.dynamics import Verdict
 from palace_gym.world.state import State
+
+_HIGHEST_RANK = (1 << 63) - 1
 
 _NODE = row_type(load=np.int32, lowest=np.int32)  # agents there after the step; the top of its entrants
 _EDGE = row_type(crossing=np.int32, best=np.int32)  # how many take it, and the best-ranked of them
@@ -19,6 +21,15 @@ _AGENT = row_type(
     wanted=np.int32,  # the node that it asked for, or what it contends for
     first=np.int32,  # a hash table of contenders has a chain for each agent's number
     other=np.int32,  # the next in its chain
+)
+_QUEUE = row_type(  # those held on their way into a node
+    count=np.int32,
+    first=np.int32,  # the others are chained from it
+    start=np.int32,  # its part of `Traffic.held`, once it has had room
+    end=np.int32,
+    open_in=np.int32,  # the last round that it began with room
+    is_due=np.bool_,  # one of them is in the heap for this round
+    is_listed=np.bool_,  # for the next round
 )
 
 
@@ -28,17 +39,29 @@ class Traffic(NamedTuple):
     nodes: Table
     edges: Table
     agents: Table
-    entrants: Table  # [agent]: the links of each node's heap, by rank
+    entrants: Table  # [agent]: the links of heaps by rank
     ranks: Ints
     pending: Ints
+    queues: Table  # [node]
+    held: Ints  # agents, queue after queue, the best-ranked first
+    onward: Ints  # for each index of `held`: itself, or a later one once its agent has been dealt with
 
 
 def new_traffic(floor: Floor, agents: int) -> Traffic:
     nodes, edges = np.zeros(len(floor.capacity), _NODE), np.zeros(len(floor.head), _EDGE)
     members = np.zeros(agents, _AGENT)
     nodes["lowest"] = edges["best"] = members["first"] = NONE
-    entrants = np.zeros(agents, HEAP_LINK)
-    return Traffic(nodes, edges, members, entrants, np.zeros(agents, np.int64), np.zeros(agents, np.int32))
+    return Traffic(
+        nodes,
+        edges,
+        members,
+        np.zeros(agents, HEAP_LINK),
+        np.zeros(agents, np.int64),
+        np.zeros(agents, np.int32),
+        np.zeros(len(nodes), _QUEUE),
+        np.zeros(agents, np.int32),
+        np.zeros(agents + 1, np.int32),
+    )
 
 
 @inlined
@@ -105,8 +128,7 @@ def hold_conflicts(floor: Floor, state: State, verdict: Verdict, traffic: Traffi
         _thin_out(floor, state, verdict, traffic, traffic.agents[number].wanted)
         if verdict.reasons[number] == codes.SWAP:
             _thin_out(floor, state, verdict, traffic, state.agents[number].node)
-    while _release_by_rank(floor, state, verdict, traffic):
-        pass
+    _release_by_rank(floor, state, verdict, traffic)
 
 
 @inlined
@@ -143,24 +165,101 @@ def _thin_out(floor: Floor, state: State, verdict: Verdict, traffic: Traffic, no
 
 
 @inner
-def _release_by_rank(floor: Floor, state: State, verdict: Verdict, traffic: Traffic) -> bool:
-    count = 0
+def _release_by_rank(floor: Floor, state: State, verdict: Verdict, traffic: Traffic) -> None:
+    """In rounds. Each goes down the ranks of those whose node had room at its start, and frees who can move.
+
+    One free place can go round a ring of full rooms for thousands of rounds, so a round visits only the
+    queues that have room.
+    """
+    listed = _form_queues(floor, verdict, traffic)
+    count = turn = 0
+    while listed > 0:
+        turn += 1
+        top = EMPTY
+        for node in traffic.pending[:listed]:
+            traffic.queues[node].is_listed = False
+            if traffic.nodes[node].load < floor.capacity[node]:
+                if traffic.queues[node].open_in == 0:
+                    count = _line_up(traffic, node, count)
+                traffic.queues[node].open_in = turn
+                top = _call_next(traffic, top, node, _HIGHEST_RANK)
+        listed = 0
+        while top != EMPTY:
+            number = traffic.held[top]
+            traffic.onward[top] = top + 1  # for good: an edge that is opposed stays so
+            top = linked_remove(traffic.entrants, top, top)
+            wanted, origin = traffic.agents[number].wanted, state.agents[number].node
+            traffic.queues[wanted].is_due = False
+            if not is_opposed(floor, traffic, verdict.edges[number]):
+                verdict.decisions[number], verdict.reasons[number] = wanted, CLEAR
+                _shift(state, verdict, traffic, number, 1)
+                if traffic.queues[origin].count > 0 and not traffic.queues[origin].is_listed:
+                    traffic.queues[origin].is_listed = True
+                    traffic.pending[listed] = origin
+                    listed += 1
+            for node in (wanted, origin):
+                queue = traffic.queues[node]
+                has_room = traffic.nodes[node].load < floor.capacity[node]
+                if has_room and queue.open_in == turn and not queue.is_due:
+                    top = _call_next(traffic, top, node, traffic.ranks[number])
+    for number in traffic.held[:count]:
+        queue = traffic.queues[traffic.agents[number].wanted]
+        queue.count = queue.open_in = 0
     for number in range(len(state.agents)):
-        if _could_move(floor, verdict, traffic, number):
-            traffic.pending[count] = number
-            count += 1
-    sort_descending(traffic.pending, count, traffic.ranks)
-    for number in traffic.pending[:count]:
-        if _could_move(floor, verdict, traffic, number):
-            verdict.decisions[number], verdict.reasons[number] = traffic.agents[number].wanted, CLEAR
-            _shift(state, verdict, traffic, number, 1)
-    return count > 0
+        if _is_held(verdict, number):
+            traffic.queues[traffic.agents[number].wanted].count = 0
 
 
 @inlined
-def _could_move(floor: Floor, verdict: Verdict, traffic: Traffic, number: int) -> bool:
-    if verdict.reasons[number] != codes.CAPACITY and verdict.reasons[number] != codes.SWAP:
-        return False
-    node = traffic.agents[number].wanted
-    has_room = traffic.nodes[node].load < floor.capacity[node]
-    return bool(has_room) and not is_opposed(floor, traffic, verdict.edges[number])
+def _form_queues(floor: Floor, verdict: Verdict, traffic: Traffic) -> int:
+    """Chain the held by the node that they want. List the nodes with room in `pending`, and count those."""
+    listed = 0
+    for number in range(len(traffic.agents)):
+        if _is_held(verdict, number) and not is_opposed(floor, traffic, verdict.edges[number]):
+            node = traffic.agents[number].wanted
+            queue = traffic.queues[node]
+            traffic.agents[number].other, queue.first = queue.first, number
+            queue.count += 1
+            if queue.count == 1 and traffic.nodes[node].load < floor.capacity[node]:
+                traffic.pending[listed] = node
+                listed += 1
+    return listed
+
+
+@inlined
+def _line_up(traffic: Traffic, node: int, start: int) -> int:
+    """Write a node's queue into `held` by rank, and return where it ends."""
+    queue = traffic.queues[node]
+    queue.start, queue.end = start, start + queue.count
+    number = queue.first
+    for index in range(start, queue.end):
+        traffic.held[index], traffic.onward[index] = number, index
+        number = traffic.agents[number].other
+    traffic.onward[queue.end] = queue.end
+    sort_descending(traffic.held[start:], int(queue.count), traffic.ranks)
+    return int(queue.end)
+
+
+@inlined
+def _is_held(verdict: Verdict, number: int) -> bool:
+    return bool(verdict.reasons[number] == codes.CAPACITY or verdict.reasons[number] == codes.SWAP)
+
+
+@inlined
+def _call_next(traffic: Traffic, top: int, node: int, rank: int) -> int:
+    """Put into the round's heap the first of a node's queue who ranks no higher than this."""
+    queue, onward = traffic.queues[node], traffic.onward
+    index, end = int(queue.start), int(queue.end)
+    while index < end:
+        middle = (index + end) // 2
+        if traffic.ranks[traffic.held[middle]] > rank:
+            index = middle + 1
+        else:
+            end = middle
+    while onward[index] != index:
+        onward[index] = onward[onward[index]]
+        index = int(onward[index])
+    if index >= queue.end:
+        return top
+    queue.is_due = True
+    return linked_push(traffic.entrants, top, index, -traffic.ranks[traffic.held[index]])
