@@ -76,7 +76,7 @@ def contest_verdict(contest: Contest) -> str:
             sentences.append(f"{verdict.capitalize()}: {named}.")
     sentences += _advice([contest])
     if empty := reference.tried - len(reference.sample):
-        lack = "had no such job" if contest.group.noun == "seed" else "gave no value"
+        lack = "had no such job" if measure.key.startswith(("on_time", "service")) else "gave no value"
         sentences.append(f"{empty:,} of {counted(reference.tried, contest.group.noun)} {lack}.")
     return " ".join([*sentences, *_left_out(contest)])
 
