@@ -194,7 +194,10 @@ EDITS = {
 def test_sealing_alone_changes_nothing(honest, tmp_path):
     ruling = verify(Forgery(honest).seal(tmp_path))
     assert ruling.ok
-    assert (ruling.metrics["jobs_completed"], ruling.metrics["service_time_mean"]) == (1, 3.5)  # one is unfinished
+    assert (ruling.metrics["jobs_completed"], ruling.metrics["service_time_mean"]) == (
+        1,
+        3.5,
+    )  # one is unfinished
 
 
 @pytest.mark.parametrize("name", EDITS)

@@ -118,6 +118,6 @@ def _describe_code(code: CodeType, scope: dict[str, Any], seen: set[FunctionType
 
 def _describe_type(kind: Any) -> str:
     """Numba's name for a named tuple leaves out its module and the names of its fields."""
-    if isinstance(kind, types.BaseNamedTuple):
+    if isinstance(kind, types.NamedTuple | types.NamedUniTuple):
         return f"{kind.instance_class!r} {kind.fields} {[_describe_type(member) for member in kind]}"
     return str(kind)

@@ -67,7 +67,7 @@ class Kernel(Method):
         return self.allocator.metrics() | self.scheduler.metrics() | self.router.metrics() | hashes
 
     def _urgency(self, view: View) -> Floats:
-        urgency = np.require(self.scheduler.urgency(view), float, "CW")
+        urgency: Floats = np.require(self.scheduler.urgency(view), float, ["C", "W"])
         if urgency.shape != view.jobs.shape:
             raise NonsenseError(
                 f"its scheduler gave the shape {urgency.shape} for {len(view.jobs)} rows of view.jobs"

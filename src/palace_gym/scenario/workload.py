@@ -29,7 +29,7 @@ class Workload:
         passed = np.cumsum(ends - begins)
         wanted = share * passed[-1]
         spell = min(int(np.searchsorted(passed, wanted, "right")), len(passed) - 1)
-        return round(ends[spell] - (passed[spell] - wanted))
+        return round(float(ends[spell] - (passed[spell] - wanted)))
 
     @cached_property
     def _spells(self) -> tuple[Floats, Floats]:

@@ -117,7 +117,9 @@ def _describe_trips(rules: Rules, state: State, verdict: Verdict, baseline: Base
         )
         # Of the held, the longest on its way is never pushed back, or two would undo each other.
         baseline.urgency[number] = (
-            int(is_held) * _HELD | (clock.step - agent.since) << 20 | draw(clock.shield_key, 0, number) >> 43
+            int(is_held) * _HELD
+            | int(clock.step - agent.since) << 20
+            | draw(clock.shield_key, 0, number) >> 43
         )
         baseline.stuck[number] = is_stuck
         any_stuck |= is_stuck
