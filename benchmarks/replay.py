@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 import palace_gym
 from benchmarks.chromium import launch
 from palace_gym.record.reader import Record
-from palace_gym.report.replay_page import write_replay
+from palace_gym.report.replay.replay_page import write_replay
 
 SPEEDS = (5, 30)  # steps a second
 SECONDS = 5

@@ -12,11 +12,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import stats
 
-from palace_gym.study.comparison import AHEAD, AS_GOOD, BEHIND, Contest, Question
-from palace_gym.study.findings import analyse
-from palace_gym.study.measures import MEASURES
-from palace_gym.study.plan import Condition
-from palace_gym.study.seeds import AUTO, looks_up_to
+from palace_gym.study.analysis.comparison import AHEAD, AS_GOOD, BEHIND, Contest, Question
+from palace_gym.study.analysis.findings import analyse
+from palace_gym.study.analysis.seeds import AUTO, looks_up_to
+from palace_gym.study.planning.measures import MEASURES
+from palace_gym.study.planning.plan import Condition
 
 MEAN, MOST_SEEDS = 100.0, 100
 CONDITION = Condition("floor", 8, "none")

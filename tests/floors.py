@@ -33,7 +33,7 @@ class Stage:
         live = {int(job["id"]): slot for slot, job in enumerate(state.jobs) if job["status"]}
         slots = state.agents["job"].copy() if claims is None else [live.get(job, NONE) for job in claims]
         self.engine.step(np.array([index.get(each, each) for each in decisions]), np.array(slots))
-        return [REASONS[reason] for reason in self.engine.desk.verdict.reasons]
+        return [REASONS[reason] for reason in self.engine.buffers.verdict.reasons]
 
     @property
     def places(self):

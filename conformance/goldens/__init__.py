@@ -7,8 +7,8 @@ from palace_gym import Method, Proposal, Scenario, run
 from palace_gym.files.yaml_file import read_yaml
 from palace_gym.record.codes import ACTION_NAMES
 from palace_gym.record.reader import Record
-from palace_gym.report.explain import explain
-from palace_gym.report.explain_moment import Moment
+from palace_gym.report.explain.explanation import explain
+from palace_gym.report.explain.moment import Moment
 
 HERE = Path(__file__).parent
 HASHES = HERE / "hashes.json"

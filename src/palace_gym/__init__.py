@@ -16,17 +16,17 @@ if TYPE_CHECKING:
     from palace_gym.errors import InputError as InputError
     from palace_gym.errors import MethodError as MethodError
     from palace_gym.memory import Memory as Memory
-    from palace_gym.methods.allocators import Allocator as Allocator
     from palace_gym.methods.contract import Intents as Intents
     from palace_gym.methods.contract import LocalMethod as LocalMethod
     from palace_gym.methods.contract import Method as Method
     from palace_gym.methods.contract import Proposal as Proposal
     from palace_gym.methods.contract import Setting as Setting
-    from palace_gym.methods.kernel import Kernel as Kernel
+    from palace_gym.methods.kernel.allocators import Allocator as Allocator
+    from palace_gym.methods.kernel.kernel import Kernel as Kernel
+    from palace_gym.methods.kernel.routers import Router as Router
+    from palace_gym.methods.kernel.schedulers import Scheduler as Scheduler
     from palace_gym.methods.registry import register_method as register_method
     from palace_gym.methods.repair.language_model import LanguageModel as LanguageModel
-    from palace_gym.methods.routers import Router as Router
-    from palace_gym.methods.schedulers import Scheduler as Scheduler
     from palace_gym.network.topics import Topic as Topic
     from palace_gym.palace.graph import Palace as Palace
     from palace_gym.palace.links import link_graph as link_graph
@@ -50,13 +50,13 @@ if TYPE_CHECKING:
     from palace_gym.world.view import View as View
 
 _HOMES = {
-    "Allocator": "methods.allocators",
+    "Allocator": "methods.kernel.allocators",
     "BatchEnv": "envs.batch",
     "Candidate": "world.inquiry",
     "InputError": "errors",
     "Inquiry": "world.inquiry",
     "Intents": "methods.contract",
-    "Kernel": "methods.kernel",
+    "Kernel": "methods.kernel.kernel",
     "LanguageModel": "methods.repair.language_model",
     "LocalMethod": "methods.contract",
     "LocalView": "world.local_view",
@@ -70,10 +70,10 @@ _HOMES = {
     "READ": "record.codes",
     "Relation": "palace.relations",
     "Result": "simulation.runs",
-    "Router": "methods.routers",
+    "Router": "methods.kernel.routers",
     "START_RUN": "record.codes",
     "Scenario": "scenario.scenario",
-    "Scheduler": "methods.schedulers",
+    "Scheduler": "methods.kernel.schedulers",
     "Setting": "methods.contract",
     "Shield": "simulation.plan_check",
     "Topic": "network.topics",

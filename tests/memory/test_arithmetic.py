@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 import palace_gym
-from palace_gym.memory import arithmetic, embedders, similarity
+from palace_gym.memory import arithmetic
+from palace_gym.memory.ingest import similarity
+from palace_gym.memory.text import embedders
 
 ORDER = np.random.default_rng(0).permutation(embedders.DIMENSIONS)
 

@@ -5,7 +5,7 @@ import pytest
 
 from palace_gym.errors import InputError
 from palace_gym.memory import Memory
-from palace_gym.memory.embedders import make_embedder
+from palace_gym.memory.text.embedders import make_embedder
 
 
 def test_minilm_finds_a_paraphrase_that_shares_no_word(memory):

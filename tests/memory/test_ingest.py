@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from palace_gym.errors import InputError
-from palace_gym.memory import EvidenceFinder, Memory, Note, Question, read_notes, read_questions, similarity
+from palace_gym.memory import EvidenceFinder, Memory, Note, Question, read_notes, read_questions
 from palace_gym.memory.arithmetic import unit_rows
-from palace_gym.memory.extraction import mentions, type_of
+from palace_gym.memory.ingest import similarity
+from palace_gym.memory.text.extraction import mentions, type_of
 
 PUMPS = """---
 author: Ana

@@ -6,18 +6,19 @@ import numpy as np
 import pytest
 
 from palace_gym.errors import InputError
-from palace_gym.memory import Memory, Note, Recall, consolidation, evaluate, read_notes, read_questions
-from palace_gym.memory.activation import Attention, activate
-from palace_gym.memory.graph import Graph, Kind, Origin
-from palace_gym.memory.hyperedges import salience
+from palace_gym.memory import Memory, Note, Recall, evaluate, read_notes, read_questions
+from palace_gym.memory.learning import consolidation
+from palace_gym.memory.learning.hyperedges import salience
+from palace_gym.memory.retrieval.activation import Attention, activate
 from palace_gym.memory.settings import Settings
+from palace_gym.memory.storage.graph import Graph, Kind, Origin
 from palace_gym.palace.relations import Relation
 
 NOON = datetime(2024, 5, 1, 12)
 
 
 def graph_of(memory):
-    return memory._keeper.read()
+    return memory._sync.read()
 
 
 def weight(memory, first, second):

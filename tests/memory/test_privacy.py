@@ -70,7 +70,7 @@ def test_a_resolved_scenario_holds_no_trace_of_what_the_run_may_not_see(store, h
         getattr(memory, how)(*["f0"] * (how == "resolve"), "secret")
     keys = scenario_of(store).to_dict()
     assert not any(word in json.dumps(keys).lower() for word in ("quillfeather", "secret", str(store.parent)))
-    assert (Memory.from_dict(keys["memory"]["store"])._keeper.read().vectors @ vector).max() < 0.6
+    assert (Memory.from_dict(keys["memory"]["store"])._sync.read().vectors @ vector).max() < 0.6
     assert Scenario(**keys).to_dict() == keys
     assert keys["memory"]["store"]["ledger"]["embedder_revision"] == memory.embedder.revision
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from palace_gym.memory import Note
-from palace_gym.memory.graph import Graph, Kind
 from palace_gym.memory.reliability import of_link, of_node, of_path
+from palace_gym.memory.storage.graph import Graph, Kind
 from palace_gym.palace.relations import Relation
 
 VERDICTS = ["confident_reuse", "verify_before_use", "ask_clarification", "surface_contradiction"]

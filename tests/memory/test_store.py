@@ -26,7 +26,8 @@ for number in range(25):
 # It stops for good with a large write half done, and more of it than SQLite's cache holds.
 STALLED_WRITER = """
 import sys
-from palace_gym.memory import Memory, store
+from palace_gym.memory import Memory
+from palace_gym.memory.storage import store
 memory = Memory.open(sys.argv[1])
 memory.add("This one was acknowledged", id="acknowledged")
 push = store.Store.push
@@ -119,7 +120,7 @@ def test_a_store_refuses_another_embedder_and_a_missing_one_is_not_made(store, t
 
 def test_a_full_disk_changes_nothing(store):
     memory = Memory.open(store)
-    memory._keeper.store._database.execute("PRAGMA max_page_count = 1")
+    memory._sync.store._database.execute("PRAGMA max_page_count = 1")
     with pytest.raises(InputError, match="nothing was changed"):
         memory.add_all(f"note {number}" for number in range(50))
     assert (len(memory), memory.recall("boiler")[0].id) == (6, "f0")

@@ -2,7 +2,7 @@ import pytest
 
 import palace_gym
 from palace_gym import Scenario
-from palace_gym.methods import auction
+from palace_gym.methods.kernel import auction
 from palace_gym.record import codes
 from palace_gym.record.reader import Record
 from palace_gym.simulation.simulation import Simulation

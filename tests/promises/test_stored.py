@@ -12,7 +12,7 @@ import pytest
 import palace_gym
 from palace_gym import Memory
 from palace_gym.methods.cards import read_card
-from palace_gym.study.ledger import Ledger
+from palace_gym.study.execution.saved_runs import SavedRuns
 
 EVOLVING = "group_evolving_experience_sharing"
 
@@ -53,11 +53,11 @@ def test_a_log_of_a_models_replies():
 
 
 def test_a_study_and_its_saved_runs(palace):
-    ledger = Ledger(Path("results"))
-    saved = {key: ledger.finished(SimpleNamespace(key=key, record=False)) for key in ledger.keys()}  # noqa: SIM118
+    saved_runs = SavedRuns(Path("results"))
+    saved = {key: saved_runs.finished(SimpleNamespace(key=key, record=False)) for key in saved_runs.keys()}  # noqa: SIM118
     assert [outcome.metrics["jobs_completed"] for outcome in saved.values()] == [3, 3]
     assert palace("bench", "study.yaml", "--out", "results", "--workers", 1).code == 0
-    assert set(saved) <= ledger.keys()
+    assert set(saved) <= saved_runs.keys()
 
 
 @pytest.mark.parametrize("file", ["notes.db", "notes.jsonl"])

@@ -120,7 +120,7 @@ EDITS = {
         "INV-ROUTE-EDGE at step 8: agent_1 goes from bench to desk",
     ),
     "a closed edge": (
-        lambda f: (f.record.manifest.update(shutters=[[[BENCH, HALL]]]), f.add(6, codes.SHUTTER_CLOSED)),
+        lambda f: (f.record.manifest.update(shutters=[[[BENCH, HALL]]]), f.add(6, codes.EDGES_CLOSED)),
         "INV-ROUTE-EDGE at step 7: agent_0 goes from bench to hall, while the edge is closed",
     ),
     "a forbidden start": (

@@ -6,8 +6,8 @@ import pytest
 import palace_gym
 from palace_gym.record import codes
 from palace_gym.record.reader import Record
-from palace_gym.report.explain import explain
-from palace_gym.report.explain_moment import Moment
+from palace_gym.report.explain.explanation import explain
+from palace_gym.report.explain.moment import Moment
 
 FAULTS = [
     "AGENT-STALL:1",

@@ -9,10 +9,10 @@ from scipy.spatial.distance import pdist
 import palace_gym
 from palace_gym.palace.graph import Palace
 from palace_gym.record.reader import Record
-from palace_gym.report.floor_picture import draw_floor
-from palace_gym.report.floor_plan import WAYPOINT, FloorPlan
-from palace_gym.report.layout import lay_out
-from palace_gym.report.timeline import read_timeline
+from palace_gym.report.pictures.floor_picture import draw_floor
+from palace_gym.report.pictures.floor_plan import WAYPOINT, FloorPlan
+from palace_gym.report.pictures.positions import lay_out
+from palace_gym.report.pictures.timeline import read_timeline
 
 GRAPHS = {
     "one room": nx.empty_graph(1),

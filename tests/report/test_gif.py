@@ -3,8 +3,8 @@ import pytest
 from PIL import Image, ImageSequence
 
 import palace_gym
-from palace_gym.report.floor_picture import CAPTION_PIXELS
-from palace_gym.report.palette import COLOURS
+from palace_gym.report.pictures.floor_picture import CAPTION_PIXELS
+from palace_gym.report.pictures.palette import COLOURS
 
 
 def test_a_carrier_crosses_the_picture_as_it_crossed_the_floor(palace, tmp_path):
@@ -25,7 +25,7 @@ def test_a_carrier_crosses_the_picture_as_it_crossed_the_floor(palace, tmp_path)
 
 
 def test_a_long_run_is_thinned_and_says_so(palace, tmp_path, monkeypatch):
-    monkeypatch.setattr("palace_gym.report.gif.MOST_FRAMES", 10)
+    monkeypatch.setattr("palace_gym.report.pictures.gif.MOST_FRAMES", 10)
     palace_gym.run("lab", "kernel_pibt", steps=50, faults=["DOOR-CLOSE:1"], out=tmp_path / "run")
     outcome = palace("export", tmp_path / "run", "--format", "gif", "--out", tmp_path / "lab.gif")
     assert "one step in 5" in outcome.err

@@ -1,7 +1,7 @@
 import palace_gym
 from palace_gym.memory import Note
 from palace_gym.record.reader import Record
-from palace_gym.report.replay_page import write_replay
+from palace_gym.report.replay.replay_page import write_replay
 
 QUESTION = "Where is the </script><b>boiler?"
 

@@ -9,8 +9,8 @@ import palace_gym
 from palace_gym.palace.graph import Palace
 from palace_gym.record import codes
 from palace_gym.record.reader import Record
-from palace_gym.report.palette import COLOURS
-from palace_gym.report.replay_page import write_replay
+from palace_gym.report.pictures.palette import COLOURS
+from palace_gym.report.replay.replay_page import write_replay
 
 FAULTS = ["DOOR-CLOSE", "ZONE-FREEZE", "DEVICE-FAIL", "AGENT-CRASH", "AGENT-STALL:0.1", "TOKEN-REVOKE"]
 DRAWN = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"

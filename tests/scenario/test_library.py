@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from palace_gym import InputError, Memory, Palace, Scenario, load_scenario
 from palace_gym.memory import Location, Note
-from palace_gym.scenario.store_floor import floor_of
+from palace_gym.scenario.inquiries.store_floor import floor_of
 
 NOTES = [Note("The boiler is serviced every autumn.", "boiler"), Note("The cat eats twice a day.", "cat")]
 GOOD = {"text": "When does the cat eat?", "evidence": "cat"}

@@ -99,8 +99,8 @@ def test_a_refused_action_or_claim_changes_nothing(scenario, seed):
     for _ in range(STEPS):
         twin = copy.deepcopy(engine)
         engine.step(*wild_proposal(engine, rng))
-        twin.step(engine.desk.verdict.decisions, engine.desk.verdict.claims)  # without what was refused
-        assert not twin.desk.verdict.reasons.any()
+        twin.step(engine.buffers.verdict.decisions, engine.buffers.verdict.claims)  # without what was refused
+        assert not twin.buffers.verdict.reasons.any()
         for name in ("jobs", "tokens", "devices", "bodies", "on_edges", "on_nodes", "service"):
             assert np.array_equal(getattr(engine.state, name), getattr(twin.state, name)), name
         fields = ["node", "job", "carrying", "lacks"]

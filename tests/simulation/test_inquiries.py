@@ -53,10 +53,10 @@ def at_home(store, question=QUESTION, count=1, **keys):
 def played(scenario, method="kernel_pibt", seed=0):
     """The simulation at its end, and its whole journal."""
     simulation = Simulation(scenario, method, seed)
-    journal = list(simulation.engine.librarian.journal)
+    journal = list(simulation.engine.inquiries.journal)
     while not simulation.is_over:
         simulation.step()
-        journal += simulation.engine.librarian.journal
+        journal += simulation.engine.inquiries.journal
     return simulation, journal
 
 
@@ -68,7 +68,7 @@ def test_an_agent_reads_the_drawer_that_it_recalls_and_confirms_it(store):
     simulation, journal = played(at_home(store))
     assert entries(journal, "read", "drawer", "closet", "outcome") == [("boiler", "main/cellar/~1", "answer")]
     assert simulation.scenario.palace.ids[simulation.engine.state.agents["node"][0]] == "main/cellar/~1"
-    assert simulation.engine.librarian.memory.reliability("boiler").truth == 1
+    assert simulation.engine.inquiries.memory.reliability("boiler").truth == 1
     assert simulation.engine.state.on_edges["level"][:, 0].max() > 0  # success
 
 
@@ -76,7 +76,7 @@ def test_a_miss_moves_on_and_refutes_nothing(store):
     simulation, journal = played(at_home(store, QUESTION | {"evidence": ["key"]}))
     first, *_, last = entries(journal, "read", "drawer", "outcome")
     assert (first, last) == (("boiler", "miss"), ("key", "answer"))
-    assert simulation.engine.librarian.memory.reliability("boiler") == (0.8, 0.2, 0)
+    assert simulation.engine.inquiries.memory.reliability("boiler") == (0.8, 0.2, 0)
 
 
 @pytest.mark.parametrize(("text", "recall"), [(QUESTION["text"], False), ("", True), ("何時", True)])
@@ -133,7 +133,7 @@ def test_reading_a_planted_drawer_refutes_it():
         drawer for drawer, outcome in entries(journal, "read", "drawer", "outcome") if outcome == "planted"
     ]
     assert planted
-    assert all(simulation.engine.librarian.memory.reliability(drawer).falsity >= 0.5 for drawer in planted)
+    assert all(simulation.engine.inquiries.memory.reliability(drawer).falsity >= 0.5 for drawer in planted)
     assert {text for (text,) in entries(journal, "planted", "text")}.isdisjoint(
         note.text for note in simulation.scenario.library.notes
     )
@@ -164,10 +164,10 @@ def test_a_crashed_agents_inquiry_is_answered_by_another(store):
 
 def test_the_inference_phase_changes_nothing_and_a_schedule_ends_it():
     before = small().library.memory.to_dict()
-    assert played(small(phase="inference"))[0].engine.librarian.memory.to_dict() == before
+    assert played(small(phase="inference"))[0].engine.inquiries.memory.to_dict() == before
     simulation, journal = played(small(phase="inference", phases={60: "explore", 100: "consolidate"}))
     answers = [step for step, outcome in entries(journal, "read", "step", "outcome") if outcome == "answer"]
-    ledger = simulation.engine.librarian.memory.to_dict()["ledger"]
+    ledger = simulation.engine.inquiries.memory.to_dict()["ledger"]
     assert ledger["cycle"] == sum(step > 60 for step in answers)
     assert ledger["consolidated_at"] == sum(60 < step <= 100 for step in answers) > 0
 
@@ -200,7 +200,7 @@ def test_the_referee_judges_answers_by_the_evidence(store, tmp_path, claimed, fi
     class Meddler(Observer):
         def on_step(self, simulation):
             simulation.engine.state.bodies["will_answer"] = claimed
-            if not claimed and simulation.engine.librarian.metrics(1)["drawer_visits"]:
+            if not claimed and simulation.engine.inquiries.metrics(1)["drawer_visits"]:
                 raise KeyboardInterrupt
 
     question = QUESTION | {"evidence": ["cat" if claimed else "boiler"]}
@@ -238,7 +238,7 @@ def test_copies_of_a_scenario_and_of_a_simulation_go_on_alike():
             twin.step()
     assert len({twin.engine.decision_hash for twin in twins}) == 1
     assert all(
-        twin.engine.librarian.metrics(120) == simulation.engine.librarian.metrics(120) for twin in twins
+        twin.engine.inquiries.metrics(120) == simulation.engine.inquiries.metrics(120) for twin in twins
     )
 
 

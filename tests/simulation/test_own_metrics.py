@@ -6,7 +6,7 @@ import pytest
 
 import palace_gym
 from palace_gym import WAIT, Method, Proposal
-from palace_gym.cli.summary import print_summary
+from palace_gym.cli.output.summary import print_summary
 from palace_gym.referee import verify
 
 LOOP = []

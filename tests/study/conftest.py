@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from palace_gym.methods.registry import registrations
-from palace_gym.study.comparison import Question
-from palace_gym.study.findings import analyse
-from palace_gym.study.measures import measure_named
-from palace_gym.study.plan import Condition
+from palace_gym.study.analysis.comparison import Question
+from palace_gym.study.analysis.findings import analyse
+from palace_gym.study.planning.measures import measure_named
+from palace_gym.study.planning.plan import Condition
 
 
 @pytest.fixture(autouse=True)

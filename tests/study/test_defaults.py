@@ -9,7 +9,7 @@ import pytest
 
 import palace_gym
 from palace_gym.study.bench import Watcher, conduct
-from palace_gym.study.spec import load_study
+from palace_gym.study.planning.spec import load_study
 
 PLUGIN = """
 from pathlib import Path

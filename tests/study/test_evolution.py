@@ -7,7 +7,7 @@ import pytest
 
 import palace_gym
 from palace_gym import InputError
-from palace_gym.study.evolution import Course, evolve
+from palace_gym.study.evolution.generations import Course, evolve
 
 GROUPS = "group_evolving_experience_sharing"
 SMALL = Course(generations=3, population=5, keep=2, seeds=2, test_seeds=0)
@@ -78,7 +78,7 @@ def test_a_resumed_evolution_equals_an_unbroken_one(scenario, unbroken, tmp_path
             raise KeyboardInterrupt
         return palace_gym.run(*arguments)
 
-    monkeypatch.setattr("palace_gym.study.evolution_scoring.run", impatient)
+    monkeypatch.setattr("palace_gym.study.evolution.scoring.run", impatient)
     with pytest.raises(KeyboardInterrupt):
         evolve(scenario, tmp_path, SMALL)
     assert len(log_of(tmp_path)) == 5

@@ -1,7 +1,7 @@
 import numpy as np
 
 import palace_gym
-from palace_gym.study.fleet_verdicts import fleet_range, fleet_verdict
+from palace_gym.study.output.fleet_verdicts import fleet_range, fleet_verdict
 
 WOBBLE = np.array([-1, 1, -0.5, 0.5, 0, 0, -1, 1])
 

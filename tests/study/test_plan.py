@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 import palace_gym
 from palace_gym.errors import InputError
 from palace_gym.methods.built_in import BUILT_IN
-from palace_gym.study import plan as planning
-from palace_gym.study.plan import Plan, check_study
-from palace_gym.study.spec import load_study
+from palace_gym.study.planning import plan as planning
+from palace_gym.study.planning.plan import Plan, check_study
+from palace_gym.study.planning.spec import load_study
 
 STUDY = """\
 format: 1

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from palace_gym.study import statistics
-from palace_gym.study.differences import difference, holm, level_of_a_look
+from palace_gym.study.analysis import statistics
+from palace_gym.study.analysis.differences import difference, holm, level_of_a_look
 
 
 @pytest.mark.parametrize("estimate", [statistics.mean, statistics.interquartile_mean])

@@ -5,10 +5,10 @@ import pytest
 from scipy import stats
 
 from benchmarks.verdicts import false_claims, false_ties, power, simulate
-from palace_gym.study.cautions import cautions
-from palace_gym.study.comparison import AHEAD, AS_GOOD, BEHIND, NOT_RANKED, UNDECIDED
-from palace_gym.study.tables import leaderboard, summary_rows
-from palace_gym.study.verdicts import headline
+from palace_gym.study.analysis.cautions import cautions
+from palace_gym.study.analysis.comparison import AHEAD, AS_GOOD, BEHIND, NOT_RANKED, UNDECIDED
+from palace_gym.study.output.tables import leaderboard, summary_rows
+from palace_gym.study.output.verdicts import headline
 
 CALM = np.array([100.0, 110, 90, 105, 95, 100])
 WOBBLE = np.array([1.0, -1, 0.5, -0.5, 1, -1])

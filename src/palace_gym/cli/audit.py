@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from palace_gym.cli.conform import conform, soak
-from palace_gym.cli.console import notice, print_json, print_table
 from palace_gym.cli.options import AsJson, RunFolder
+from palace_gym.cli.output.console import notice, print_json, print_table
 from palace_gym.cli.plugins import Plugins, load_plugins
 
 app = typer.Typer()
@@ -41,7 +41,7 @@ def verify(folder: RunFolder, as_json: AsJson = False) -> None:
 @app.command()
 def replay(folder: RunFolder, plugins: Plugins = None, as_json: AsJson = False) -> None:
     """Run a recorded run again, and name the first step that differs."""
-    from palace_gym.cli.progress import RunProgress
+    from palace_gym.cli.output.progress import RunProgress
     from palace_gym.record.reader import DamagedRecordError
     from palace_gym.simulation.replay import Replay, replay
 
@@ -69,8 +69,8 @@ def explain(
 ) -> None:
     """Say what an agent proposed in a step, what happened, and why."""
     from palace_gym.record.reader import Record
-    from palace_gym.report.explain import agent_number, explain
-    from palace_gym.report.explain_moment import Moment
+    from palace_gym.report.explain.explanation import agent_number, explain
+    from palace_gym.report.explain.moment import Moment
 
     record = Record(folder)
     number = agent_number(agent, len(record.start["nodes"]))

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from palace_gym.cli.console import notice, print_table
 from palace_gym.cli.options import Force
+from palace_gym.cli.output.console import notice, print_table
 from palace_gym.errors import InputError, unknown
 from palace_gym.files.writing import write_output
 
@@ -32,7 +32,7 @@ def check(
     elif "roles" in keys:
         _check_policy(Path(file))
     else:
-        from palace_gym.study.plan import check_study
+        from palace_gym.study.planning.plan import check_study
 
         print(check_study(Path(file)))
 
@@ -65,7 +65,7 @@ def _check_scenario(file: str, picture: Path | None, force: bool) -> None:
     for text in scenario.notices:
         notice(text)
     if picture and format:
-        from palace_gym.report.floor_picture import draw_floor
+        from palace_gym.report.pictures.floor_picture import draw_floor
 
         write_output(picture, draw_floor(scenario.palace, format), force)
         notice(f"the floor is drawn in {picture}")

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from palace_gym.cli.console import if_interrupted, notice
 from palace_gym.cli.options import Agents, AsJson, Faults, Force, Map, Settings, Steps
+from palace_gym.cli.output.console import if_interrupted, notice
 
 
 def _number(help: str) -> Any:
@@ -33,11 +33,11 @@ def evolve(
     force: Force = False,
 ) -> None:
     """Evolve a genome for group_evolving_experience_sharing."""
-    from palace_gym.cli.evolve_output import EvolutionProgress, print_evolved
+    from palace_gym.cli.output.evolution import EvolutionProgress, print_evolved
     from palace_gym.scenario.loading import load_scenario
     from palace_gym.scenario.overrides import parse_settings
-    from palace_gym.study import evolution
-    from palace_gym.study.pool import usable_cores
+    from palace_gym.study.evolution import generations as evolution
+    from palace_gym.study.execution.pool import usable_cores
 
     keep = max(1, population // 3) if keep is None else keep
     workers = usable_cores() if workers is None else workers

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from palace_gym.cli.console import notice
 from palace_gym.cli.options import Force, RunFolder, Span
+from palace_gym.cli.output.console import notice
 from palace_gym.errors import InputError, unknown
 from palace_gym.files.writing import check_replaceable, write_output
 
@@ -33,7 +33,7 @@ def export(
     if out and record.holds(out):
         raise InputError(f"--out {out}: this file is part of the record. Choose another name.")
     if format == "gif":
-        from palace_gym.report.gif import animate
+        from palace_gym.report.pictures.gif import animate
 
         out = out or folder / "replay.gif"
         if not force:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from palace_gym.cli import audit, check, evolve, export, listing, memory, run, studies
-from palace_gym.cli.console import notice
+from palace_gym.cli.output.console import notice
 from palace_gym.errors import InputError, MethodError
 
 app = typer.Typer(

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from palace_gym.cli import memory_output as output
-from palace_gym.cli.console import if_interrupted, notice
 from palace_gym.cli.options import Force
+from palace_gym.cli.output import memory as output
+from palace_gym.cli.output.console import if_interrupted, notice
 from palace_gym.errors import InputError
 
 if TYPE_CHECKING:

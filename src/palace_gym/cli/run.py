@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from palace_gym.cli.console import if_interrupted, notice, print_json
 from palace_gym.cli.options import Agents, AsJson, Faults, Map, Settings, Steps
+from palace_gym.cli.output.console import if_interrupted, notice, print_json
+from palace_gym.cli.output.summary import print_summary
 from palace_gym.cli.plugins import Plugins, load_plugins
-from palace_gym.cli.summary import print_summary
 
 
 def run(
@@ -45,7 +45,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run a method on a scenario, and print what it achieved."""
-    from palace_gym.cli.progress import RunProgress
+    from palace_gym.cli.output.progress import RunProgress
     from palace_gym.methods.repair.endpoint import llm_flags
     from palace_gym.scenario.loading import DEFAULT_SCENARIO
     from palace_gym.scenario.overrides import parse_settings

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-from palace_gym.cli.console import if_interrupted, notice
 from palace_gym.cli.options import Force, Map, RunFolder, Settings, Span, Steps
+from palace_gym.cli.output.console import if_interrupted, notice
 
 app = typer.Typer()
 
@@ -54,10 +54,10 @@ def bench(
     force: Force = False,
 ) -> None:
     """Compare methods over scenarios, faults and seeds, and write a report."""
-    from palace_gym.cli.study_output import StudyProgress, print_findings
+    from palace_gym.cli.output.study import StudyProgress, print_findings
     from palace_gym.scenario.overrides import parse_settings
     from palace_gym.study.bench import conduct
-    from palace_gym.study.spec import load_study
+    from palace_gym.study.planning.spec import load_study
 
     lists = {"scenarios": scenarios, "methods": methods, "faults": faults, "agents": agents}
     flags = {
@@ -82,6 +82,6 @@ def bench(
 def view(folder: RunFolder, span: Span = None, force: Force = False) -> None:
     """Write DIR/replay.html, a page that plays a recorded run."""
     from palace_gym.record.reader import Record
-    from palace_gym.report.replay_page import write_replay
+    from palace_gym.report.replay.replay_page import write_replay
 
     print(write_replay(Record(folder), span, notice, force))

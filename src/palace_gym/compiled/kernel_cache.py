@@ -17,7 +17,7 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core import caching, serialize, types
+from numba.core import caching, serialize
 
 _PACKAGE = __name__.partition(".")[0]
 _DECORATORS = Path(__file__).with_name("__init__.py")  # they hold the compiler's options
@@ -118,6 +118,6 @@ def _describe_code(code: CodeType, scope: dict[str, Any], seen: set[FunctionType
 
 def _describe_type(kind: Any) -> str:
     """Numba's name for a named tuple leaves out its module and the names of its fields."""
-    if isinstance(kind, types.NamedTuple | types.NamedUniTuple):
+    if hasattr(kind, "instance_class") and hasattr(kind, "fields"):
         return f"{kind.instance_class!r} {kind.fields} {[_describe_type(member) for member in kind]}"
     return str(kind)

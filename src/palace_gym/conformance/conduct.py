@@ -11,8 +11,8 @@ from palace_gym.errors import MethodError
 from palace_gym.methods.contract import LocalMethod
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE, agent_name
-from palace_gym.simulation.locality import find_leak
 from palace_gym.simulation.runs import Observer
+from palace_gym.simulation.runtimes.locality import find_leak
 from palace_gym.simulation.simulation import Simulation
 
 _SEEDS = 3
@@ -110,7 +110,7 @@ class _NoHolds(Observer):
 
     def on_step(self, simulation: Simulation) -> None:
         engine = simulation.engine
-        reasons, refusals = engine.desk.verdict.reasons, engine.events
+        reasons, refusals = engine.buffers.verdict.reasons, engine.events
         held = [(agent, reasons[agent]) for agent in np.flatnonzero(reasons != codes.CLEAR)]
         held += refusals[refusals["kind"] == codes.CLAIM_REFUSED][["agent", "value"]].tolist()
         for agent, reason in held:

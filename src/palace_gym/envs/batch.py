@@ -11,11 +11,11 @@ from gymnasium import spaces
 
 from palace_gym.compiled import Flags, Floats, Ints, steady
 from palace_gym.envs.actions import checked_actions
-from palace_gym.envs.batch_step import new_office, step_copies
+from palace_gym.envs.batch_step import new_allocation_buffers, step_copies
 from palace_gym.envs.episode import PHYSICAL_FAULTS
 from palace_gym.envs.options import episode_seed, whole_number
 from palace_gym.envs.overview import overview, overview_layout, overview_space
-from palace_gym.envs.rewards import Outcome, new_outcome, reward_weights
+from palace_gym.envs.rewards import StepOutcome, new_outcome, reward_weights
 from palace_gym.envs.snapshots import Snapshot, contents_of
 from palace_gym.envs.stacks import blank_stack, put_state, rows_of
 from palace_gym.errors import InputError
@@ -24,8 +24,8 @@ from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike, load_sce
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.search.distances import CACHE_BYTES, new_distances
 from palace_gym.shield.recovery import new_baseline
-from palace_gym.simulation.engine import new_librarian
-from palace_gym.simulation.step import new_desk
+from palace_gym.simulation.engine import new_inquiry_runner
+from palace_gym.simulation.step import new_buffers
 from palace_gym.world.observations.senses import Senses
 from palace_gym.world.observations.sensing import Sight
 from palace_gym.world.rules import RECOVER
@@ -33,7 +33,7 @@ from palace_gym.world.state import State, with_room
 from palace_gym.world.view import full_view
 
 if TYPE_CHECKING:
-    from palace_gym.simulation.librarian import Librarian
+    from palace_gym.simulation.inquiries import InquiryRunner
 
 MAX_THREADS = 256
 MAX_BYTES = 16 * 2**30  # of states, observations and distances
@@ -84,7 +84,7 @@ class BatchEnv:
         self.state_space = overview_space(self.state_layout)
         self.episode_seeds: list[int] = []
         self._is_seeded = False
-        self._librarians: dict[int, Librarian] = {}  # by copy, where there are inquiries
+        self._inquiries: dict[int, InquiryRunner] = {}  # by copy, where there are inquiries
 
     @property
     def max_cycles(self) -> int:
@@ -114,7 +114,7 @@ class BatchEnv:
         if ended.any():
             for key in ("final_observation", "final_action_mask"):
                 infos[key] = infos[key].copy()
-            for copy in np.flatnonzero(ended):
+            for copy in np.flatnonzero(ended).tolist():
                 self.episode_seeds[copy] = self._next_seed(copy)
             self._begin(ended)
         return self._sights.observations, outcomes.rewards, terminated, ended & ~terminated, infos
@@ -133,7 +133,7 @@ class BatchEnv:
             self._states.copy(),
             self._claims.copy(),
             self.episode_seeds.copy(),
-            deepcopy(self._librarians),
+            deepcopy(self._inquiries),
             self._is_seeded,
         )
         return Snapshot(self.scenario, self._options(), contents)
@@ -141,8 +141,8 @@ class BatchEnv:
     def restore(self, snapshot: Snapshot) -> tuple[Floats, dict[str, Any]]:
         """Go back to a snapshot of this batch, or of one made alike. It returns what `reset` does."""
         contents = contents_of(snapshot, self.scenario, self._options())
-        states, claims, seeds, librarians, self._is_seeded = contents
-        self._librarians = deepcopy(librarians)
+        states, claims, seeds, inquiries, self._is_seeded = contents
+        self._inquiries = deepcopy(inquiries)
         self._states, self._claims, self.episode_seeds = states.copy(), claims.copy(), seeds.copy()
         rules, sights = self.scenario.rules, []
         for worker in self._workers:
@@ -171,11 +171,11 @@ class BatchEnv:
     def _begin(self, chosen: Flags) -> None:
         for copy in np.flatnonzero(chosen).tolist():
             put_state(self._states, copy, self.scenario.new_state(self.episode_seeds[copy]))
-            if librarian := new_librarian(self.scenario, self.episode_seeds[copy]):
-                self._librarians[copy] = librarian
+            if inquiries := new_inquiry_runner(self.scenario, self.episode_seeds[copy]):
+                self._inquiries[copy] = inquiries
         self._advance(chosen, np.zeros((0, 0), np.int64), new_outcome(0, 0))
 
-    def _advance(self, beginning: Flags | None, actions: Ints, outcomes: Outcome) -> None:
+    def _advance(self, beginning: Flags | None, actions: Ints, outcomes: StepOutcome) -> None:
         """Step all copies, or else open the first step of those that are beginning."""
         rules, states = self.scenario.rules, self._states
 
@@ -194,20 +194,20 @@ class BatchEnv:
             is_cramped = work(first)
         if is_cramped:
             self._states = with_room(rules, states)
-        for copy in self._librarians:
+        for copy in self._inquiries:
             if beginning is None or beginning[copy]:
                 self._attend(copy)
 
     def _attend(self, copy: int) -> None:
         """Recall is not compiled. Where it has sent an agent on, that copy is observed anew."""
-        librarian, state, worker = self._librarians[copy], self._state(copy), self._workers[0]
-        librarian.attend(state, worker.distances)
-        if librarian.journal:
+        inquiries, state, worker = self._inquiries[copy], self._state(copy), self._workers[0]
+        inquiries.attend(state, worker.distances)
+        if inquiries.journal:
             view = full_view(self.scenario.rules, state, worker.distances)
             for stack, rows in zip(self._sights, worker.senses.look(view, self._claims[copy]), strict=True):
                 stack[copy] = rows
 
-    def _infos(self, outcomes: Outcome) -> dict[str, Any]:
+    def _infos(self, outcomes: StepOutcome) -> dict[str, Any]:
         return {
             "action_mask": self._sights.masks,
             "reason": outcomes.reasons,
@@ -242,13 +242,20 @@ class _Worker:
         self.copies, self.senses = copies, senses
         # With fewer tables than agents, every step would work all of them out again.
         self.distances = new_distances(len(scenario.palace), agents * len(copies), CACHE_BYTES // threads)
-        self.desk, self.office = new_desk(floor, agents), new_office(agents, 0)
+        self.buffers, self.allocation = new_buffers(floor, agents), new_allocation_buffers(agents, 0)
         self.baseline = new_baseline(floor, agents) if scenario.rules.mode == RECOVER else None
 
     def tools(self, slots: int) -> tuple[Any, ...]:
-        if len(self.office.queue) < slots:
-            self.office = new_office(len(self.office.free), slots)
-        return self.distances, self.desk, self.baseline, self.office, self.senses.lens, self.senses.window
+        if len(self.allocation.queue) < slots:
+            self.allocation = new_allocation_buffers(len(self.allocation.free), slots)
+        return (
+            self.distances,
+            self.buffers,
+            self.baseline,
+            self.allocation,
+            self.senses.sensing,
+            self.senses.window,
+        )
 
 
 def _most_copies(scenario: Scenario, senses: Senses) -> int:

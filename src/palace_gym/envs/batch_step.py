@@ -5,23 +5,23 @@ from typing import NamedTuple
 import numpy as np
 
 from palace_gym.compiled import Flags, Floats, Ints, Table, inner, tight_kernel
-from palace_gym.envs.rewards import Outcome, score
+from palace_gym.envs.rewards import StepOutcome, score
 from palace_gym.envs.stacks import rows_of
-from palace_gym.methods.allocators import assign_nearest
-from palace_gym.methods.schedulers import EarliestDeadlineFirst, rate_jobs
+from palace_gym.methods.kernel.allocators import assign_nearest
+from palace_gym.methods.kernel.schedulers import EarliestDeadlineFirst, rate_jobs
 from palace_gym.ordering import sort_descending
 from palace_gym.palace.pheromones import Pheromones
 from palace_gym.record.codes import NONE
 from palace_gym.search.distances import Distances
 from palace_gym.shield.recovery import Baseline, take_over
-from palace_gym.simulation.step import Desk, advance
-from palace_gym.world.observations.sensing import Lens, Sight, sense
+from palace_gym.simulation.step import StepBuffers, advance
+from palace_gym.world.observations.sensing import SensingBuffers, Sight, sense
 from palace_gym.world.observations.window import Window
 from palace_gym.world.rules import Rules
 from palace_gym.world.state import State
 
 
-class Office(NamedTuple):
+class AllocationBuffers(NamedTuple):
     """Scratch for handing out jobs."""
 
     ageing: int
@@ -32,10 +32,10 @@ class Office(NamedTuple):
     free: Ints
 
 
-def new_office(agents: int, slots: int) -> Office:
+def new_allocation_buffers(agents: int, slots: int) -> AllocationBuffers:
     earliness, queue = np.zeros((2, slots), np.int64)
     ageing, taken = EarliestDeadlineFirst().ageing, np.zeros(slots, np.bool_)
-    return Office(ageing, np.zeros(slots), earliness, taken, queue, np.zeros(agents, np.int32))
+    return AllocationBuffers(ageing, np.zeros(slots), earliness, taken, queue, np.zeros(agents, np.int32))
 
 
 @tight_kernel
@@ -48,12 +48,12 @@ def step_copies(
     states: State,
     claims: Ints,
     sights: Sight,
-    outcomes: Outcome,
+    outcomes: StepOutcome,
     distances: Distances,
-    desk: Desk,
+    buffers: StepBuffers,
     baseline: Baseline | None,
-    office: Office,
-    lens: Lens,
+    allocation: AllocationBuffers,
+    sensing: SensingBuffers,
     window: Window | None,
 ) -> bool:
     """Step the listed copies, and say whether the stack needs `with_room`.
@@ -64,44 +64,48 @@ def step_copies(
     for copy in copies:
         state, sight = State(*rows_of(states, copy)), Sight(*rows_of(sights, copy))
         for number in range(0 if is_first else len(state.agents)):
-            desk.proposed[number] = sight.decisions[number, actions[copy, number]]
-            desk.claims[number] = claims[copy, number]
+            buffers.proposed[number] = sight.decisions[number, actions[copy, number]]
+            buffers.claims[number] = claims[copy, number]
         if baseline is not None and not is_first:
-            take_over(rules, state, distances, desk.proposed, desk.verdict, desk.traffic, baseline)
+            take_over(rules, state, distances, buffers.proposed, buffers.verdict, buffers.conflicts, baseline)
             for number in range(len(state.agents)):
-                desk.proposed[number], desk.changed[number] = (
+                buffers.proposed[number], buffers.changed[number] = (
                     baseline.proposed[number],
                     baseline.reasons[number],
                 )
-        is_cramped |= advance(rules, state, distances, desk, is_first)
+        is_cramped |= advance(rules, state, distances, buffers, is_first)
         clock, agents, jobs = state.clock[0], state.agents, state.jobs
         if not is_first:
-            outcome = Outcome(*rows_of(outcomes, copy))
-            score(weights, agents, jobs, state.events[: clock.events], desk.verdict.decisions, sight, outcome)
-        _hand_out(rules, state, distances, office, claims[copy])
+            outcome = StepOutcome(*rows_of(outcomes, copy))
+            score(
+                weights, agents, jobs, state.events[: clock.events], buffers.verdict.decisions, sight, outcome
+            )
+        _hand_out(rules, state, distances, allocation, claims[copy])
         pheromones = Pheromones(state.on_edges, state.on_nodes, state.on_zones, rules.kept)
-        sense(rules, distances, clock.step, agents, jobs, pheromones, claims[copy], lens, window, sight)
+        sense(rules, distances, clock.step, agents, jobs, pheromones, claims[copy], sensing, window, sight)
     return is_cramped
 
 
 @inner
-def _hand_out(rules: Rules, state: State, distances: Distances, office: Office, claims: Ints) -> None:
+def _hand_out(
+    rules: Rules, state: State, distances: Distances, allocation: AllocationBuffers, claims: Ints
+) -> None:
     """What `Kernel.claim` gives with `greedy` and `edf`."""
-    jobs, queue, count = state.jobs, office.queue, state.clock[0].shortlisted
+    jobs, queue, count = state.jobs, allocation.queue, state.clock[0].shortlisted
     for i, slot in enumerate(state.shortlist[:count]):
-        queue[i], office.earliness[slot], office.taken[slot] = slot, -jobs[slot].id, False
+        queue[i], allocation.earliness[slot], allocation.taken[slot] = slot, -jobs[slot].id, False
     for number in range(len(state.agents)):
-        office.taken[state.agents[number].job] = False
+        allocation.taken[state.agents[number].job] = False
     if count == 0:
         claims[:] = NONE
         return
-    rate_jobs(jobs, queue[:count], state.clock[0].step, office.ageing, office.urgency)
-    sort_descending(queue, count, office.urgency)  # type: ignore[arg-type]
+    rate_jobs(jobs, queue[:count], state.clock[0].step, allocation.ageing, allocation.urgency)
+    sort_descending(queue, count, allocation.urgency)  # type: ignore[arg-type]
     first = 0
     for end in range(1, count + 1):  # of equally urgent jobs, the older goes first
-        if end == count or office.urgency[queue[end]] != office.urgency[queue[first]]:
-            sort_descending(queue[first:], end - first, office.earliness)
+        if end == count or allocation.urgency[queue[end]] != allocation.urgency[queue[first]]:
+            sort_descending(queue[first:], end - first, allocation.earliness)
             first = end
     assign_nearest(
-        rules.floor, distances, state.agents, jobs, queue[:count], claims, office.free, office.taken
+        rules.floor, distances, state.agents, jobs, queue[:count], claims, allocation.free, allocation.taken
     )

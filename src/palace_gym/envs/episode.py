@@ -9,7 +9,7 @@ from palace_gym.compiled import Ints, Table, steady
 from palace_gym.envs.actions import actions_of, decisions_of
 from palace_gym.envs.rewards import new_outcome, score
 from palace_gym.methods.contract import Method, Proposal
-from palace_gym.methods.kernel import Kernel
+from palace_gym.methods.kernel.kernel import Kernel
 from palace_gym.record.codes import NONE, WAIT
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.simulation import Simulation
@@ -57,7 +57,7 @@ class Episode:
     def step(self, actions: Ints) -> None:
         engine, self.outcome = self.engine, new_outcome(len(actions))
         self.simulation.execute(decisions_of(self.sight, actions), self.claims)
-        state, executed = engine.state, engine.desk.verdict.decisions
+        state, executed = engine.state, engine.buffers.verdict.decisions
         _steady_score(
             self.weights, state.agents, state.jobs, engine.events, executed, self.sight, self.outcome
         )

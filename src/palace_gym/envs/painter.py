@@ -12,9 +12,9 @@ from palace_gym.envs.text import headline, places_of_work
 from palace_gym.palace.floor import Floor
 from palace_gym.palace.graph import Palace
 from palace_gym.record import codes
-from palace_gym.report.floor_picture import FloorPicture, any_letters
-from palace_gym.report.floor_plan import MOST_SEATS, FloorPlan
-from palace_gym.report.palette import COLOURS
+from palace_gym.report.pictures.floor_picture import FloorPicture, any_letters
+from palace_gym.report.pictures.floor_plan import MOST_SEATS, FloorPlan
+from palace_gym.report.pictures.palette import COLOURS
 from palace_gym.world.state import State
 
 _LONGEST_SIDE = 720

@@ -6,9 +6,9 @@ from typing import Any
 
 from palace_gym.envs.actions import checked_actions, decisions_of
 from palace_gym.errors import InputError
-from palace_gym.methods.checks import NonsenseError
+from palace_gym.methods.checks import InvalidProposalError
 from palace_gym.methods.contract import Method, Proposal, Setting
-from palace_gym.methods.kernel import Kernel
+from palace_gym.methods.kernel.kernel import Kernel
 from palace_gym.world.observations.senses import Senses
 from palace_gym.world.view import View
 
@@ -53,7 +53,7 @@ class PolicyMethod(Method):
         try:
             actions = checked_actions(chosen, claims.shape, self._senses.actions)
         except InputError as error:
-            raise NonsenseError(f"its policy's answer does not fit; {error}") from None
+            raise InvalidProposalError(f"its policy's answer does not fit; {error}") from None
         return Proposal(decisions_of(sight, actions), claims)
 
     def metrics(self) -> dict[str, Any]:

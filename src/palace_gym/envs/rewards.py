@@ -29,7 +29,7 @@ class Reward(Schema):
 _WEIGHTS = row_type(**dict.fromkeys(Reward.model_fields, np.float64))
 
 
-class Outcome(NamedTuple):
+class StepOutcome(NamedTuple):
     """A step's result for each agent."""
 
     rewards: Floats
@@ -44,13 +44,19 @@ def reward_weights(reward: Mapping[str, float] | None) -> Table:
     return np.array([tuple(checked.model_dump().values())], _WEIGHTS)
 
 
-def new_outcome(*shape: int) -> Outcome:
-    return Outcome(np.zeros(shape, np.float32), np.zeros(shape, np.int8), np.zeros(shape, np.int32))
+def new_outcome(*shape: int) -> StepOutcome:
+    return StepOutcome(np.zeros(shape, np.float32), np.zeros(shape, np.int8), np.zeros(shape, np.int32))
 
 
 @tight_kernel
 def score(
-    weights: Table, agents: Table, jobs: Table, events: Table, executed: Ints, before: Sight, outcome: Outcome
+    weights: Table,
+    agents: Table,
+    jobs: Table,
+    events: Table,
+    executed: Ints,
+    before: Sight,
+    outcome: StepOutcome,
 ) -> None:
     """Fill a new outcome from the step's events and executed decisions, and what agents saw before it."""
     weight, rewards = weights[0], outcome.rewards

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from palace_gym.faults.catalogue import Fault
-from palace_gym.faults.mishaps import victims_of
+from palace_gym.faults.physical import victims_of
 
 _WAVES = 5  # spread evenly over the window
 _WORD = re.compile(r"\w+")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from palace_gym.compiled import Flags
-from palace_gym.memory.graph import Graph, Kind, Status
 from palace_gym.memory.notes import Note
+from palace_gym.memory.storage.graph import Graph, Kind, Status
 from palace_gym.palace.relations import Relation
 
 

@@ -13,27 +13,30 @@ import numpy as np
 
 from palace_gym.compiled import Floats
 from palace_gym.errors import InputError, unknown
-from palace_gym.memory import exchange, learning, overview, packing, standing
-from palace_gym.memory.activation import Attention
+from palace_gym.memory import overview, standing
 from palace_gym.memory.audience import EVERYONE, Audience, visible_drawers
-from palace_gym.memory.consolidation import Consolidation, consolidate
-from palace_gym.memory.embedders import make_embedder
-from palace_gym.memory.erasure import erase
-from palace_gym.memory.excerpt import excerpt, take_in
-from palace_gym.memory.graph import Graph, Kind, Status
-from palace_gym.memory.hits import Recall
-from palace_gym.memory.index import Index
-from palace_gym.memory.index_cache import IndexCache
-from palace_gym.memory.ingest import Intake, Progress
-from palace_gym.memory.keeper import Keeper
-from palace_gym.memory.layout import Location, location
+from palace_gym.memory.ingest.intake import Intake, Progress
+from palace_gym.memory.ingest.placement import Location, location
+from palace_gym.memory.ingest.readers import read_source
+from palace_gym.memory.ingest.rebuild import Rebuild
+from palace_gym.memory.learning import hebbian as learning
+from palace_gym.memory.learning.consolidation import Consolidation, consolidate
 from palace_gym.memory.notes import Note, in_utc, with_ids
-from palace_gym.memory.readers import read_source
-from palace_gym.memory.rebuild import Rebuild
-from palace_gym.memory.recall import Query, recall
 from palace_gym.memory.reliability import Reliability, of_node
+from palace_gym.memory.retrieval.activation import Attention
+from palace_gym.memory.retrieval.hits import Recall
+from palace_gym.memory.retrieval.index import Index
+from palace_gym.memory.retrieval.index_cache import IndexCache
+from palace_gym.memory.retrieval.recall import Query, recall
 from palace_gym.memory.settings import PHASES, Settings
-from palace_gym.memory.store import Store
+from palace_gym.memory.storage import export as exchange
+from palace_gym.memory.storage import packing
+from palace_gym.memory.storage.erasure import erase
+from palace_gym.memory.storage.excerpt import excerpt, take_in
+from palace_gym.memory.storage.graph import Graph, Kind, Status
+from palace_gym.memory.storage.store import Store
+from palace_gym.memory.storage.sync import StoreSync
+from palace_gym.memory.text.embedders import make_embedder
 from palace_gym.search.semantic import MAX_ITERATIONS, SearchResult
 
 _SIGNALS = {"confirm": "confirmations", "doubt": "doubts", "refute": "refutations"}
@@ -58,7 +61,7 @@ class Memory:
             raise InputError(f"Memory() takes a list of notes. For a store, use Memory.open('{notes}').")
         self.settings = settings or Settings()
         self.embedder = make_embedder(embedder, None if model is None else Path(model))
-        self._keeper = Keeper()
+        self._sync = StoreSync()
         self._attention = Attention()
         self._indexes = IndexCache()
         self.add_all(notes)
@@ -84,14 +87,14 @@ class Memory:
                 f"{path}: the store holds vectors of '{store.embedder}', which cannot be mixed with "
                 f"'{embedder}'. Leave the embedder out, or build a new store."
             )
-        return cls._around(Keeper(store), store.embedder, model, settings)
+        return cls._around(StoreSync(store), store.embedder, model, settings)
 
     @classmethod
     def _around(
-        cls, keeper: Keeper, embedder: str, model: str | Path | None, settings: Settings | None
+        cls, keeper: StoreSync, embedder: str, model: str | Path | None, settings: Settings | None
     ) -> Self:
         memory = cls(embedder=embedder, settings=settings)
-        memory._keeper = keeper
+        memory._sync = keeper
         folder = None if model is None else Path(model)
         memory.embedder = make_embedder(embedder, folder, keeper.read().ledger.embedder_revision)
         return memory
@@ -116,7 +119,7 @@ class Memory:
             memory = cls(embedder=embedder or "minilm", model=model, settings=settings)
         else:
             memory = cls.open(out, create=True, embedder=embedder, model=model, settings=settings)
-        keeper, intake = memory._keeper, Intake(memory.embedder, memory.settings)
+        keeper, intake = memory._sync, Intake(memory.embedder, memory.settings)
         graph = keeper.read()
         rebuild, edition = Rebuild(graph, readings, keeper.home), graph.edition
         intake.prepare(graph, rebuild.notes, progress)
@@ -135,18 +138,18 @@ class Memory:
         """The way back from `to_dict`. Errors name `place`."""
         graph = Graph()
         packing.unpack(data, graph, place)
-        return cls._around(Keeper(graph=graph), str(data.get("embedder")), model, None)
+        return cls._around(StoreSync(graph=graph), str(data.get("embedder")), model, None)
 
     def to_dict(self) -> dict[str, Any]:
         """All that a store would hold, as data for JSON. Unlike `export`, it keeps the vectors too."""
-        return packing.pack(self._keeper.read(), self.embedder)
+        return packing.pack(self._sync.read(), self.embedder)
 
     def copy(self, **settings: Any) -> Self:
         """An independent memory with no file and nothing on its mind, perhaps with changed settings."""
         twin = copy.copy(self)
         twin.settings = self.settings.changed(**settings)
-        twin._keeper, twin._attention, twin._indexes = (
-            self._keeper.copy(),
+        twin._sync, twin._attention, twin._indexes = (
+            self._sync.copy(),
             Attention(),
             copy.copy(self._indexes),
         )
@@ -154,7 +157,7 @@ class Memory:
 
     def _seen_by(self, audience: Audience, in_recall: bool = False) -> "Memory":
         """A copy with no trace of what the audience may not see, nor, if asked, of what is out of recall."""
-        graph = self._keeper.read()
+        graph = self._sync.read()
         if in_recall:
             kept = visible_drawers(graph, audience)
         else:
@@ -162,7 +165,7 @@ class Memory:
                 list(map(audience.may_see, graph.notes)), bool
             )
         twin = copy.copy(self)
-        twin._keeper, twin._attention = Keeper(graph=excerpt(graph, kept, self.settings)), Attention()
+        twin._sync, twin._attention = StoreSync(graph=excerpt(graph, kept, self.settings)), Attention()
         return twin
 
     def excerpt(self, *, scope: str | None = None, user: str | None = None) -> "Memory":
@@ -171,8 +174,8 @@ class Memory:
 
     def take_in(self, before: "Memory", after: "Memory") -> None:
         """Adopt the ratings and learning of `after`, a copy of this memory's excerpt `before`."""
-        with self._keeper.write() as graph:
-            take_in(graph, before._keeper.read(), after._keeper.read(), self.settings)
+        with self._sync.write() as graph:
+            take_in(graph, before._sync.read(), after._sync.read(), self.settings)
 
     def __getstate__(self) -> dict[str, Any]:
         """An index may remember words that have since been erased."""
@@ -180,11 +183,11 @@ class Memory:
 
     def save(self, path: str | Path) -> None:
         """Write to a new store, or back to the one that this is a copy of, if that has not changed since."""
-        self._keeper.save(Path(path), self.embedder.name)
+        self._sync.save(Path(path), self.embedder.name)
 
     def close(self) -> None:
-        if self._keeper.store:
-            self._keeper.store.close()
+        if self._sync.store:
+            self._sync.store.close()
 
     def __enter__(self) -> Self:
         return self
@@ -193,7 +196,7 @@ class Memory:
         self.close()
 
     def __len__(self) -> int:
-        return int(np.count_nonzero(self._keeper.read().live(Kind.DRAWER)))
+        return int(np.count_nonzero(self._sync.read().live(Kind.DRAWER)))
 
     def configure(self, **settings: Any) -> None:
         self.settings = self.settings.changed(**settings)
@@ -218,7 +221,7 @@ class Memory:
         quicker: its hits have no `steps` and say nothing of their neighbours.
         """
         query = Query(text, k, now and in_utc(now), tokens, depth, min_weight, brief)
-        graph = self._keeper.read()
+        graph = self._sync.read()
         index = self._index(graph, Audience(scope, user))
         return recall(
             graph, index, self.embedder, Attention() if fresh else self._attention, query, self.settings
@@ -236,42 +239,42 @@ class Memory:
         user: str | None = None,
     ) -> tuple[SearchResult, Reliability | None]:
         """The cheapest path between two ids or entities' names, and its reliability if there is one."""
-        graph, audience = self._keeper.read(), Audience(scope, user)
+        graph, audience = self._sync.read(), Audience(scope, user)
         return overview.path(graph, start, goal, audience, context, mode, max_iterations, self.settings)
 
     def notes(self) -> list[Note]:
         """The memories that recall can return, in the order in which they first came."""
-        graph = self._keeper.read()
+        graph = self._sync.read()
         return [graph.notes[drawer] for drawer in np.flatnonzero(graph.live(Kind.DRAWER))]
 
     def layout(self) -> list[Location]:
         """Where each of `notes()` stands."""
-        graph = self._keeper.read()
+        graph = self._sync.read()
         return [location(graph, int(drawer)) for drawer in np.flatnonzero(graph.live(Kind.DRAWER))]
 
     def embeddings(self, ids: Iterable[str]) -> Floats:
         """A row for each drawer, closet, room or wing."""
-        graph = self._keeper.read()
+        graph = self._sync.read()
         return graph.vectors[[overview.find(graph, name) for name in ids]]
 
     def reliability(self, id: str) -> Reliability:
-        graph = self._keeper.read()
+        graph = self._sync.read()
         return of_node(graph, overview.find(graph, id, Kind.DRAWER))
 
     def contradictions(self, *, scope: str | None = None, user: str | None = None) -> list[list[str]]:
         """The ids of each group of facts that give one subject and relation different values."""
-        return self._index(self._keeper.read(), Audience(scope, user)).contradictions()
+        return self._index(self._sync.read(), Audience(scope, user)).contradictions()
 
     def telemetry(self) -> dict[str, float | None]:
         """Focus and stability of the present heat, and the changes of weight at the last learning."""
-        graph = self._keeper.read()
+        graph = self._sync.read()
         return dict.fromkeys(overview.TELEMETRY) | graph.ledger.telemetry | self._attention.telemetry(graph)
 
     def stats(self, *, scope: str | None = None, user: str | None = None) -> dict[str, Any]:
         if (scope, user) != EVERYONE:
             seen = self._seen_by(Audience(scope, user)).stats()
             return seen | {"contradictions": self.contradictions(scope=scope, user=user)}
-        counts = overview.counts(self._keeper.read())
+        counts = overview.counts(self._sync.read())
         return {
             "embedder": self.embedder.name,
             "embedder_revision": self.embedder.revision,
@@ -283,7 +286,7 @@ class Memory:
     def export(self, *, scope: str | None = None, user: str | None = None) -> Iterator[dict[str, Any]]:
         """JSON objects, to be written one a line. `build` reads them back."""
         seen = self if (scope, user) == EVERYONE else self._seen_by(Audience(scope, user))
-        return exchange.export(seen._keeper.read(), self.settings)
+        return exchange.export(seen._sync.read(), self.settings)
 
     def add(self, note: Note | str, *, into: str | None = None, **details: Any) -> str:
         """Add or update one memory, perhaps `into` a closet given by its id. Returns the memory's id."""
@@ -320,8 +323,8 @@ class Memory:
         """Record one `confirm`, `doubt` or `refute`."""
         if signal not in _SIGNALS:
             raise unknown("signal", signal, _SIGNALS)
-        drawer = overview.find(self._keeper.read(), id, Kind.DRAWER, Audience(scope, user))
-        with self._keeper.write() as graph:
+        drawer = overview.find(self._sync.read(), id, Kind.DRAWER, Audience(scope, user))
+        with self._sync.write() as graph:
             graph.nodes[_SIGNALS[signal]][drawer] += 1
             graph.touch(drawer)
         return of_node(graph, drawer)
@@ -330,10 +333,10 @@ class Memory:
         self, winner: str, *losers: str, scope: str | None = None, user: str | None = None
     ) -> list[str]:
         """Take the losers, by default its rivals, from all who see the winner. Returns their ids."""
-        graph, audience = self._keeper.read(), Audience(scope, user)
+        graph, audience = self._sync.read(), Audience(scope, user)
         best = overview.find(graph, winner, Kind.DRAWER, audience)
         beaten = standing.losers_to(graph, self._index(graph, audience), best, losers, audience)
-        with self._keeper.write() as graph:
+        with self._sync.write() as graph:
             for drawer in beaten:
                 standing.supersede(graph, drawer, best)
                 self._attention.forget(graph, drawer)
@@ -344,16 +347,16 @@ class Memory:
 
         It does nothing in the inference phase, or with learning switched off.
         """
-        drawer = None if answer is None else overview.find(self._keeper.read(), answer, Kind.DRAWER)
+        drawer = None if answer is None else overview.find(self._sync.read(), answer, Kind.DRAWER)
         if self.settings.learning and PHASES[self.settings.phase].plasticity:
-            with self._keeper.write() as graph:
+            with self._sync.write() as graph:
                 self._note_telemetry(graph, learning.learn(graph, recalled, drawer, self.settings))
 
     def consolidate(self) -> Consolidation:
         """Replay, add shortcuts, fade, normalise and prune. It too obeys the phase and the switch."""
         if not (self.settings.learning and PHASES[self.settings.phase].plasticity):
             return Consolidation()
-        with self._keeper.write(may_fail_midway=True) as graph:
+        with self._sync.write(may_fail_midway=True) as graph:
             report, changes = consolidate(graph, self.settings)
             self._note_telemetry(graph, changes)
         return report
@@ -367,11 +370,11 @@ class Memory:
 
     def _add(self, notes: list[Note], into: str | None = None, replace: bool = False) -> list[str]:
         if notes:
-            graph, intake = self._keeper.read(), Intake(self.embedder, self.settings)
+            graph, intake = self._sync.read(), Intake(self.embedder, self.settings)
             closet = None if into is None else overview.find(graph, into, Kind.CLOSET)
             standing.check_ids_are_free(graph, notes)
             intake.prepare(graph, notes)
-            with self._keeper.write() as graph:
+            with self._sync.write() as graph:
                 rewrites = any(note.id in graph.number for note in notes)
                 intake.commit(graph, notes, closet=closet)
                 if replace:
@@ -384,8 +387,8 @@ class Memory:
     def _changing(
         self, ids: Iterable[str], audience: Audience, or_removed: bool = False
     ) -> Iterator[tuple[Graph, list[int]]]:
-        drawers = [standing.own_drawer(self._keeper.read(), name, audience, or_removed) for name in ids]
-        with self._keeper.write() as graph:
+        drawers = [standing.own_drawer(self._sync.read(), name, audience, or_removed) for name in ids]
+        with self._sync.write() as graph:
             yield graph, drawers
             for drawer in drawers:
                 self._attention.forget(graph, drawer)

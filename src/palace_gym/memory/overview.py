@@ -8,10 +8,10 @@ import numpy as np
 from palace_gym.errors import InputError, unknown
 from palace_gym.memory import reliability
 from palace_gym.memory.audience import EVERYONE, Audience, visible_nodes
-from palace_gym.memory.graph import Graph, Kind, Origin, Status
 from palace_gym.memory.notes import Type
 from palace_gym.memory.settings import Settings
-from palace_gym.memory.words import name_key
+from palace_gym.memory.storage.graph import Graph, Kind, Origin, Status
+from palace_gym.memory.text.words import name_key
 from palace_gym.palace.links import link_graph
 from palace_gym.palace.relations import Relation
 from palace_gym.search.semantic import EdgePheromones, SearchResult, find_path

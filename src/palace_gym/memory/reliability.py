@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from palace_gym.compiled import Floats, Ints
-from palace_gym.memory.graph import Graph, Kind
+from palace_gym.memory.storage.graph import Graph, Kind
 from palace_gym.palace.relations import TRAITS, Relation
 
 Verdict = Literal["confident_reuse", "verify_before_use", "ask_clarification", "surface_contradiction"]

@@ -6,10 +6,10 @@ import numpy as np
 
 from palace_gym.errors import InputError
 from palace_gym.memory.audience import Audience
-from palace_gym.memory.graph import Graph, Kind, Status
-from palace_gym.memory.index import Index, claim
 from palace_gym.memory.notes import Note
 from palace_gym.memory.overview import find
+from palace_gym.memory.retrieval.index import Index, claim
+from palace_gym.memory.storage.graph import Graph, Kind, Status
 from palace_gym.palace.relations import Relation
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from palace_gym.methods.contract import Method
-from palace_gym.methods.kernel import Kernel
+from palace_gym.methods.kernel.kernel import Kernel
 from palace_gym.methods.local.consensus import Consensus
 from palace_gym.methods.local.evolution.method import EvolvingGroups
 from palace_gym.methods.local.hierarchy import Hierarchy

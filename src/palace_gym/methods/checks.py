@@ -8,7 +8,7 @@ from palace_gym.compiled import Ints, tight_kernel
 from palace_gym.record.codes import NONE, NOWHERE, agent_name
 
 
-class NonsenseError(ValueError):
+class InvalidProposalError(ValueError):
     """A method returned something that is no plan or no claim."""
 
 
@@ -27,19 +27,23 @@ def _checked(values: Any, agents: int, least: int, end: int, what: str, each: st
     try:
         array = np.asarray(values)
     except ValueError:
-        raise NonsenseError(f"its {what} differ in length; pad them with WAIT") from None
+        raise InvalidProposalError(f"its {what} differ in length; pad them with WAIT") from None
     if array.dtype.kind not in "iu":
         found = f"{array.dtype.name} values" if array.ndim else type(values).__name__
-        raise NonsenseError(f"its {what} must be whole numbers, one {each} for each agent, not {found}")
+        raise InvalidProposalError(
+            f"its {what} must be whole numbers, one {each} for each agent, not {found}"
+        )
     if not 1 <= array.ndim <= most_axes or len(array) != agents or array.size == 0:
-        raise NonsenseError(f"its {what} have the shape {array.shape}, but there are {agents} agents")
+        raise InvalidProposalError(f"its {what} have the shape {array.shape}, but there are {agents} agents")
     array = array.reshape(agents, -1)
     narrow = np.array(
         array if array.dtype == np.int32 else array.astype(float).clip(least - 1, end), np.int32, order="C"
     )
     agent, step = _first_outside(narrow, least, end)
     if agent != NONE:
-        raise NonsenseError(f"its {what} give {agent_name(agent)} {array[agent, step]}, which is no {each}")
+        raise InvalidProposalError(
+            f"its {what} give {agent_name(agent)} {array[agent, step]}, which is no {each}"
+        )
     return narrow
 
 

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from palace_gym.errors import InputError, unknown
-from palace_gym.methods.allocators import Allocator
 from palace_gym.methods.built_in import BUILT_IN
 from palace_gym.methods.cards import Card, CardLike, has_shipped_card, read_card, shipped_card
 from palace_gym.methods.contract import LocalMethod, Method, Part
-from palace_gym.methods.kernel import Kernel
+from palace_gym.methods.kernel.allocators import Allocator
+from palace_gym.methods.kernel.kernel import Kernel
+from palace_gym.methods.kernel.routers import Router
+from palace_gym.methods.kernel.schedulers import Scheduler
 from palace_gym.methods.parameters import configure, parameters_of
-from palace_gym.methods.routers import Router
-from palace_gym.methods.schedulers import Scheduler
 
 Factory = Callable[..., Method]
 DEFAULT_METHOD = "kernel_whca"

@@ -9,7 +9,7 @@ from palace_gym.compiled import Ints, Table
 from palace_gym.network.alarms import Alarms
 from palace_gym.network.conditions import FATES, LOST, Conditions, draw_fates
 from palace_gym.network.signing import Signer
-from palace_gym.network.tampering import FORGED, GENUINE, REPLAYED, Adversary, Parcel, joined
+from palace_gym.network.tampering import FORGED, GENUINE, REPLAYED, Adversary, MessageBatch, joined
 from palace_gym.network.topics import Topic
 
 TICKS = 10
@@ -33,7 +33,7 @@ class Bus:
         self._conditions: Conditions | None = None
         self._signer = Signer(key, self.endpoints) if is_signed else None
         self._adversary = Adversary(key)
-        self._in_flight: dict[str, list[Parcel]] = {}
+        self._in_flight: dict[str, list[MessageBatch]] = {}
         self._counts = Counter[str]()
         self.struck = Counter[str]()  # the messages that each fault has changed in this step
 
@@ -46,8 +46,8 @@ class Bus:
         self.step, self.tick, self._conditions, self.onboard = step, step * TICKS, conditions, onboard
         self.alarms.raised.clear()
         self.struck.clear()
-        for parcels in self._in_flight.values():
-            parcels[:] = [parcel for parcel in parcels if parcel.due.max() > self.tick - TICKS]
+        for batches in self._in_flight.values():
+            batches[:] = [batch for batch in batches if batch.due.max() > self.tick - TICKS]
 
     def wait(self, ticks: int = 1) -> None:
         """Let time pass, at most to the end of the step."""
@@ -66,28 +66,26 @@ class Bus:
             liars = self._adversary.lie(self._conditions, topic, topic.from_words(words), self.struck)
             self.alarms.note_falsehood(liars, self.step)
         seals = self._signer.seal(topic.name, words) if self._signer else words[:, :0]
-        parcel = Parcel(words, seals, np.full(len(words), self.tick + 1), np.zeros(len(words), np.int8))
+        batch = MessageBatch(words, seals, np.full(len(words), self.tick + 1), np.zeros(len(words), np.int8))
         if self._conditions:
-            parcel = self._through_faults(self._conditions, parcel)
+            batch = self._through_faults(self._conditions, batch)
         self._counts["sent"] += len(words)
-        if len(parcel.due):
-            self._in_flight.setdefault(topic.name, []).append(parcel)
+        if len(batch.due):
+            self._in_flight.setdefault(topic.name, []).append(batch)
 
     def receive(self, topic: Topic) -> Table:
         """The messages that have arrived, for all recipients, in the order of their arrival."""
-        parcels = self._in_flight.get(topic.name)
-        if not parcels:
+        batches = self._in_flight.get(topic.name)
+        if not batches:
             return topic.blank(0)
-        parcel = joined(parcels)
-        is_due = parcel.due <= self.tick
-        if is_due.all() and len(parcels) == 1 and not (self._conditions or self._signer):
-            parcels.clear()
-            return topic.from_words(parcel.words)
-        parcels[:] = [] if is_due.all() else [parcel.take(~is_due)]
+        batch = joined(batches)
+        is_due = batch.due <= self.tick
+        if is_due.all() and len(batches) == 1 and not (self._conditions or self._signer):
+            batches.clear()
+            return topic.from_words(batch.words)
+        batches[:] = [] if is_due.all() else [batch.take(~is_due)]
         due = np.flatnonzero(is_due)
-        return topic.from_words(
-            self._deliver(topic, parcel.take(due[parcel.due[due].argsort(kind="stable")]))
-        )
+        return topic.from_words(self._deliver(topic, batch.take(due[batch.due[due].argsort(kind="stable")])))
 
     def flag(self, event: int, agents: Ints) -> None:
         """A detector suspects these agents."""
@@ -100,31 +98,31 @@ class Bus:
         metrics["messages_rejected"] = dict(self._signer.rejected) if self._signer else None
         return metrics | self.alarms.metrics()
 
-    def _through_faults(self, conditions: Conditions, parcel: Parcel) -> Parcel:
-        due = np.empty((2, len(parcel.due)), np.int64)
+    def _through_faults(self, conditions: Conditions, batch: MessageBatch) -> MessageBatch:
+        due = np.empty((2, len(batch.due)), np.int64)
         fates = np.zeros(len(FATES), np.int64)
-        draw_fates(conditions.links, self._key, self._counts["sent"], self.tick, parcel.words, due, fates)
+        draw_fates(conditions.links, self._key, self._counts["sent"], self.tick, batch.words, due, fates)
         self.struck.update(dict(zip(FATES, fates.tolist(), strict=True)))
         self._counts["lost"] += int((due[0] == LOST).sum())
         copies, messages = np.nonzero(due != LOST)
-        return parcel.take(messages)._replace(due=due[copies, messages])
+        return batch.take(messages)._replace(due=due[copies, messages])
 
-    def _deliver(self, topic: Topic, parcel: Parcel) -> Ints:
-        if self._conditions and len(parcel.due):
-            is_heard = ~self._conditions.links["silent"][parcel.words[:, 1]]
+    def _deliver(self, topic: Topic, batch: MessageBatch) -> Ints:
+        if self._conditions and len(batch.due):
+            is_heard = ~self._conditions.links["silent"][batch.words[:, 1]]
             self._counts["lost"] += int((~is_heard).sum())
-            parcel = parcel.take(is_heard)
-            if len(parcel.due):
-                parcel = self._adversary.inject(
-                    self._conditions, topic, parcel, self.step, self._signer is not None
+            batch = batch.take(is_heard)
+            if len(batch.due):
+                batch = self._adversary.inject(
+                    self._conditions, topic, batch, self.step, self._signer is not None
                 )
-                parcel = parcel.take(~self._conditions.links["silent"][parcel.words[:, 1]])
-            forged, replayed = (int((parcel.origin == origin).sum()) for origin in (FORGED, REPLAYED))
+                batch = batch.take(~self._conditions.links["silent"][batch.words[:, 1]])
+            forged, replayed = (int((batch.origin == origin).sum()) for origin in (FORGED, REPLAYED))
             self._counts.update(forged=forged, replayed=replayed)
             self.struck.update({"ID-SPOOF": forged, "REPLAY": replayed})
         if self._signer:
-            parcel = parcel.take(self._signer.admit(topic.name, parcel.words, parcel.seals, self.step))
-        if (tampered := parcel.origin != GENUINE).any():
+            batch = batch.take(self._signer.admit(topic.name, batch.words, batch.seals, self.step))
+        if (tampered := batch.origin != GENUINE).any():
             self._counts["tampered_delivered"] += int(tampered.sum())
-            self.alarms.note_falsehood(parcel.words[tampered, 0], self.step)
-        return parcel.words.copy()  # the adversary remembers the original
+            self.alarms.note_falsehood(batch.words[tampered, 0], self.step)
+        return batch.words.copy()  # the adversary remembers the original

@@ -17,7 +17,7 @@ _REMEMBERED_BATCHES = 20
 _UNDERBID_FACTOR = 10
 
 
-class Parcel(NamedTuple):
+class MessageBatch(NamedTuple):
     """Messages of one topic on their way."""
 
     words: Ints
@@ -25,18 +25,18 @@ class Parcel(NamedTuple):
     due: Ints
     origin: Ints  # GENUINE, FORGED or REPLAYED: for the metrics alone
 
-    def take(self, chosen: Ints | Flags) -> "Parcel":
-        return Parcel(*(column[chosen] for column in self))
+    def take(self, chosen: Ints | Flags) -> "MessageBatch":
+        return MessageBatch(*(column[chosen] for column in self))
 
 
-def joined(parcels: list[Parcel]) -> Parcel:
-    return parcels[0] if len(parcels) == 1 else Parcel(*map(np.concatenate, zip(*parcels, strict=True)))
+def joined(batches: list[MessageBatch]) -> MessageBatch:
+    return batches[0] if len(batches) == 1 else MessageBatch(*map(np.concatenate, zip(*batches, strict=True)))
 
 
 class Adversary:
     def __init__(self, key: int) -> None:
         self._rng = np.random.default_rng([key, 1])
-        self._overheard: dict[str, list[Parcel]] = {}
+        self._overheard: dict[str, list[MessageBatch]] = {}
 
     def lie(self, conditions: Conditions, topic: Topic, messages: Table, struck: Counter[str]) -> Ints:
         """Falsify what insiders send, before they sign it. Returns the senders who lied."""
@@ -54,8 +54,8 @@ class Adversary:
         return np.asarray(messages["sender"][lied])
 
     def inject(
-        self, conditions: Conditions, topic: Topic, arriving: Parcel, step: int, is_signed: bool
-    ) -> Parcel:
+        self, conditions: Conditions, topic: Topic, arriving: MessageBatch, step: int, is_signed: bool
+    ) -> MessageBatch:
         """Add forgeries and replays just behind the messages that are arriving, where they hurt most."""
         spoof, replay = conditions.links["spoof"], conditions.links["replay"]
         if not (spoof.any() or replay.any()):

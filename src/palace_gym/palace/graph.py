@@ -12,7 +12,8 @@ from palace_gym.errors import InputError, unknown
 from palace_gym.files.limits import MAX_DEGREE, MAX_NODES, refuse_over
 from palace_gym.files.schema import validate
 from palace_gym.files.yaml_file import Source
-from palace_gym.palace import exchange, grid
+from palace_gym.palace import grid
+from palace_gym.palace import other_graphs as exchange
 from palace_gym.palace.corridors import Way, expand
 from palace_gym.palace.floor import Floor, build_floor, edge_between
 from palace_gym.palace.parts import Drawing, Edge, Node

@@ -57,8 +57,8 @@ LISTED = -1  # the `stream` of a job that was listed one by one
     AGENT_CRASHED,
     TOKENS_REVOKED,
     TOKENS_RESTORED,
-    SHUTTER_CLOSED,  # value: the shutter, a group of edges
-    SHUTTER_OPENED,
+    EDGES_CLOSED,  # value: the shutter, a group of edges
+    EDGES_OPENED,
     ZONE_FROZEN,  # value: the zone
     ZONE_THAWED,
     DEVICE_DOWN,

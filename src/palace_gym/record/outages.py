@@ -10,7 +10,7 @@ from palace_gym.record import codes
 FOR_GOOD = 2**31 - 1
 
 _BEGINS_OF_ENDS = {
-    codes.SHUTTER_OPENED: codes.SHUTTER_CLOSED,
+    codes.EDGES_OPENED: codes.EDGES_CLOSED,
     codes.ZONE_THAWED: codes.ZONE_FROZEN,
     codes.DEVICE_UP: codes.DEVICE_DOWN,
     codes.TOKENS_RESTORED: codes.TOKENS_REVOKED,

@@ -10,19 +10,19 @@ from palace_gym.record import codes
 from palace_gym.record.codes import INVARIANTS, KINDS, PRIORITIES
 from palace_gym.record.reader import Record
 from palace_gym.record.writer import chain_hash
-from palace_gym.referee.ground import Ground
-from palace_gym.referee.ledger import Ledger
+from palace_gym.referee.jobs import JobCheck
 from palace_gym.referee.ruling import METRICS, Ruling
 from palace_gym.referee.stretches import Stretch
+from palace_gym.referee.world import RecordedWorld
 
 
 class Figures:
-    def __init__(self, record: Record, ground: Ground) -> None:
-        self.agents, self.steps, self.decision_hash = len(ground.role_of), 0, ""
+    def __init__(self, record: Record, world: RecordedWorld) -> None:
+        self.agents, self.steps, self.decision_hash = len(world.role_of), 0, ""
         self.holds = Counter[str]()
         self.counts_unfinished = record.manifest["service_times"] == "of all jobs"
         goals = record.scenario["agents"].get("goals", [])[: self.agents]
-        self.goals = np.array([ground.palace.node(goal) for goal in goals])
+        self.goals = np.array([world.palace.node(goal) for goal in goals])
         self.arrivals = np.zeros(self.agents, np.int64)  # the time after each was last off its goal
 
     def add(self, stretch: Stretch) -> None:
@@ -39,19 +39,19 @@ class Figures:
                 self.arrivals, ((times + 1) * (stretch.places != self.goals)).max(axis=0)
             )
 
-    def metrics(self, ledger: Ledger, ruling: Ruling) -> dict[str, Any]:
-        completed, by_kind = ledger.finished.total(), Counter[int]()
-        for (kind, *_), count in ledger.finished.items():
+    def metrics(self, jobs: JobCheck, ruling: Ruling) -> dict[str, Any]:
+        completed, by_kind = jobs.finished.total(), Counter[int]()
+        for (kind, *_), count in jobs.finished.items():
             by_kind[kind] += count
         metrics: dict[str, Any] = {
             "agents": self.agents,
             "steps": self.steps,
-            "jobs_released": ledger.released,
+            "jobs_released": jobs.released,
             "jobs_completed": completed,
-            "jobs_unfinished": len(ledger.unfinished),
+            "jobs_unfinished": len(jobs.unfinished),
             "throughput": completed / self.steps if self.steps else None,
             **{f"jobs_completed_{name}": by_kind[kind] for kind, name in enumerate(KINDS)},
-            **self._service(ledger, "", range(len(PRIORITIES))),
+            **self._service(jobs, "", range(len(PRIORITIES))),
             "violations": ruling.violations,
             "violations_by_invariant": {invariant: ruling.counts[invariant] for invariant in INVARIANTS},
             "shield_interventions": self.holds.total(),
@@ -59,7 +59,7 @@ class Figures:
             "decision_hash": self.decision_hash,
         }
         for priority, name in enumerate(PRIORITIES):
-            metrics |= self._service(ledger, f"_{name.lower()}", range(priority, priority + 1))
+            metrics |= self._service(jobs, f"_{name.lower()}", range(priority, priority + 1))
         if len(self.goals):
             solved = bool(self.arrivals.max() <= self.steps)
             metrics["solved"] = solved
@@ -67,14 +67,14 @@ class Figures:
             metrics["makespan"] = int(self.arrivals.max()) if solved else None
         return metrics
 
-    def _service(self, ledger: Ledger, suffix: str, priorities: range) -> dict[str, float | None]:
+    def _service(self, jobs: JobCheck, suffix: str, priorities: range) -> dict[str, float | None]:
         rows = [
             (steps, on_time, count)
-            for (_, priority, steps, on_time), count in ledger.finished.items()
+            for (_, priority, steps, on_time), count in jobs.finished.items()
             if priority in priorities
         ]
         steps, on_time, counts = np.array(rows, np.int64).reshape(-1, 3).T
-        unfinished = [job for job in ledger.unfinished.values() if job.priority in priorities]
+        unfinished = [job for job in jobs.unfinished.values() if job.priority in priorities]
         judged = int(counts.sum()) + sum(job.deadline <= self.steps for job in unfinished)
         ages = [self.steps - job.released for job in unfinished] if self.counts_unfinished else []
         times = np.concatenate([np.repeat(steps, counts), ages])

@@ -6,9 +6,9 @@ import numpy as np
 
 from palace_gym.compiled import Ints
 from palace_gym.record.codes import NONE
-from palace_gym.referee.ground import Ground
 from palace_gym.referee.ruling import CAPACITY, MOST_KEPT, SWAP, Ruling
 from palace_gym.referee.stretches import Stretch
+from palace_gym.referee.world import RecordedWorld
 
 
 class Moves(NamedTuple):
@@ -21,28 +21,28 @@ class Moves(NamedTuple):
     edges: Ints  # NONE for a jump
 
 
-def moves_of(ground: Ground, stretch: Stretch) -> Moves:
+def moves_of(world: RecordedWorld, stretch: Stretch) -> Moves:
     rows, agents = np.nonzero(stretch.places[:-1] != stretch.places[1:])
     tails, heads = stretch.places[rows, agents], stretch.places[rows + 1, agents]
-    return Moves(stretch.first + rows, agents, tails, heads, ground.edges_between(tails, heads))
+    return Moves(stretch.first + rows, agents, tails, heads, world.edges_between(tails, heads))
 
 
-def check_capacities(ground: Ground, places: Ints, first: int, ruling: Ruling) -> None:
+def check_capacities(world: RecordedWorld, places: Ints, first: int, ruling: Ruling) -> None:
     """One violation for each overfull node at the end of each step. `places[0]` ends step `first`."""
-    size, capacity = len(ground.palace), ground.palace.floor.capacity
+    size, capacity = len(world.palace), world.palace.floor.capacity
     keys, crowds = np.unique(np.arange(len(places))[:, None] * size + places, return_counts=True)
     overfull = keys[crowds > capacity[keys % size]]
     for row, node in zip(*np.divmod(overfull[:MOST_KEPT], size), strict=True):
-        text = f"are in {ground.name(node)}, which holds {capacity[node]}"
+        text = f"are in {world.name(node)}, which holds {capacity[node]}"
         ruling.add(CAPACITY, max(0, first + row), np.flatnonzero(places[row] == node), text)
     if len(overfull) > MOST_KEPT:
         ruling.counts[CAPACITY] += len(overfull) - MOST_KEPT
 
 
-def check_swaps(ground: Ground, moves: Moves, ruling: Ruling) -> None:
+def check_swaps(world: RecordedWorld, moves: Moves, ruling: Ruling) -> None:
     """One violation for each edge and step, however many agents are on it."""
-    back = ground.edges_between(moves.heads, moves.tails)
-    count = len(ground.palace.floor.head)
+    back = world.edges_between(moves.heads, moves.tails)
+    count = len(world.palace.floor.head)
     two_way = np.flatnonzero((moves.edges != NONE) & (back != NONE))
     keys = moves.steps[two_way] * count + np.minimum(moves.edges, back)[two_way]
     rising = (moves.tails < moves.heads)[two_way]
@@ -50,9 +50,7 @@ def check_swaps(ground: Ground, moves: Moves, ruling: Ruling) -> None:
     for key in both_ways[:MOST_KEPT]:
         crossing = two_way[keys == key]
         move = crossing[0]
-        text = (
-            f"pass each other between {ground.name(moves.tails[move])} and {ground.name(moves.heads[move])}"
-        )
+        text = f"pass each other between {world.name(moves.tails[move])} and {world.name(moves.heads[move])}"
         ruling.add(SWAP, moves.steps[move], moves.agents[crossing], text)
     if len(both_ways) > MOST_KEPT:
         ruling.counts[SWAP] += len(both_ways) - MOST_KEPT

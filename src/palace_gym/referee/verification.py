@@ -4,17 +4,17 @@ import os
 from itertools import chain
 from pathlib import Path
 
+from palace_gym.record.integrity import check_ending, check_files
 from palace_gym.record.reader import DamagedRecordError, Record
-from palace_gym.record.wholeness import check_ending, check_files
-from palace_gym.referee.access import Gatekeeper
+from palace_gym.referee.access import AccessCheck
 from palace_gym.referee.answers import check_answers
 from palace_gym.referee.decisions import check_decisions
 from palace_gym.referee.figures import Figures, compare
-from palace_gym.referee.ground import Ground
-from palace_gym.referee.ledger import Ledger
+from palace_gym.referee.jobs import JobCheck
 from palace_gym.referee.ruling import RECORD, Ruling
 from palace_gym.referee.stretches import stretches
 from palace_gym.referee.traffic import check_capacities, check_swaps, moves_of
+from palace_gym.referee.world import RecordedWorld
 
 
 def verify(folder: str | os.PathLike[str]) -> Ruling:
@@ -33,30 +33,30 @@ def verify(folder: str | os.PathLike[str]) -> Ruling:
 
 def _judge(record: Record, ruling: Ruling) -> None:
     try:
-        ground = Ground(record)
-        gatekeeper, ledger, figures = (
-            Gatekeeper(ground, ruling),
-            Ledger(ground, ruling),
-            Figures(record, ground),
+        world = RecordedWorld(record)
+        access, jobs, figures = (
+            AccessCheck(world, ruling),
+            JobCheck(world, ruling),
+            Figures(record, world),
         )
     except (LookupError, TypeError, ValueError) as error:
         raise DamagedRecordError(
             f"{record.folder} was altered: it does not describe a floor, a policy and a team ({error!r})."
         ) from None
-    pieces = stretches(record, len(ground.palace))
+    pieces = stretches(record, len(world.palace))
     opening = next(pieces)
-    check_capacities(ground, opening.places, -1, ruling)
+    check_capacities(world, opening.places, -1, ruling)
     for stretch in chain([opening], pieces):
-        ground.outages.read(stretch.events)
-        moves = moves_of(ground, stretch)
-        check_capacities(ground, stretch.places[1:], stretch.first, ruling)
-        check_swaps(ground, moves, ruling)
-        gatekeeper.check(moves)
-        check_decisions(ground, stretch, ruling)
-        ledger.check(stretch)
+        world.outages.read(stretch.events)
+        moves = moves_of(world, stretch)
+        check_capacities(world, stretch.places[1:], stretch.first, ruling)
+        check_swaps(world, moves, ruling)
+        access.check(moves)
+        check_decisions(world, stretch, ruling)
+        jobs.check(stretch)
         figures.add(stretch)
-    ledger.close(figures.steps)
-    ruling.metrics = figures.metrics(ledger, ruling)
+    jobs.close(figures.steps)
+    ruling.metrics = figures.metrics(jobs, ruling)
     check_ending(record, figures.steps, figures.decision_hash)
     check_answers(record, ruling)
     compare(record.manifest["metrics"], ruling)

@@ -20,7 +20,7 @@ from palace_gym.routing.crowd import (
     undecided_occupant,
 )
 from palace_gym.routing.jams import shake_jams
-from palace_gym.routing.passing import partner_to_pass
+from palace_gym.routing.swap_rule import partner_to_pass
 from palace_gym.routing.trips import FORBIDDEN, STAY, Trips
 from palace_gym.search.guides import NO_ROW, Guide
 

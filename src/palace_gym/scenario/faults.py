@@ -16,7 +16,7 @@ from palace_gym.record.codes import agent_name
 from palace_gym.scenario.workload import Workload
 from palace_gym.world.rules import MAX_SHUTTERS, NEVER, SHUTTER_SHIFT
 
-_DRAWN_SHUTTERS = 8
+_DRAWN_GROUPS = 8
 _CLOSABLE_SHARE = 0.1  # of the edges, on a floor with neither doors nor tunnels
 
 
@@ -55,7 +55,7 @@ def resolve_faults(
         if end <= start:
             raise InputError(f"{place}: the fault never happens. Make `end` later than `start`.")
         if card.targets == "nodes":
-            groups = _shutters(spec, palace, number, place) if spec.intensity else []
+            groups = _edge_groups(spec, palace, number, place) if spec.intensity else []
             targets = np.arange(len(shutters), len(shutters) + len(groups))
             shutters += groups
             if len(shutters) > MAX_SHUTTERS:
@@ -69,7 +69,7 @@ def resolve_faults(
     return faults, shutters
 
 
-def shutter_bars(shutters: list[Ints], edges: int) -> Ints:
+def edge_group_bars(shutters: list[Ints], edges: int) -> Ints:
     bars = np.zeros(edges, np.int64)
     for number, members in enumerate(shutters):
         bars[members] |= 1 << (SHUTTER_SHIFT + number)
@@ -91,7 +91,7 @@ def _targets(spec: FaultSpec, kind: str, palace: Palace, agents: int, place: str
     return np.unique([names.index(name) for name in spec.at]) if spec.at else np.arange(len(names))
 
 
-def _shutters(spec: FaultSpec, palace: Palace, number: int, place: str) -> list[Ints]:
+def _edge_groups(spec: FaultSpec, palace: Palace, number: int, place: str) -> list[Ints]:
     """A named place closes all its edges. Otherwise doors and tunnels can close, or failing those some halls.
 
     The groups belong to the floor, so that all seeds share their distances; a seed picks those that close.
@@ -110,5 +110,5 @@ def _shutters(spec: FaultSpec, palace: Palace, number: int, place: str) -> list[
     ]
     if not len(closable):
         closable = rng.permutation(edges)[: max(1, round(_CLOSABLE_SHARE * len(edges)))]
-    groups = np.array_split(rng.permutation(closable), max(1, min(_DRAWN_SHUTTERS, len(closable))))
+    groups = np.array_split(rng.permutation(closable), max(1, min(_DRAWN_GROUPS, len(closable))))
     return [np.setdiff1d(np.union1d(group, floor.reverse[group]), [NO_EDGE]) for group in groups]

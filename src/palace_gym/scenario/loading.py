@@ -9,9 +9,9 @@ from palace_gym.errors import InputError, unknown
 from palace_gym.files.schema import with_sets_sorted
 from palace_gym.files.shipped import shipped
 from palace_gym.files.yaml_file import Source, read_yaml
-from palace_gym.scenario import league
 from palace_gym.scenario.faults import parse_fault
-from palace_gym.scenario.movingai import read_map, read_scen
+from palace_gym.scenario.importers import league
+from palace_gym.scenario.importers.movingai import read_map, read_scen
 from palace_gym.scenario.overrides import overridden
 from palace_gym.scenario.references import YAML_SUFFIXES
 from palace_gym.scenario.scenario import Scenario

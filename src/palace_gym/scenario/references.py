@@ -9,10 +9,10 @@ from palace_gym.files.shipped import shipped
 from palace_gym.files.yaml_file import Source, read_yaml
 from palace_gym.palace.graph import Palace
 from palace_gym.palace.parts import Drawing
-from palace_gym.scenario.generator import generate
-from palace_gym.scenario.graphml import read_graphml
-from palace_gym.scenario.job_log import JobLog
-from palace_gym.scenario.movingai import read_map
+from palace_gym.scenario.generators.wings import generate
+from palace_gym.scenario.importers.graphml import read_graphml
+from palace_gym.scenario.importers.job_log import JobLog
+from palace_gym.scenario.importers.movingai import read_map
 from palace_gym.scenario.spec import PalaceSpec, ScenarioSpec, StreamSpec
 from palace_gym.world.policy import POLICY_FORMAT, Policy
 

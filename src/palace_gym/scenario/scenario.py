@@ -10,14 +10,14 @@ from palace_gym.chance import keys_of
 from palace_gym.compiled import frozen
 from palace_gym.errors import InputError
 from palace_gym.faults.injection import Injector
-from palace_gym.faults.mishaps import draw_mishaps
+from palace_gym.faults.physical import draw_physical_faults
 from palace_gym.files.limits import MAX_STEPS
 from palace_gym.files.schema import check_format, validate
 from palace_gym.files.yaml_file import Source
 from palace_gym.palace.graph import Palace
 from palace_gym.palace.pheromones import CHANNELS, fading
 from palace_gym.scenario.demand import DemandBuilder
-from palace_gym.scenario.faults import resolve_faults, shutter_bars
+from palace_gym.scenario.faults import edge_group_bars, resolve_faults
 from palace_gym.scenario.references import resolve_jobs, resolve_method, resolve_palace, resolve_policy
 from palace_gym.scenario.spec import SCENARIO_FORMAT, ScenarioSpec
 from palace_gym.scenario.team import Team
@@ -27,7 +27,7 @@ from palace_gym.world.state import State, new_state
 from palace_gym.world.texts import Texts
 
 if TYPE_CHECKING:
-    from palace_gym.scenario.library import Library
+    from palace_gym.scenario.inquiries.library import Library
 
 ENDLESS_STEPS = 1_000  # the default length where work never runs out
 FINISHING_STEPS = 2_000  # and where it does, the time allowed after the last release
@@ -86,7 +86,7 @@ class Scenario:
         self.faults, self.shutters = resolve_faults(spec.faults, self.palace, self.agents, workload, source)
         self._check_poison(source)
         floor = self.team.floor.barred(
-            self.team.floor.bars | shutter_bars(self.shutters, len(self.team.floor.head))
+            self.team.floor.bars | edge_group_bars(self.shutters, len(self.team.floor.head))
         )
         kept = fading([getattr(spec.pheromones, channel) for channel in CHANNELS])
         mode = MODES.index(spec.shield.mode)
@@ -124,8 +124,11 @@ class Scenario:
 
     def new_state(self, seed: int) -> State:
         keys = keys_of(seed)
-        starts, mishaps = self.team.draw_starts(keys.starts), draw_mishaps(self.faults, keys.faults)
-        return new_state(self.rules, keys, starts, self.team.rests, mishaps, self.steps)
+        starts, physical_faults = (
+            self.team.draw_starts(keys.starts),
+            draw_physical_faults(self.faults, keys.faults),
+        )
+        return new_state(self.rules, keys, starts, self.team.rests, physical_faults, self.steps)
 
     def new_texts(self, seed: int) -> Texts:
         keys, places = keys_of(seed), self.palace.ids
@@ -154,6 +157,6 @@ class Scenario:
 
 
 def _library(spec: ScenarioSpec, source: Source, folder: Path) -> "Library":
-    from palace_gym.scenario.library import Library  # other runs do not pay for importing memory
+    from palace_gym.scenario.inquiries.library import Library  # other runs do not pay for importing memory
 
     return Library(spec, source, folder)

@@ -32,7 +32,7 @@ class Terrain(NamedTuple):
     weights: Weights
 
 
-class Outcome(NamedTuple):
+class SearchOutcome(NamedTuple):
     status: int
     edges: Ints
     iterations: int
@@ -40,7 +40,7 @@ class Outcome(NamedTuple):
 
 
 @kernel
-def search_both_ends(graph: LinkGraph, terrain: Terrain, start: int, goal: int, limit: int) -> Outcome:
+def search_both_ends(graph: LinkGraph, terrain: Terrain, start: int, goal: int, limit: int) -> SearchOutcome:
     """The cheapest path, by Dijkstra's search from both ends."""
     node_count = len(graph.leaving.start) - 1
     cost = np.full((2, node_count), np.inf)
@@ -52,7 +52,7 @@ def search_both_ends(graph: LinkGraph, terrain: Terrain, start: int, goal: int, 
     iterations = expanded = 0
     while queues[0] and queues[1] and queues[0][0][0] + queues[1][0][0] < best:
         if iterations == limit:
-            return Outcome(GAVE_UP, np.empty(0, np.int32), iterations, expanded)
+            return SearchOutcome(GAVE_UP, np.empty(0, np.int32), iterations, expanded)
         iterations += 1
         # The smaller frontier is the cheaper one to push further.
         side = _FORWARD if len(queues[0]) <= len(queues[1]) else _BACKWARD
@@ -75,14 +75,14 @@ def search_both_ends(graph: LinkGraph, terrain: Terrain, start: int, goal: int, 
                 if total + cost[1 - side, other] < best:
                     best, meeting = total + cost[1 - side, other], other
     if meeting < 0:
-        return Outcome(NO_PATH, np.empty(0, np.int32), iterations, expanded)
+        return SearchOutcome(NO_PATH, np.empty(0, np.int32), iterations, expanded)
     first_half = _follow(via[_FORWARD], graph.source, meeting, start)[::-1]
     second_half = _follow(via[_BACKWARD], graph.target, meeting, goal)
-    return Outcome(FOUND, np.concatenate((first_half, second_half)), iterations, expanded)
+    return SearchOutcome(FOUND, np.concatenate((first_half, second_half)), iterations, expanded)
 
 
 @kernel
-def search_adaptively(graph: LinkGraph, terrain: Terrain, start: int, goal: int, limit: int) -> Outcome:
+def search_adaptively(graph: LinkGraph, terrain: Terrain, start: int, goal: int, limit: int) -> SearchOutcome:
     """A* under a heuristic that can overestimate, so the path may not be the cheapest."""
     rows = graph.leaving
     node_count = len(rows.start) - 1
@@ -95,9 +95,11 @@ def search_adaptively(graph: LinkGraph, terrain: Terrain, start: int, goal: int,
     iterations = expanded = 0
     while queue:
         if queue[0][1] == goal:
-            return Outcome(FOUND, _follow(via, graph.source, goal, start)[::-1].copy(), iterations, expanded)
+            return SearchOutcome(
+                FOUND, _follow(via, graph.source, goal, start)[::-1].copy(), iterations, expanded
+            )
         if iterations == limit:
-            return Outcome(GAVE_UP, np.empty(0, np.int32), iterations, expanded)
+            return SearchOutcome(GAVE_UP, np.empty(0, np.int32), iterations, expanded)
         iterations += 1
         _, node = heapq.heappop(queue)
         if closed[node]:
@@ -115,7 +117,7 @@ def search_adaptively(graph: LinkGraph, terrain: Terrain, start: int, goal: int,
                 cost[other], via[other] = total, edge
                 estimate = adaptive_estimate(cosines[other], rows.start[other + 1] - rows.start[other])
                 heapq.heappush(queue, (total + estimate, np.int64(other)))  # type: ignore[misc]
-    return Outcome(NO_PATH, np.empty(0, np.int32), iterations, expanded)
+    return SearchOutcome(NO_PATH, np.empty(0, np.int32), iterations, expanded)
 
 
 @kernel

@@ -192,7 +192,7 @@ def _surrounds(floor: Floor, to_go: Words, place: int) -> bool:
 @inlined
 def _toll(presets: Presets, preset: int, node: int, target: int) -> int:
     """The semantic cost of entering a node, which the table counts as part of being there."""
-    cosine = 0.0
+    cosine = np.float64(0)
     for dimension in range(presets.meanings.shape[1]):
         cosine += presets.meanings[node, dimension] * presets.meanings[target, dimension]
     return int(presets.tolls[preset] * min(max(1 - cosine, 0.0), 1.0) + 0.5)

@@ -15,8 +15,8 @@ from palace_gym.routing.pibt import settle
 from palace_gym.routing.trips import STAY, Trips, write_scores
 from palace_gym.search.distances import Distances
 from palace_gym.search.guides import Guide, find_rows
+from palace_gym.shield.conflicts import Conflicts, clear_counts
 from palace_gym.shield.switch import judge_decisions
-from palace_gym.shield.traffic import Traffic, clear_counts
 from palace_gym.world.dynamics import Verdict
 from palace_gym.world.rules import Rules
 from palace_gym.world.state import State, is_underway
@@ -61,7 +61,7 @@ def take_over(
     distances: Distances,
     proposed: Ints,
     verdict: Verdict,
-    traffic: Traffic,
+    conflicts: Conflicts,
     baseline: Baseline,
 ) -> None:
     """Fill `baseline.proposed`, which the shield then checks like any other proposal.
@@ -69,8 +69,8 @@ def take_over(
     Whoever moves or works safely goes on doing so. Those held too long take the baseline's step, and
     may push aside anyone who would only have waited.
     """
-    judge_decisions(rules, state, proposed, verdict, traffic)
-    clear_counts(state, verdict, traffic)
+    judge_decisions(rules, state, proposed, verdict, conflicts)
+    clear_counts(state, verdict, conflicts)
     floor, trips, crowd, order = rules.floor, baseline.trips, baseline.crowd, baseline.trips.order
     any_stuck = _describe_trips(rules, state, verdict, baseline)
     for number in range(len(order)):

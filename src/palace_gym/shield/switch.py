@@ -5,8 +5,8 @@ from palace_gym.palace.floor import NO_EDGE, edge_between
 from palace_gym.record import codes
 from palace_gym.record.codes import CLEAR, NONE, WAIT
 from palace_gym.shield.claims import check_claims, check_starts
+from palace_gym.shield.conflicts import Conflicts, clear_counts, count_moves, hold_conflicts, is_opposed
 from palace_gym.shield.legality import breach_of, obstacle_to
-from palace_gym.shield.traffic import Traffic, clear_counts, count_moves, hold_conflicts, is_opposed
 from palace_gym.world.dynamics import Verdict
 from palace_gym.world.rules import MONITOR, Rules
 from palace_gym.world.state import EXECUTED, State, note
@@ -14,18 +14,20 @@ from palace_gym.world.state import EXECUTED, State, note
 
 @inner
 def shield_step(
-    rules: Rules, state: State, proposed: Ints, claims: Ints, verdict: Verdict, traffic: Traffic
+    rules: Rules, state: State, proposed: Ints, claims: Ints, verdict: Verdict, conflicts: Conflicts
 ) -> None:
     """Fill the verdict, and count what it still violates: under `hold`, nothing."""
-    is_conflict = judge_decisions(rules, state, proposed, verdict, traffic)
-    _audit(rules, state, verdict, traffic, is_conflict)
-    clear_counts(state, verdict, traffic)
-    check_claims(state, claims, verdict, traffic)
+    is_conflict = judge_decisions(rules, state, proposed, verdict, conflicts)
+    _audit(rules, state, verdict, conflicts, is_conflict)
+    clear_counts(state, verdict, conflicts)
+    check_claims(state, claims, verdict, conflicts)
 
 
 @inner
-def judge_decisions(rules: Rules, state: State, proposed: Ints, verdict: Verdict, traffic: Traffic) -> bool:
-    """Fill the verdict's decisions, and say whether moves conflicted. `traffic` keeps their counts."""
+def judge_decisions(
+    rules: Rules, state: State, proposed: Ints, verdict: Verdict, conflicts: Conflicts
+) -> bool:
+    """Fill the verdict's decisions, and say whether moves conflicted. `conflicts` keeps their counts."""
     any_start = False
     for number in range(len(state.agents)):
         node, decision, edge, reason = state.agents[number].node, proposed[number], NO_EDGE, CLEAR
@@ -44,15 +46,15 @@ def judge_decisions(rules: Rules, state: State, proposed: Ints, verdict: Verdict
         verdict.edges[number], verdict.reasons[number] = edge, reason
         any_start |= decision == codes.START_RUN
     if any_start:
-        check_starts(state, verdict, traffic)
-    is_conflict = count_moves(rules.floor, state, verdict, traffic)
+        check_starts(state, verdict, conflicts)
+    is_conflict = count_moves(rules.floor, state, verdict, conflicts)
     if is_conflict and rules.mode != MONITOR:
-        hold_conflicts(rules.floor, state, verdict, traffic)
+        hold_conflicts(rules.floor, state, verdict, conflicts)
     return is_conflict
 
 
 @inner
-def _audit(rules: Rules, state: State, verdict: Verdict, traffic: Traffic, is_conflict: bool) -> None:
+def _audit(rules: Rules, state: State, verdict: Verdict, conflicts: Conflicts, is_conflict: bool) -> None:
     """One violation for each illegal action, each overfull node and each edge taken both ways."""
     for number in range(len(state.agents)):
         decision, edge = verdict.decisions[number], verdict.edges[number]
@@ -60,12 +62,12 @@ def _audit(rules: Rules, state: State, verdict: Verdict, traffic: Traffic, is_co
         reason = breach_of(rules, state, number, decision, edge)
         if reason != CLEAR:
             _count_violation(state, number, node, reason)
-        if is_conflict and traffic.nodes[node].load > rules.floor.capacity[node]:
+        if is_conflict and conflicts.nodes[node].load > rules.floor.capacity[node]:
             _count_violation(state, number, node, codes.CAPACITY)
-            traffic.nodes[node].load = 0
-        if is_conflict and decision >= 0 and edge != NO_EDGE and is_opposed(rules.floor, traffic, edge):
+            conflicts.nodes[node].load = 0
+        if is_conflict and decision >= 0 and edge != NO_EDGE and is_opposed(rules.floor, conflicts, edge):
             _count_violation(state, number, node, codes.SWAP)
-            traffic.edges[edge].crossing = traffic.edges[rules.floor.reverse[edge]].crossing = 0
+            conflicts.edges[edge].crossing = conflicts.edges[rules.floor.reverse[edge]].crossing = 0
 
 
 @inlined

@@ -9,14 +9,14 @@ from palace_gym.record.writer import chain_hash
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.search.distances import new_distances
 from palace_gym.shield.recovery import new_baseline, take_over
-from palace_gym.simulation.step import advance, new_desk
+from palace_gym.simulation.step import advance, new_buffers
 from palace_gym.world.inquiry import Chooser
 from palace_gym.world.rules import RECOVER
 from palace_gym.world.state import with_room
 from palace_gym.world.view import View, full_view
 
 if TYPE_CHECKING:
-    from palace_gym.simulation.librarian import Librarian
+    from palace_gym.simulation.inquiries import InquiryRunner
 
 
 _advance = steady(advance)
@@ -29,7 +29,7 @@ class Engine:
         self.scenario, self.rules = scenario, scenario.rules
         floor, agents = scenario.rules.floor, scenario.agents
         self.distances = new_distances(len(scenario.palace), agents)
-        self.desk = new_desk(floor, agents)
+        self.buffers = new_buffers(floor, agents)
         self.baseline = new_baseline(floor, agents) if scenario.rules.mode == RECOVER else None
         self.reset(seed)
 
@@ -38,11 +38,11 @@ class Engine:
         self.decision_hash = ""
         self.messages_struck = Counter[str]()  # by each fault, while there was work
         self.starts = self.state.agents["node"].copy()
-        self.librarian = new_librarian(self.scenario, seed)
-        self.texts = self.librarian.texts if self.librarian else self.scenario.new_texts(seed)
+        self.inquiries = new_inquiry_runner(self.scenario, seed)
+        self.texts = self.inquiries.texts if self.inquiries else self.scenario.new_texts(seed)
         self._advance(is_first=True)
-        if self.librarian:
-            self.librarian.attend(self.state, self.distances)
+        if self.inquiries:
+            self.inquiries.attend(self.state, self.distances)
 
     @property
     def is_finished(self) -> bool:
@@ -63,23 +63,23 @@ class Engine:
 
     def step(self, proposed: Ints, claims: Ints, choose: Chooser | None = None) -> None:
         """Shield and apply a decision and a claim for each agent. `desk.verdict` then says what happened."""
-        desk = self.desk
-        desk.proposed[:], desk.claims[:] = proposed, claims
+        buffers = self.buffers
+        buffers.proposed[:], buffers.claims[:] = proposed, claims
         if self.baseline is not None:
             take_over(
                 self.rules,
                 self.state,
                 self.distances,
-                desk.proposed,
-                desk.verdict,
-                desk.traffic,
+                buffers.proposed,
+                buffers.verdict,
+                buffers.conflicts,
                 self.baseline,
             )
-            desk.proposed[:], desk.changed[:] = self.baseline.proposed, self.baseline.reasons
+            buffers.proposed[:], buffers.changed[:] = self.baseline.proposed, self.baseline.reasons
         self._advance(is_first=False)
-        self.decision_hash = chain_hash(self.decision_hash, desk.verdict.decisions)
-        if self.librarian:
-            self.librarian.attend(self.state, self.distances, choose)
+        self.decision_hash = chain_hash(self.decision_hash, buffers.verdict.decisions)
+        if self.inquiries:
+            self.inquiries.attend(self.state, self.distances, choose)
 
     def note(self, kind: int, agents: Ints) -> None:
         """Add to the last step's events one for each of these agents."""
@@ -90,13 +90,13 @@ class Engine:
         self.state.clock["events"] += len(agents)
 
     def _advance(self, is_first: bool) -> None:
-        if _advance(self.rules, self.state, self.distances, self.desk, is_first):
+        if _advance(self.rules, self.state, self.distances, self.buffers, is_first):
             self.state = with_room(self.rules, self.state)
 
 
-def new_librarian(scenario: Scenario, seed: int) -> "Librarian | None":
+def new_inquiry_runner(scenario: Scenario, seed: int) -> "InquiryRunner | None":
     if scenario.library is None:
         return None
-    from palace_gym.simulation.librarian import Librarian  # other runs do not pay for importing memory
+    from palace_gym.simulation.inquiries import InquiryRunner  # other runs do not pay for importing memory
 
-    return Librarian(scenario, scenario.library, seed)
+    return InquiryRunner(scenario, scenario.library, seed)

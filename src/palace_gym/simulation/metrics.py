@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from palace_gym.compiled import Ints, Table
-from palace_gym.faults.mishaps import physical_strikes
+from palace_gym.faults.physical import physical_strikes
 from palace_gym.record import codes
 from palace_gym.record.codes import INVARIANTS, PRIORITIES
 from palace_gym.search.distances import find_row
@@ -56,8 +56,8 @@ def measure(engine: Engine) -> dict[str, Any]:
         "fairness_gini": _gini(state.bodies["completed"]),
         "decision_hash": engine.decision_hash,
     }
-    if engine.librarian:
-        metrics |= engine.librarian.metrics(steps)
+    if engine.inquiries:
+        metrics |= engine.inquiries.metrics(steps)
     metrics["faults_struck"] = _faults_struck(engine, metrics.get("planted_drawers", 0))
     return metrics | _one_shot(engine) if engine.scenario.is_one_shot else metrics
 

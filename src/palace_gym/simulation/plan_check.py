@@ -9,7 +9,7 @@ import numpy as np
 
 from palace_gym.compiled import Ints, frozen
 from palace_gym.errors import InputError
-from palace_gym.methods.checks import NonsenseError, checked_plans
+from palace_gym.methods.checks import InvalidProposalError, checked_plans
 from palace_gym.record import codes
 from palace_gym.record.codes import ACTION_NAMES, NONE, REASONS, agent_name
 from palace_gym.scenario.loading import ScenarioLike, load_scenario
@@ -72,15 +72,15 @@ class Shield:
         padded = [[*map(number, path), *[codes.WAIT] * (longest - len(path))] for path in paths]
         try:
             return checked_plans(padded, self.scenario.agents, len(palace), "paths")
-        except NonsenseError as error:
+        except InvalidProposalError as error:
             raise InputError(f"plan: {error}. Give each agent a node, or a list of nodes.") from None
 
 
 def violations_ahead(engine: Engine, plans: Ints, claims: Ints | None = None) -> list[Violation]:
     """Play [agent, step] plans out on a copy of the engine's state, holding nobody who could move."""
     trial = copy.copy(engine)
-    trial.state, trial.desk, trial.baseline = engine.state.copy(), copy.deepcopy(engine.desk), None
-    trial.desk.changed[:] = codes.CLEAR
+    trial.state, trial.buffers, trial.baseline = engine.state.copy(), copy.deepcopy(engine.buffers), None
+    trial.buffers.changed[:] = codes.CLEAR
     trial.rules = frozen(Rules, *engine.rules._replace(mode=MONITOR))
     found: list[Violation] = []
     for step, decisions in enumerate(plans.T):
@@ -93,7 +93,7 @@ def violations_ahead(engine: Engine, plans: Ints, claims: Ints | None = None) ->
 
 
 def _violations_of_step(trial: Engine, before: Ints) -> list[Violation]:
-    after, reasons, events = trial.state.agents["node"], trial.desk.verdict.reasons, trial.events
+    after, reasons, events = trial.state.agents["node"], trial.buffers.verdict.reasons, trial.events
     breaches = events[np.isin(events["kind"], (codes.VIOLATION, codes.CLAIM_REFUSED))][
         ["agent", "value"]
     ].tolist()

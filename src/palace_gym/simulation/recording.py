@@ -78,8 +78,8 @@ class Recording:
         self.writer.close(status, error=error, metrics=metrics)
 
     def _add_to_journal(self) -> None:
-        if librarian := self.simulation.engine.librarian:
-            self._journal.add(librarian.journal)
+        if inquiries := self.simulation.engine.inquiries:
+            self._journal.add(inquiries.journal)
 
     def _failure(self, cause: str) -> MethodError:
         return MethodError(f"method '{self.simulation.method_id}' failed in `attachments`: {cause}")
@@ -98,7 +98,7 @@ def opening(simulation: Simulation) -> Arrays:
 
 def last_step(simulation: Simulation) -> Arrays:
     """What is recorded of the step just taken."""
-    jobs, verdict = simulation.engine.state.jobs, simulation.engine.desk.verdict
+    jobs, verdict = simulation.engine.state.jobs, simulation.engine.buffers.verdict
     return {
         "proposed": simulation.plans[:, 0].copy(),
         "executed": verdict.decisions.copy(),

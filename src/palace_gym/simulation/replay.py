@@ -16,8 +16,8 @@ from palace_gym.methods.contract import Method
 from palace_gym.methods.outside_plan import OutsidePlan
 from palace_gym.methods.registry import create_method, known_methods
 from palace_gym.record.codes import ACTION_NAMES, NONE, REASONS, agent_name
+from palace_gym.record.integrity import check_ending, check_files
 from palace_gym.record.reader import Arrays, Record
-from palace_gym.record.wholeness import check_ending, check_files
 from palace_gym.record.writer import PER_STEP, SCENARIO
 from palace_gym.scenario.loading import load_scenario
 from palace_gym.scenario.scenario import Scenario

@@ -10,16 +10,16 @@ import numpy as np
 from palace_gym.chance import keys_of
 from palace_gym.compiled import Ints
 from palace_gym.errors import InputError, MethodError
-from palace_gym.faults.weather import Weather
-from palace_gym.methods.checks import NonsenseError, checked_claims, checked_plans
+from palace_gym.faults.network import NetworkFaults
+from palace_gym.methods.checks import InvalidProposalError, checked_claims, checked_plans
 from palace_gym.methods.contract import LocalMethod, Method, Proposal, Setting
 from palace_gym.methods.registry import create_method
 from palace_gym.network.bus import Bus
 from palace_gym.record import codes
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.engine import Engine
-from palace_gym.simulation.field import Field, Wishes
-from palace_gym.simulation.link import Link
+from palace_gym.simulation.runtimes.central import CentralRuntime
+from palace_gym.simulation.runtimes.local import CheckedIntents, LocalRuntime
 from palace_gym.world.inquiry import Inquiry
 from palace_gym.world.local_view import LocalView
 from palace_gym.world.view import View
@@ -46,7 +46,7 @@ class Simulation:
             self.method = method
         keys, palace = keys_of(seed), scenario.palace
         self.bus = Bus(scenario.agents, len(palace.zones), keys.network, scenario.spec.network.signed)
-        self._weather = Weather(scenario.faults, keys.faults, len(palace))
+        self._network_faults = NetworkFaults(scenario.faults, keys.faults, len(palace))
         setting = Setting(
             palace,
             scenario.policy,
@@ -58,11 +58,11 @@ class Simulation:
             scenario.library.meanings if scenario.library else None,
         )
         # What stands between the method and its agents. A perfect link is the identity, and is left out.
-        self.channel: Field | Link | None = None
+        self.channel: LocalRuntime | CentralRuntime | None = None
         if isinstance(self.method, LocalMethod):
-            self.channel = Field(setting, scenario.spec.sensing_radius)
-        elif not self._weather.is_always_fair:
-            self.channel = Link(self.bus, self.engine.view())
+            self.channel = LocalRuntime(setting, scenario.spec.sensing_radius)
+        elif not self._network_faults.is_empty:
+            self.channel = CentralRuntime(self.bus, self.engine.view())
         self._guarded(self.method.begin, setting)
         self.plans: Ints = np.zeros((scenario.agents, 0), np.int32)  # the last that reached the agents
 
@@ -74,9 +74,11 @@ class Simulation:
         """Each agent's decision and claim for this step. Pass them on to `execute`."""
         truth, bus, channel = self.engine.view(), self.bus, self.channel
         bus.begin_step(
-            truth.step, self._weather.conditions(truth.step, bus, self.engine.state.bodies), truth.agents
+            truth.step,
+            self._network_faults.conditions(truth.step, bus, self.engine.state.bodies),
+            truth.agents,
         )
-        if isinstance(channel, Field):
+        if isinstance(channel, LocalRuntime):
             self.plans, claims = channel.settle(truth, self.ask_agents(channel)[1])
         elif channel:
             view = channel.gather(truth)
@@ -94,7 +96,7 @@ class Simulation:
         self.engine.step(decisions, claims, None if has_no_say else self._choose_drawer)
         for event, agents in self.bus.alarms.raised:
             self.engine.note(event, agents)
-        if isinstance(self.channel, Link):
+        if isinstance(self.channel, CentralRuntime):
             self.engine.note(codes.NO_PLAN, self.channel.unplanned)
 
     def step(self) -> None:
@@ -102,23 +104,25 @@ class Simulation:
 
     def write_back(self) -> list[str]:
         """Save what the run has learned, if the scenario asks for that. Returns any warning."""
-        librarian = self.engine.librarian
-        return librarian.library.write_back(librarian.memory) if librarian else []
+        inquiries = self.engine.inquiries
+        return inquiries.library.write_back(inquiries.memory) if inquiries else []
 
     def method_metrics(self) -> dict[str, Any]:
         """The method's own figures, and the network's."""
         network = self.bus.metrics() | {"view_age_mean": self.channel.mean_view_age if self.channel else 0.0}
-        network["waits_for_plans"] = self.channel.waits_for_plans if isinstance(self.channel, Link) else 0
+        network["waits_for_plans"] = (
+            self.channel.waits_for_plans if isinstance(self.channel, CentralRuntime) else 0
+        )
         return self._guarded(lambda: dict(self.method.metrics())) | network
 
-    def ask_agents(self, field: Field) -> tuple[LocalView, Wishes]:
+    def ask_agents(self, field: LocalRuntime) -> tuple[LocalView, CheckedIntents]:
         view = field.gather(self.engine.view(), self.engine.state.frozen)
         return view, self._guarded(lambda: field.check(view, self.method.propose(view)))
 
     def _ask_planner(self, view: View) -> tuple[Ints, Ints]:
         proposal, agents = self.method.propose(view), self.scenario.agents
         if not isinstance(proposal, Proposal):
-            raise NonsenseError(
+            raise InvalidProposalError(
                 f"`propose` returned {type(proposal).__name__}, not a Proposal(plans, claims)"
             )
         plans = checked_plans(proposal.plans, agents, len(self.scenario.palace))
@@ -131,7 +135,9 @@ class Simulation:
     def _ask_for_drawer(self, inquiry: Inquiry) -> int:
         choice, count = self.method.choose_drawer(inquiry), len(inquiry.candidates)
         if isinstance(choice, bool) or not isinstance(choice, int | np.integer) or not 0 <= choice < count:
-            raise NonsenseError(f"`choose_drawer` returned {choice!r}, not a position from 0 to {count - 1}")
+            raise InvalidProposalError(
+                f"`choose_drawer` returned {choice!r}, not a position from 0 to {count - 1}"
+            )
         return int(choice)
 
     def _guarded(self, call: Callable[..., _Returned], *arguments: Any) -> _Returned:
@@ -143,7 +149,7 @@ class Simulation:
         except (Exception, SystemExit) as error:
             cause = (
                 str(error)
-                if isinstance(error, NonsenseError)
+                if isinstance(error, InvalidProposalError)
                 else f"{type(error).__name__}: {error}{_line_of(error)}"
             )
             raise MethodError(

@@ -11,17 +11,17 @@ from typing import TYPE_CHECKING, Any
 
 from palace_gym.errors import InputError
 from palace_gym.scenario.loading import ScenarioLike
-from palace_gym.study.cluster import run_on_cluster
-from palace_gym.study.commands import study_command
-from palace_gym.study.inputs import InputCheck
-from palace_gym.study.ledger import Ledger
-from palace_gym.study.plan import Plan
-from palace_gym.study.pool import LocalPool, usable_cores
-from palace_gym.study.spec import Study, load_study
-from palace_gym.study.trial import OK, Outcome, Trial
+from palace_gym.study.execution.cluster import run_on_cluster
+from palace_gym.study.execution.inputs import InputCheck
+from palace_gym.study.execution.pool import LocalPool, usable_cores
+from palace_gym.study.execution.saved_runs import SavedRuns
+from palace_gym.study.execution.trial import OK, Trial, TrialResult
+from palace_gym.study.planning.commands import study_command
+from palace_gym.study.planning.plan import Plan
+from palace_gym.study.planning.spec import Study, load_study
 
 if TYPE_CHECKING:
-    from palace_gym.study.findings import Findings
+    from palace_gym.study.analysis.findings import Findings
 
 PathLike = str | os.PathLike[str]
 
@@ -45,7 +45,7 @@ class Watcher:
     def on_more(self, saved: int, total: int) -> None:
         """`--seeds auto` has added runs."""
 
-    def on_run(self, outcome: Outcome) -> None:
+    def on_run(self, outcome: TrialResult) -> None:
         """A run has ended and is saved."""
 
     def on_notice(self, text: str) -> None:
@@ -105,25 +105,25 @@ def conduct(
         raise InputError("--workers and --scheduler: a cluster has workers of its own. Give only one.")
     folder = study.path(study.spec.out, "out")
     plan = Plan(study, folder)
-    ledger = Ledger(folder, force)
+    saved_runs = SavedRuns(folder, force)
     for notice in plan.notices:
         watcher.on_notice(notice)
-    with closing(_Runner(plan, ledger, scheduler, watcher)) as runner:
+    with closing(_Runner(plan, saved_runs, scheduler, watcher)) as runner:
         runner.catch_up()
         # SciPy's statistics and Matplotlib take a second to load, which bad input should not wait for.
-        from palace_gym.study.publishing import judge, publish
+        from palace_gym.study.output.publishing import judge, publish
 
-        rows, findings = judge(plan, runner.outcomes, ledger)
+        rows, findings = judge(plan, runner.outcomes, saved_runs)
         while plan.extend(findings.seeds_wanted()):
             runner.catch_up()
-            rows, findings = judge(plan, runner.outcomes, ledger)
-    if others := len(ledger.keys() - runner.outcomes.keys()):
+            rows, findings = judge(plan, runner.outcomes, saved_runs)
+    if others := len(saved_runs.keys() - runner.outcomes.keys()):
         watcher.on_notice(
             f"{others:,} saved runs are of other seeds, settings, plug-ins, models or versions. "
             "They stay in the folder, and out of the tables."
         )
     command = study_command(study.name, study.flags, str(folder))
-    verdict, warnings, summary, kept = publish(plan, rows, findings, ledger, command, force)
+    verdict, warnings, summary, kept = publish(plan, rows, findings, saved_runs, command, force)
     if kept:
         watcher.on_notice(kept)
     failed = sum(row["status"] != OK for row in rows)
@@ -133,11 +133,11 @@ def conduct(
 class _Runner:
     """Has an outcome for each run of the plan, saved or new. Its workers last from one look to the next."""
 
-    def __init__(self, plan: Plan, ledger: Ledger, scheduler: str | None, watcher: Watcher) -> None:
-        self._plan, self._ledger, self._scheduler, self._watcher = plan, ledger, scheduler, watcher
+    def __init__(self, plan: Plan, saved_runs: SavedRuns, scheduler: str | None, watcher: Watcher) -> None:
+        self._plan, self._ledger, self._scheduler, self._watcher = plan, saved_runs, scheduler, watcher
         self._pool = LocalPool(plan.spec.workers or usable_cores())
         self._inputs = InputCheck(plan.plugins)
-        self.outcomes: dict[str, Outcome] = {}
+        self.outcomes: dict[str, TrialResult] = {}
 
     def catch_up(self) -> None:
         tell = self._watcher.on_more if self.outcomes else self._watcher.on_start

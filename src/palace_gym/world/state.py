@@ -27,8 +27,8 @@ CLOCK = row_type(
     listed=np.int64,  # how many listed jobs are out
     shortlisted=np.int64,
     next_draw=np.int64,  # the step at which the shortlist is drawn afresh; NONE while it holds all open jobs
-    mishaps=np.int64,  # how many have happened
-    mishaps_judged=np.int64,  # and of how many it is known whether they met any work
+    physical_faults=np.int64,  # how many have happened
+    faults_judged=np.int64,  # and of how many it is known whether they met any work
     vacancy=np.int64,  # where to look for a vacant job slot
     last_completion=np.int64,
     stall=np.int64,  # steps in a row with work outstanding and none completed
@@ -78,7 +78,7 @@ DEVICE = row_type(
     down=np.int16,  # by how many faults
 )
 PROGRESS = row_type(released=np.int64, waiting=np.int64)  # of a stream
-MISHAP = row_type(step=np.int32, kind=np.int32, subject=np.int32, until=np.int32, chance=np.float64)
+PHYSICAL_FAULT = row_type(step=np.int32, kind=np.int32, subject=np.int32, until=np.int32, chance=np.float64)
 
 REFUSED, EXECUTED = range(2)
 
@@ -94,7 +94,7 @@ class State(NamedTuple):
     streams: Table
     devices: Table
     frozen: Ints  # [zone]: by how many faults
-    mishaps: Table  # what the faults will do, by step
+    physical_faults: Table  # what the faults will do, by step
     trails: Ints  # [agent, i]
     on_edges: Table  # the pheromones
     on_nodes: Table
@@ -115,11 +115,13 @@ class State(NamedTuple):
         return int(self.clock["step"][0])
 
 
-def new_state(rules: Rules, keys: Keys, starts: Ints, rests: Ints, mishaps: Table, horizon: int) -> State:
+def new_state(
+    rules: Rules, keys: Keys, starts: Ints, rests: Ints, physical_faults: Table, horizon: int
+) -> State:
     """The state before anything is released."""
     floor, demand, count = rules.floor, rules.demand, len(starts)
     zones, devices = int(floor.zone.max()) + 1, len(demand.durations)
-    most_events = 10 * count + 3 * devices + 2 * demand.most_per_step + len(mishaps)
+    most_events = 10 * count + 3 * devices + 2 * demand.most_per_step + len(physical_faults)
     state = State(
         clock=np.zeros(1, CLOCK),
         agents=np.zeros(count, AGENT),
@@ -131,7 +133,7 @@ def new_state(rules: Rules, keys: Keys, starts: Ints, rests: Ints, mishaps: Tabl
         streams=np.zeros(len(demand.streams), PROGRESS),
         devices=np.zeros(devices, DEVICE),
         frozen=np.zeros(zones, np.int16),
-        mishaps=mishaps,
+        physical_faults=physical_faults,
         trails=np.zeros((count, TRAIL_LENGTH), np.int32),
         on_edges=np.zeros((len(floor.head), EDGE_CHANNELS), MARK),
         on_nodes=np.zeros(len(floor.capacity), MARK),

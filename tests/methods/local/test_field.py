@@ -6,7 +6,7 @@ import pytest
 import palace_gym
 from palace_gym import Intents, LocalMethod, Scenario
 from palace_gym.methods.built_in import BUILT_IN
-from palace_gym.simulation.locality import find_leak
+from palace_gym.simulation.runtimes.locality import find_leak
 
 
 class FirstKnown(LocalMethod):

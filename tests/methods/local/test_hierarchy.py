@@ -50,7 +50,7 @@ def test_a_lost_handoff_goes_elsewhere_after_its_deadline():
     simulation.bus.send, claims = lose_the_first_handoff, []
     while not simulation.is_over:
         simulation.step()
-        claims.append(simulation.engine.desk.verdict.claims.tolist())
+        claims.append(simulation.engine.buffers.verdict.claims.tolist())
     assert claims[:11] == [[-1, -1]] * 10 + [[-1, 0]]
     assert simulation.method_metrics()["handoff_timeouts"] == 1
 

@@ -16,7 +16,7 @@ def strengths_after_one_step(columns, rounds):
     )
     simulation = Simulation(scenario, "ripple_effect")
     simulation.propose()
-    return simulation.method.pond.bounds["strength"].max(axis=1).tolist()
+    return simulation.method.ripples.bounds["strength"].max(axis=1).tolist()
 
 
 @pytest.mark.parametrize("rounds", [1, 2, 3])

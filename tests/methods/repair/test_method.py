@@ -10,7 +10,7 @@ from palace_gym import InputError, Kernel, Scenario
 from palace_gym.methods.repair.foresight import Foresight
 from palace_gym.methods.repair.method import Repair
 from palace_gym.simulation.engine import Engine
-from palace_gym.study.differences import difference
+from palace_gym.study.analysis.differences import difference
 from tests.floors import floor
 
 REPAIR = "llm_repair_over_kernel_whca"
@@ -160,7 +160,7 @@ def test_foresight_agrees_with_the_shield_on_a_true_view():
         decisions, reasons = foresight.judge(view, moves)
         verdicts |= set(reasons.tolist())
         engine.step(decisions, np.full(scenario.agents, -1))
-        assert not engine.desk.verdict.reasons.any()
+        assert not engine.buffers.verdict.reasons.any()
     assert len(verdicts) >= 4
 
 

@@ -12,8 +12,8 @@ import numpy as np
 from pydantic import Field
 
 from palace_gym.compiled import Flags, Table, read_only, row_type, tight_kernel
-from palace_gym.methods.allocators import Matching
 from palace_gym.methods.contract import Intents, LocalMethod, Setting
+from palace_gym.methods.kernel.allocators import Matching
 from palace_gym.methods.local.intentions import accept, new_intentions, review
 from palace_gym.methods.local.paxos import NOTHING, Paxos
 from palace_gym.palace.floor import Floor

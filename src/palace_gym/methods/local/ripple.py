@@ -37,7 +37,7 @@ _MIND = row_type(busy_at=np.int64, hot_node=np.int64, congestion=np.int64, neigh
 _BOUND = row_type(serial=np.int64, agent=np.int64, rank=np.int64, cost=np.int64, strength=np.int64)
 
 
-class Pond(NamedTuple):
+class RippleState(NamedTuple):
     intentions: Table
     minds: Table  # [agent]
     bounds: Table  # [agent, i]
@@ -60,27 +60,27 @@ class Ripple(LocalMethod):
     def reset(self, setting: Setting) -> None:
         count, first_at = setting.agents, np.full(len(setting.palace), NONE, np.int64)
         bounds, yields = np.zeros((count, _BOUNDS), _BOUND), np.zeros(1, np.int64)
-        self.pond = Pond(new_intentions(count), np.zeros(count, _MIND), bounds, first_at, yields)
+        self.ripples = RippleState(new_intentions(count), np.zeros(count, _MIND), bounds, first_at, yields)
         self._outbox = RIPPLE.blank(count * MOST_LISTENERS)
         self._most_sent = 0
 
     def propose(self, view: LocalView) -> Intents:
-        bus, pond = self.setting.bus, self.pond
-        review(view, pond.intentions)
-        _forget(pond, self.memory)
+        bus, ripples = self.setting.bus, self.ripples
+        review(view, ripples.intentions)
+        _forget(ripples, self.memory)
         for _ in range(self.rounds):
-            _choose(view.floor, view.distances, view.board, view.agents, pond, self.max_candidates)
-            count = _speak(view.floor, view.agents, pond, self._outbox)
+            _choose(view.floor, view.distances, view.board, view.agents, ripples, self.max_candidates)
+            count = _speak(view.floor, view.agents, ripples, self._outbox)
             self._most_sent = max(self._most_sent, count)
             bus.send(RIPPLE, self._outbox[:count])
             bus.wait(9 // self.rounds)
-            _listen(bus.receive(RIPPLE), pond, self.fade)
-        _choose(view.floor, view.distances, view.board, view.agents, pond, self.max_candidates)
-        return Intents(pond.intentions["row"])
+            _listen(bus.receive(RIPPLE), ripples, self.fade)
+        _choose(view.floor, view.distances, view.board, view.agents, ripples, self.max_candidates)
+        return Intents(ripples.intentions["row"])
 
     def metrics(self) -> dict[str, Any]:
         return {
-            "claims_yielded": int(self.pond.yields[0]),
+            "claims_yielded": int(self.ripples.yields[0]),
             "messages_per_agent_round_max": self._most_sent / self.setting.agents,
         }
 
@@ -94,33 +94,33 @@ def outranks(bound: Table, rank: int, cost: int, agent: int) -> bool:
 
 
 @tight_kernel
-def _forget(pond: Pond, memory: float) -> None:
-    for number in range(len(pond.minds)):
-        pond.minds[number].congestion = int(pond.minds[number].congestion * memory)
+def _forget(ripples: RippleState, memory: float) -> None:
+    for number in range(len(ripples.minds)):
+        ripples.minds[number].congestion = int(ripples.minds[number].congestion * memory)
         for i in range(1, _BOUNDS):
-            bound = pond.bounds[number, i]
+            bound = ripples.bounds[number, i]
             bound.strength = int(bound.strength * memory) if bound.strength * memory >= _FAINT else 0
 
 
 @tight_kernel
 def _choose(
-    floor: Floor, distances: Distances, board: Board, agents: Table, pond: Pond, candidates: int
+    floor: Floor, distances: Distances, board: Board, agents: Table, ripples: RippleState, candidates: int
 ) -> None:
     for number in range(len(agents)):
         agent, intention, mind, own = (
             agents[number],
-            pond.intentions[number],
-            pond.minds[number],
-            pond.bounds[number, 0],
+            ripples.intentions[number],
+            ripples.minds[number],
+            ripples.bounds[number, 0],
         )
         if agent.carrying:
             mind.busy_at = board.step
         rank = min((board.step - mind.busy_at) // _IDLE_PER_RANK, 2)  # whoever has long been idle comes first
-        if intention.row != NONE and _is_beaten(pond, number, intention.serial, rank, intention.hops):
+        if intention.row != NONE and _is_beaten(ripples, number, intention.serial, rank, intention.hops):
             intention.row = NONE
-            pond.yields[0] += 1
+            ripples.yields[0] += 1
         if is_free(agent, intention):
-            _pick(floor, distances, board, agent, number, rank, pond, candidates)
+            _pick(floor, distances, board, agent, number, rank, ripples, candidates)
         own.serial, own.agent, own.rank, own.cost = intention.serial, number, rank, intention.hops
         own.strength = 0 if intention.row == NONE else FULL
 
@@ -133,10 +133,10 @@ def _pick(
     agent: Table,
     number: int,
     rank: int,
-    pond: Pond,
+    ripples: RippleState,
     candidates: int,
 ) -> None:
-    intention, mind, least = pond.intentions[number], pond.minds[number], np.inf
+    intention, mind, least = ripples.intentions[number], ripples.minds[number], np.inf
     for i in range(MOST_SENSED + (len(board.queue) if board.step - board.editions[number] <= MEMORY else 0)):
         row = board.sensed[number, i] if i < MOST_SENSED else board.queue[i - MOST_SENSED]
         if row == NONE or (i >= MOST_SENSED and not was_announced(board, number, row)):
@@ -149,7 +149,7 @@ def _pick(
         cost = hops - _STEPS_PER_CLASS * int(job.priority) - (board.step - job.released) / _WAIT_PER_STEP
         cost += mind.congestion / FULL if job.target == mind.hot_node else 0
         is_best = is_in_reach and cost < least and not shuns(board, intention, row)
-        if is_best and not _is_beaten(pond, number, board.listings[row].serial, rank, hops):
+        if is_best and not _is_beaten(ripples, number, board.listings[row].serial, rank, hops):
             least = cost
             intend(
                 board, intention, row, hops, board.step if hops <= board.radius else board.editions[number]
@@ -160,42 +160,42 @@ def _pick(
 
 
 @inlined
-def _is_beaten(pond: Pond, number: int, serial: int, rank: int, cost: int) -> bool:
+def _is_beaten(ripples: RippleState, number: int, serial: int, rank: int, cost: int) -> bool:
     for i in range(1, _BOUNDS):
-        bound = pond.bounds[number, i]
+        bound = ripples.bounds[number, i]
         if bound.strength > 0 and bound.serial == serial and outranks(bound, rank, cost, number):
             return True
     return False
 
 
 @tight_kernel
-def _speak(floor: Floor, agents: Table, pond: Pond, outbox: Table) -> int:
+def _speak(floor: Floor, agents: Table, ripples: RippleState, outbox: Table) -> int:
     """Write each agent's news for those on its node or the next, and count the messages."""
     for number in range(len(agents)):
-        pond.minds[number].neighbour, pond.first_at[agents[number].node] = (
-            pond.first_at[agents[number].node],
+        ripples.minds[number].neighbour, ripples.first_at[agents[number].node] = (
+            ripples.first_at[agents[number].node],
             number,
         )
     count = 0
     for number in range(len(agents)):
-        place, mind, first = agents[number].node, pond.minds[number], count
+        place, mind, first = agents[number].node, ripples.minds[number], count
         for edge in range(floor.first[place] - 1, floor.first[place + 1]):
-            other = pond.first_at[place if edge < floor.first[place] else floor.head[edge]]
+            other = ripples.first_at[place if edge < floor.first[place] else floor.head[edge]]
             while other != NONE and count - first < MOST_LISTENERS:
                 if other != number:
                     outbox[count].sender, outbox[count].recipient = number, other
                     count += 1
-                other = pond.minds[other].neighbour
+                other = ripples.minds[other].neighbour
         if count - first >= _CROWDED and (count - first) * FULL >= mind.congestion:
             mind.hot_node, mind.congestion = place, (count - first) * FULL
         has_news = mind.congestion >= FULL
         for i in range(_BOUNDS):
-            has_news |= pond.bounds[number, i].strength > 0
+            has_news |= ripples.bounds[number, i].strength > 0
         count = count if has_news else first
         for at in range(first, count):
-            _write_news(outbox[at], mind, pond.bounds[number])
+            _write_news(outbox[at], mind, ripples.bounds[number])
     for number in range(len(agents)):
-        pond.first_at[agents[number].node] = NONE
+        ripples.first_at[agents[number].node] = NONE
     return count
 
 
@@ -209,10 +209,10 @@ def _write_news(message: Table, mind: Table, bounds: Table) -> None:
 
 
 @tight_kernel
-def _listen(messages: Table, pond: Pond, fade: float) -> None:
+def _listen(messages: Table, ripples: RippleState, fade: float) -> None:
     for at in range(len(messages)):
         message = messages[at]
-        mind, bounds = pond.minds[message.recipient], pond.bounds[message.recipient]
+        mind, bounds = ripples.minds[message.recipient], ripples.bounds[message.recipient]
         if message.congestion * fade > mind.congestion:
             mind.hot_node, mind.congestion = message.node, int(message.congestion * fade)
         for i in range(_BOUNDS):

@@ -7,8 +7,8 @@ import numpy as np
 from palace_gym.compiled import Ints, Table, tight_kernel
 from palace_gym.palace.floor import NO_EDGE, edge_between
 from palace_gym.record.codes import CLEAR, STALLED, WAIT
+from palace_gym.shield.conflicts import Conflicts, clear_counts, count_moves, hold_conflicts, new_conflicts
 from palace_gym.shield.legality import breach_of
-from palace_gym.shield.traffic import Traffic, clear_counts, count_moves, hold_conflicts, new_traffic
 from palace_gym.world.dynamics import Verdict, new_verdict
 from palace_gym.world.rules import SHUTTER_BITS, Rules
 from palace_gym.world.state import AGENT, CLOCK
@@ -27,7 +27,7 @@ class _Belief(NamedTuple):
 class Foresight:
     def __init__(self, rules: Rules, agents: int) -> None:
         self._belief = _Belief(np.zeros(agents, AGENT), np.zeros(1, CLOCK))
-        self._verdict, self._traffic = new_verdict(agents), new_traffic(rules.floor, agents)
+        self._verdict, self._conflicts = new_verdict(agents), new_conflicts(rules.floor, agents)
 
     def judge(self, view: View, proposed: Ints, giving_way: list[int] | None = None) -> tuple[Ints, Ints]:
         """The decisions that would be executed, and the reasons. Those `giving_way` lose every tie."""
@@ -36,12 +36,12 @@ class Foresight:
         if giving_way:
             agents["priority"] = 0
             agents["priority"][giving_way] = _GIVES_WAY
-        _judge(view.rules, self._belief, np.ascontiguousarray(proposed), self._verdict, self._traffic)
+        _judge(view.rules, self._belief, np.ascontiguousarray(proposed), self._verdict, self._conflicts)
         return self._verdict.decisions.copy(), self._verdict.reasons.copy()
 
 
 @tight_kernel
-def _judge(rules: Rules, belief: Any, proposed: Ints, verdict: Verdict, traffic: Traffic) -> None:
+def _judge(rules: Rules, belief: Any, proposed: Ints, verdict: Verdict, conflicts: Conflicts) -> None:
     for number in range(len(proposed)):
         agent = belief.agents[number]
         decision = WAIT if proposed[number] == agent.node else proposed[number]
@@ -51,6 +51,6 @@ def _judge(rules: Rules, belief: Any, proposed: Ints, verdict: Verdict, traffic:
         reason = STALLED if is_stalled else breach_of(rules, belief, number, decision, edge)
         verdict.decisions[number] = decision if reason == CLEAR else WAIT
         verdict.edges[number], verdict.reasons[number] = edge, reason
-    if count_moves(rules.floor, belief, verdict, traffic):
-        hold_conflicts(rules.floor, belief, verdict, traffic)
-    clear_counts(belief, verdict, traffic)
+    if count_moves(rules.floor, belief, verdict, conflicts):
+        hold_conflicts(rules.floor, belief, verdict, conflicts)
+    clear_counts(belief, verdict, conflicts)

@@ -15,10 +15,10 @@ from palace_gym.errors import InputError
 from palace_gym.files.schema import Lower, Schema, validate
 from palace_gym.files.yaml_file import Source
 from palace_gym.methods.contract import Part, Setting
-from palace_gym.methods.repair import exchange
+from palace_gym.methods.repair import messages as exchange
 from palace_gym.methods.repair.description import describe_agent
 from palace_gym.methods.repair.endpoint import is_chosen_by_flag, read_endpoint
-from palace_gym.methods.repair.exchange import ACCEPTED, Form, Question, Reply, canonical, estimate_tokens
+from palace_gym.methods.repair.messages import ACCEPTED, Form, Question, Reply, canonical, estimate_tokens
 from palace_gym.methods.repair.outcomes import count_outcome
 from palace_gym.methods.repair.transcript import RecordedReplies, Transcript, log_file
 from palace_gym.record.reader import Record

@@ -12,7 +12,7 @@ from pydantic import Field
 from palace_gym.compiled import Ints, read_only
 from palace_gym.errors import InputError, unknown
 from palace_gym.methods.contract import Method, Proposal, Setting
-from palace_gym.methods.kernel import Kernel
+from palace_gym.methods.kernel.kernel import Kernel
 from palace_gym.methods.parameters import parameters_of
 from palace_gym.methods.repair.description import reason_in_words
 from palace_gym.methods.repair.foresight import Foresight

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from palace_gym.methods.repair import exchange
-from palace_gym.methods.repair.exchange import Reply
+from palace_gym.methods.repair import messages as exchange
+from palace_gym.methods.repair.messages import Reply
 
 _USABLE = "usable"
 _SKIPPED = "skipped"

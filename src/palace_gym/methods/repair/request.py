@@ -8,7 +8,7 @@ import numpy as np
 from palace_gym.compiled import Ints, Words
 from palace_gym.methods.contract import Setting
 from palace_gym.methods.repair.description import describe_job, reason_in_words
-from palace_gym.methods.repair.triggers import TRIGGERS, Trouble
+from palace_gym.methods.repair.triggers import TRIGGERS, RepairTriggers
 from palace_gym.record import codes
 from palace_gym.record.codes import ACTION_NAMES, NONE, WAIT, agent_name
 from palace_gym.routing.trips import Trips
@@ -35,7 +35,13 @@ class Scene:
     """One step's trouble. `decisions` starts as what the shield would let through, and repairs go into it."""
 
     def __init__(
-        self, setting: Setting, view: View, trips: Trips, proposed: Ints, decisions: Ints, trouble: Trouble
+        self,
+        setting: Setting,
+        view: View,
+        trips: Trips,
+        proposed: Ints,
+        decisions: Ints,
+        trouble: RepairTriggers,
     ) -> None:
         self.setting, self.view, self.trips, self.trouble = setting, view, trips, trouble
         self.proposed = np.where(proposed == view.places, WAIT, proposed)

@@ -8,8 +8,8 @@ from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any, NamedTuple
 
-from palace_gym.methods.repair import exchange
-from palace_gym.methods.repair.exchange import Question, Reply, estimate_tokens
+from palace_gym.methods.repair import messages as exchange
+from palace_gym.methods.repair.messages import Question, Reply, estimate_tokens
 from palace_gym.methods.repair.redaction import without_key
 
 _LONGEST_COMPLAINT = 300

@@ -8,10 +8,10 @@ from typing import Any
 import openai
 
 from palace_gym.errors import InputError
-from palace_gym.methods.repair import exchange
+from palace_gym.methods.repair import messages as exchange
 from palace_gym.methods.repair.connection import Connection
 from palace_gym.methods.repair.endpoint import KEY_VARIABLE, Endpoint, read_key
-from palace_gym.methods.repair.exchange import Question, Reply, estimate_tokens, valid_json
+from palace_gym.methods.repair.messages import Question, Reply, estimate_tokens, valid_json
 from palace_gym.methods.repair.redaction import without_key
 from palace_gym.methods.repair.responses import Failure, read_completion, read_failure, read_pause
 

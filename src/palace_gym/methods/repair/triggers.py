@@ -15,7 +15,7 @@ from palace_gym.world.view import View
 TRIGGERS = ("shield", "detector", "stale_plan")
 
 
-class Trouble(NamedTuple):
+class RepairTriggers(NamedTuple):
     """One entry for each agent."""
 
     held: Ints  # why the shield held it last step
@@ -41,14 +41,14 @@ class Watch:
         self._lacks = np.zeros(setting.agents, np.int64)
         self.plans: Ints = np.zeros((setting.agents, 0), np.int32)  # the last that went out
 
-    def trouble(self, view: View, refused: Ints) -> Trouble:
+    def trouble(self, view: View, refused: Ints) -> RepairTriggers:
         held, heard = view.agents["held"], view.agents["heard"]
         # Plans are not acknowledged, so a gap in an agent's reports stands for a gap in its plans.
         gap = heard - self._heard
         alarm = np.zeros(len(held), np.int32)
         for event, flagged in self._setting.bus.alarms.raised:
             alarm[flagged[flagged < len(alarm)]] = event
-        trouble = Trouble(
+        trouble = RepairTriggers(
             np.where((gap > 0) & (held <= codes.STALLED), held, CLEAR),
             refused,
             self._cut_plans(view),

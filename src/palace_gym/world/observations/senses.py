@@ -8,7 +8,7 @@ from palace_gym.palace.graph import Palace
 from palace_gym.palace.pheromones import Pheromones
 from palace_gym.search.distances import Distances
 from palace_gym.world.observations.layout import DEEDS, lowest_values, ports_layout, window_layout
-from palace_gym.world.observations.sensing import Sight, new_lens, sense
+from palace_gym.world.observations.sensing import Sight, new_sensing_buffers, sense
 from palace_gym.world.observations.window import new_window
 from palace_gym.world.rules import Rules
 from palace_gym.world.state import State
@@ -40,7 +40,7 @@ class Senses:
             self.window, self.layout = new_window(palace.cells, radius), window_layout(ports, radius)
         else:
             raise InputError("observation: a window needs a grid, and this floor is a graph. Use 'ports'.")
-        self.lens = new_lens(palace.floor, radius)
+        self.sensing = new_sensing_buffers(palace.floor, radius)
         self.lowest = lowest_values(self.layout)
         self.actions = 1 + ports + len(DEEDS)
 
@@ -73,5 +73,5 @@ class Senses:
         self, rules: Rules, distances: Distances, news: tuple[int, Table, Table, Pheromones], claims: Ints
     ) -> Sight:
         sight, claims = self.blank(len(claims)), np.ascontiguousarray(claims, np.int32)
-        _steady_sense(rules, distances, *news, claims, self.lens, self.window, sight)
+        _steady_sense(rules, distances, *news, claims, self.sensing, self.window, sight)
         return sight

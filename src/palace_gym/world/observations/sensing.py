@@ -30,7 +30,7 @@ class Sight(NamedTuple):
     gains: Ints  # [agent, action]: how many moves closer to its target that would bring it
 
 
-class Lens(NamedTuple):
+class SensingBuffers(NamedTuple):
     """How far agents see, and scratch arrays that are clean between calls."""
 
     radius: int
@@ -40,10 +40,10 @@ class Lens(NamedTuple):
     queue: Ints
 
 
-def new_lens(floor: Floor, radius: int) -> Lens:
+def new_sensing_buffers(floor: Floor, radius: int) -> SensingBuffers:
     crowd, queue = np.zeros((2, len(floor.capacity)), np.int32)
     startable, seen = np.zeros((2, len(floor.capacity)), np.bool_)
-    return Lens(radius, crowd, startable, seen, queue)
+    return SensingBuffers(radius, crowd, startable, seen, queue)
 
 
 @tight_kernel
@@ -55,13 +55,13 @@ def sense(
     jobs: Table,
     pheromones: Pheromones,
     claims: Ints,
-    lens: Lens,
+    sensing: SensingBuffers,
     window: Window | None,
     sight: Sight,
 ) -> None:
     """Fill the sight. An agent's job is the one that it carries, or else the one in `claims`."""
     floor = rules.floor
-    _survey(rules, agents, jobs, lens, 1)
+    _survey(rules, agents, jobs, sensing, 1)
     if window is not None:
         mark_agents(window, agents, True)
     for number in range(len(agents)):
@@ -71,27 +71,27 @@ def sense(
         # With no target any table will do, since nothing is read from it.
         hops = distances.hops[0 if target == NONE else row_to(distances, floor, target, agent.lacks)]
         distance = UNREACHABLE if target == NONE else int(hops[agent.node])
-        _write_own(floor, step, agent, jobs, slot, target, action, distance, lens, row)
+        _write_own(floor, step, agent, jobs, slot, target, action, distance, sensing, row)
         _write_moves(floor, agent, hops, distance, sight, number)
-        _write_deeds(rules, agent, lens, sight, number)
+        _write_deeds(rules, agent, sensing, sight, number)
         if window is None:
-            _write_ports(floor, pheromones, step, agent.node, lens, row)
+            _write_ports(floor, pheromones, step, agent.node, sensing, row)
         else:
             start = OWN_SIZE + at.WINDOW_PORT_FIELDS * floor.ports
             write_window(window, agent.node, target, row[start:])
-    _survey(rules, agents, jobs, lens, -1)
+    _survey(rules, agents, jobs, sensing, -1)
     if window is not None:
         mark_agents(window, agents, False)
 
 
 @inner
-def _survey(rules: Rules, agents: Table, jobs: Table, lens: Lens, sign: int) -> None:
+def _survey(rules: Rules, agents: Table, jobs: Table, sensing: SensingBuffers, sign: int) -> None:
     """Note who stands where and which devices wait; with a sign of -1, wipe that again."""
     for number in range(len(agents)):
-        lens.crowd[agents[number].node] += sign
+        sensing.crowd[agents[number].node] += sign
     for slot in range(len(jobs) if len(rules.demand.durations) else 0):
         if jobs[slot].open and jobs[slot].status == codes.QUEUED:
-            lens.startable[jobs[slot].target] = sign > 0
+            sensing.startable[jobs[slot].target] = sign > 0
 
 
 @inlined
@@ -122,7 +122,7 @@ def _write_own(
     target: int,
     action: int,
     distance: int,
-    lens: Lens,
+    sensing: SensingBuffers,
     row: Floats,
 ) -> None:
     for i in range(OWN_SIZE):
@@ -139,7 +139,7 @@ def _write_own(
         row[at.ON_ARRIVAL + i] = action == DEEDS[i]
     row[at.HELD], row[at.STALLED] = agent["held"] != codes.CLEAR, agent["stalled"]
     row[at.HELD_FOR] = _squashed(int(agent["held_for"]), _HALF_HELD)
-    row[at.HERE] = min(1.0, lens.crowd[agent["node"]] / floor.capacity[agent["node"]])
+    row[at.HERE] = min(1.0, sensing.crowd[agent["node"]] / floor.capacity[agent["node"]])
 
 
 @inlined
@@ -162,12 +162,14 @@ def _write_moves(floor: Floor, agent: Table, hops: Words, distance: int, sight: 
 
 
 @inlined
-def _write_deeds(rules: Rules, agent: Table, lens: Lens, sight: Sight, number: int) -> None:
+def _write_deeds(rules: Rules, agent: Table, sensing: SensingBuffers, sight: Sight, number: int) -> None:
     is_there = agent["carrying"] and agent["target"] == agent["node"]
     for i in range(len(DEEDS)):
         action, deed = 1 + rules.floor.ports + i, DEEDS[i]
         is_due = (
-            lens.startable[agent["node"]] if deed == codes.START_RUN else is_there and agent["action"] == deed
+            sensing.startable[agent["node"]]
+            if deed == codes.START_RUN
+            else is_there and agent["action"] == deed
         )
         is_allowed = (
             is_due and not agent["stalled"] and permits(rules.access, int(agent["role"]), _PERMISSIONS[i])
@@ -177,7 +179,9 @@ def _write_deeds(rules: Rules, agent: Table, lens: Lens, sight: Sight, number: i
 
 
 @inlined
-def _write_ports(floor: Floor, pheromones: Pheromones, step: int, node: int, lens: Lens, row: Floats) -> None:
+def _write_ports(
+    floor: Floor, pheromones: Pheromones, step: int, node: int, sensing: SensingBuffers, row: Floats
+) -> None:
     ports, on_edges, kept = floor.ports, pheromones.on_edges, pheromones.kept
     for i in range(OWN_SIZE + at.DOOR * ports, len(row)):
         row[i] = 0
@@ -193,7 +197,7 @@ def _write_ports(floor: Floor, pheromones: Pheromones, step: int, node: int, len
             on_edges[edge, channels.RECENCY], kept, channels.RECENCY, step
         )
         row[column + at.WORK * ports] = _scent(pheromones.on_zones[zone], kept, channels.WORK, step)
-        _write_rings(floor, pheromones, step, edge, lens, row[column + len(at.PORT_FIELDS) * ports :])
+        _write_rings(floor, pheromones, step, edge, sensing, row[column + len(at.PORT_FIELDS) * ports :])
 
 
 @inlined
@@ -207,25 +211,27 @@ def _traffic(pheromones: Pheromones, edge: int, step: int) -> float:
 
 
 @inlined
-def _write_rings(floor: Floor, pheromones: Pheromones, step: int, edge: int, lens: Lens, out: Floats) -> None:
+def _write_rings(
+    floor: Floor, pheromones: Pheromones, step: int, edge: int, sensing: SensingBuffers, out: Floats
+) -> None:
     """Ring r holds the nodes r moves beyond the edge's end, by ways that avoid its start."""
-    queue, seen = lens.queue, lens.seen
+    queue, seen = sensing.queue, sensing.seen
     queue[0], queue[1] = floor.tail[edge], floor.head[edge]
     seen[queue[0]] = seen[queue[1]] = True
     done, size = 1, 2
-    for ring in range(lens.radius):
+    for ring in range(sensing.radius):
         agents, room, waiting, nodes = 0, 0, 0.0, size - done
         for i in range(done, done + nodes):
             node = queue[i]
-            agents, room = agents + lens.crowd[node], room + floor.capacity[node]
+            agents, room = agents + sensing.crowd[node], room + floor.capacity[node]
             waiting += level(pheromones.on_nodes[node], pheromones.kept, channels.WAITING, step)
-            for way in range(floor.first[node], floor.first[node + 1] if ring + 1 < lens.radius else 0):
+            for way in range(floor.first[node], floor.first[node + 1] if ring + 1 < sensing.radius else 0):
                 if not seen[floor.head[way]]:
                     seen[floor.head[way]], queue[size] = True, floor.head[way]
                     size += 1
         done += nodes
         if nodes > 0:
             out[ring * floor.ports] = min(1.0, agents / room)
-            out[(lens.radius + ring) * floor.ports] = _squashed(waiting, nodes)
+            out[(sensing.radius + ring) * floor.ports] = _squashed(waiting, nodes)
     for i in range(size):
         seen[queue[i]] = False

@@ -21,7 +21,7 @@ _WORTH_A_CHOICE = 1.0  # ways that differ by less are left to right of way, whic
 PAST = row_type(claimed_zone=np.int32, target=np.int32, hops=np.int32)
 
 
-class Herd(NamedTuple):
+class Population(NamedTuple):
     genes: Table  # [group]
     weights: Floats  # [group, zone]
     intentions: Table  # [agent]
@@ -36,22 +36,32 @@ def decide(
     distances: Distances,
     board: Board,
     agents: Table,
-    herd: Herd,
+    population: Population,
     experience: Experience,
     candidates: int,
     key: int,
 ) -> None:
     for number in range(len(agents)):
-        agent, intention, past = agents[number], herd.intentions[number], herd.past[number]
+        agent, intention, past = agents[number], population.intentions[number], population.past[number]
         if past.claimed_zone != NONE and intention.row == NONE:
             note(experience, number, past.claimed_zone, WASTE, not agent.carrying and past.hops > 1)
         if is_free(agent, intention):
-            _claim(floor, distances, board, agent, number, herd, experience.beliefs[number], candidates, key)
+            _claim(
+                floor,
+                distances,
+                board,
+                agent,
+                number,
+                population,
+                experience.beliefs[number],
+                candidates,
+                key,
+            )
         target, past.claimed_zone = agent.target if agent.carrying else NONE, NONE
         if intention.row != NONE:
             target = board.jobs[intention.row].target
             past.claimed_zone = floor.zone[target]
-        herd.moves[number] = NOWHERE
+        population.moves[number] = NOWHERE
         if target != NONE:
             hops = distances.hops[row_to(distances, floor, target, agent.lacks)]
             if target == past.target and past.hops > 0:
@@ -59,14 +69,14 @@ def decide(
             past.hops = hops[agent.node]
             if 0 < past.hops < UNREACHABLE:
                 lot = draw(key, number, board.step)
-                _rank_moves(floor, hops, agent, number, herd, experience.beliefs[number], lot)
+                _rank_moves(floor, hops, agent, number, population, experience.beliefs[number], lot)
         past.target = target
 
 
 @inlined
-def _toll(herd: Herd, number: int, beliefs: Floats, zone: int) -> float:
-    group = number % len(herd.genes)
-    return float(herd.weights[group, zone] + herd.genes[group].avoidance * beliefs[zone, DELAY])
+def _toll(population: Population, number: int, beliefs: Floats, zone: int) -> float:
+    group = number % len(population.genes)
+    return float(population.weights[group, zone] + population.genes[group].avoidance * beliefs[zone, DELAY])
 
 
 @inner
@@ -76,14 +86,14 @@ def _claim(
     board: Board,
     agent: Table,
     number: int,
-    herd: Herd,
+    population: Population,
     beliefs: Floats,
     candidates: int,
     key: int,
 ) -> None:
     """The cheapest of the jobs in sight and the most urgent of those announced."""
-    groups, intention, least = len(herd.genes), herd.intentions[number], np.inf
-    genes = herd.genes[number % groups]
+    groups, intention, least = len(population.genes), population.intentions[number], np.inf
+    genes = population.genes[number % groups]
     for i in range(MOST_SENSED + (len(board.queue) if board.step - board.editions[number] <= MEMORY else 0)):
         row = board.sensed[number, i] if i < MOST_SENSED else board.queue[i - MOST_SENSED]
         if row == NONE or (i >= MOST_SENSED and not was_announced(board, number, row)):
@@ -94,7 +104,7 @@ def _claim(
         reach = board.radius + genes.reach * (board.step - board.listings[row].opened)
         if hops <= reach and not shuns(board, intention, row):
             zone = floor.zone[job.target]
-            cost = hops + _toll(herd, number, beliefs, zone) + genes.caution * beliefs[zone, WASTE]
+            cost = hops + _toll(population, number, beliefs, zone) + genes.caution * beliefs[zone, WASTE]
             cost += genes.spread * uniform(draw(key, number, 0), job.id, 1) - genes.priority * job.priority
             cost -= genes.waiting * (board.step - job.released) / _WAIT_UNIT
             cost -= genes.loyalty * (job.id % groups == number % groups)
@@ -118,17 +128,17 @@ def _claim(
 
 @inner
 def _rank_moves(
-    floor: Floor, hops: Words, agent: Table, number: int, herd: Herd, beliefs: Floats, lot: int
+    floor: Floor, hops: Words, agent: Table, number: int, population: Population, beliefs: Floats, lot: int
 ) -> None:
     """Of the shortest ways, the one through the lightest zones first. A weight never buys a detour."""
-    place, moves, ranks = agent["node"], herd.moves[number], herd.ranks
+    place, moves, ranks = agent["node"], population.moves[number], population.ranks
     moves[:], ranks[0], count, lightest, heaviest = WAIT, hops[place] + 0.5, 1, np.inf, 0.0
     for edge in range(floor.first[place], floor.first[place + 1]):
         node = floor.head[edge]
         if may_cross(floor, edge, int(agent["lacks"])):
             rank = hops[node] + uniform(lot, edge, 0) / 1e6
             if hops[node] < hops[place]:
-                toll = _toll_ahead(floor, hops, node, int(agent["lacks"]), number, herd, beliefs)
+                toll = _toll_ahead(floor, hops, node, int(agent["lacks"]), number, population, beliefs)
                 rank += toll / (1 + toll)
                 lightest, heaviest = min(lightest, toll), max(heaviest, toll)
             i = count
@@ -143,15 +153,15 @@ def _rank_moves(
 
 @inlined
 def _toll_ahead(
-    floor: Floor, hops: Words, node: int, lacks: int, number: int, herd: Herd, beliefs: Floats
+    floor: Floor, hops: Words, node: int, lacks: int, number: int, population: Population, beliefs: Floats
 ) -> float:
     """Along a shortest path from this node that takes the lightest zone at each turn."""
-    total = _toll(herd, number, beliefs, floor.zone[node])
+    total = _toll(population, number, beliefs, floor.zone[node])
     for _ in range(min(_LOOKAHEAD, int(hops[node]))):
         least, here = np.inf, node
         for edge in range(floor.first[here], floor.first[here + 1]):
             if hops[floor.head[edge]] < hops[here] and may_cross(floor, edge, lacks):
-                toll = _toll(herd, number, beliefs, floor.zone[floor.head[edge]])
+                toll = _toll(population, number, beliefs, floor.zone[floor.head[edge]])
                 if toll < least:
                     least, node = toll, floor.head[edge]
         total += least

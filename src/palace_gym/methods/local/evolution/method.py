@@ -7,7 +7,7 @@ from pydantic import Field
 
 from palace_gym.errors import InputError
 from palace_gym.methods.contract import Intents, LocalMethod, Setting
-from palace_gym.methods.local.evolution.choices import PAST, Herd, decide
+from palace_gym.methods.local.evolution.choices import PAST, Population, decide
 from palace_gym.methods.local.evolution.experience import Sharing, new_experience
 from palace_gym.methods.local.evolution.genome import genes_of, read_genome, zone_weights
 from palace_gym.methods.local.intentions import new_intentions, review
@@ -45,30 +45,32 @@ class EvolvingGroups(LocalMethod):
             weights[:] = [zone_weights(genome, zones) for genome in genomes]
         past, moves = np.zeros(count, PAST), np.zeros((count, options), np.int32)
         past[:] = NONE
-        self._herd = Herd(genes_of(genomes), weights, new_intentions(count), past, moves, np.zeros(options))
+        self._population = Population(
+            genes_of(genomes), weights, new_intentions(count), past, moves, np.zeros(options)
+        )
         self.experience = new_experience(count, len(zones))
         self._sharing = Sharing(setting.bus, self.experience, len(genomes), self.share_every)
         self._key, self._most_sent = setting.new_key(), 0
 
     def propose(self, view: LocalView) -> Intents:
-        herd, sent = self._herd, self._sharing.sent
+        population, sent = self._population, self._sharing.sent
         self._sharing.exchange(view.step)
         self._most_sent = max(self._most_sent, self._sharing.sent - sent)
-        review(view, herd.intentions)
+        review(view, population.intentions)
         decide(
             view.floor,
             view.distances,
             view.board,
             view.agents,
-            herd,
+            population,
             self.experience,
             self.max_candidates,
             self._key,
         )
-        return Intents(herd.intentions["row"], moves=herd.moves)
+        return Intents(population.intentions["row"], moves=population.moves)
 
     def metrics(self) -> dict[str, Any]:
-        channels = self.setting.agents * (len(self._herd.genes) + 1)  # to its speaker, and from each
+        channels = self.setting.agents * (len(self._population.genes) + 1)  # to its speaker, and from each
         return {
             "summaries_sent": self._sharing.sent,
             "summaries_received": self._sharing.received,

@@ -1,0 +1,77 @@
+"""A run's metrics, for reading."""
+
+from typing import Any
+
+from palace_gym.cli.output.console import print_table
+from palace_gym.record.codes import KINDS
+
+
+def print_summary(metrics: dict[str, Any]) -> None:
+    print("{method} on {scenario}, seed {seed}: {agents:,} agents, {steps:,} steps\n".format(**metrics))
+    rows = _one_shot(metrics) if "solved" in metrics else _work(metrics)
+    rows += [
+        ("violations", _by_invariant(metrics["violations_by_invariant"])),
+        ("shield holds", _by_invariant(metrics["holds_by_invariant"])),
+    ]
+    if metrics["recovery_steps"]:
+        rows.append(("recovery steps", f"{metrics['recovery_steps']:,}"))
+    if "drawer_visits" in metrics:
+        rows.append(("drawer visits", _visits(metrics)))
+    if metrics.get("messages_sent"):
+        rows.append(("messages", "{messages_sent:,} sent, {messages_lost:,} lost".format(**metrics)))
+    if metrics.get("waits_for_plans"):
+        rows.append(("waits for plans", f"{metrics['waits_for_plans']:,}, as none had reached the agent"))
+    if "repair_fallback_noop_count" in metrics:
+        repairs = (
+            "{repair_request_count:,} asked, {repair_fallback_noop_count:,} fell back to waiting".format(
+                **metrics
+            )
+        )
+        rows.append(
+            ("repairs", f"{repairs}; {metrics['repair_model'] or 'offline search, no language model'}")
+        )
+    rows += [("decision hash", metrics["decision_hash"][:16]), ("CPU", f"{metrics['cpu_seconds']:.2f} s")]
+    print_table(rows)
+
+
+def _one_shot(metrics: dict[str, Any]) -> list[tuple[str, str]]:
+    if not metrics["solved"]:
+        return [("solved", "no"), ("lower bound", f"{metrics['lower_bound']:,}")]
+    cost, bound = metrics["sum_of_costs"], metrics["lower_bound"]
+    ratio = f", {cost / bound:.2f} × the lower bound of {bound:,}" if bound else ""
+    return [("solved", "yes"), ("sum of costs", f"{cost:,}{ratio}"), ("makespan", f"{metrics['makespan']:,}")]
+
+
+def _work(metrics: dict[str, Any]) -> list[tuple[str, str]]:
+    kinds = [f"{count:,} {kind}" for kind in KINDS if (count := metrics[f"jobs_completed_{kind}"])]
+    jobs = "{jobs_completed:,} of {jobs_released:,}".format(**metrics)
+    rows = [("jobs completed", f"{jobs} ({', '.join(kinds)})" if len(kinds) > 1 else jobs)]
+    if metrics["throughput"] is not None:
+        rows.append(("throughput", f"{metrics['throughput']:.3f} jobs a step"))
+    served = [name for name in ("stat", "urgent", "routine") if metrics[f"on_time_rate_{name}"] is not None]
+    if served:
+        rows.append(("service time", _service(metrics, "")))
+    return rows + [(f"  {name.upper()}", _service(metrics, f"_{name}")) for name in served if len(served) > 1]
+
+
+def _service(metrics: dict[str, Any], suffix: str) -> str:
+    on_time = f"{metrics[f'on_time_rate{suffix}']:.0%} on time"
+    mean, minutes = metrics[f"service_time_mean{suffix}"], metrics.get(f"service_minutes_mean{suffix}")
+    if mean is None:
+        return on_time
+    in_minutes = "" if minutes is None else f" ({minutes:.1f} min)"
+    return f"mean {mean:.1f} steps{in_minutes}, p95 {metrics[f'service_time_p95{suffix}']:.0f}; {on_time}"
+
+
+def _visits(metrics: dict[str, Any]) -> str:
+    parts = [f"{metrics['drawer_visits']:,}"]
+    if metrics["visits_per_answer"] is not None:
+        parts.append(f"{metrics['visits_per_answer']:.1f} for each answer")
+    if metrics["planted_drawers"]:
+        parts.append("{planted_visits:,} to the {planted_drawers:,} planted drawers".format(**metrics))
+    return "; ".join(parts)
+
+
+def _by_invariant(counts: dict[str, int]) -> str:
+    parts = ", ".join(f"{name} {count:,}" for name, count in counts.items() if count)
+    return f"{sum(counts.values()):,} ({parts})" if parts else "0"

@@ -1,0 +1,1 @@
+"""From files and notes to drawers, entities and links."""

@@ -1,0 +1,1 @@
+"""Recall: its five stages, their index, and measuring them."""

@@ -1,0 +1,166 @@
+"""Stage 3 of recall: energy spreads along links. This is signal only; it never changes the graph."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from palace_gym.compiled import Flags, Floats, Ints, kernel
+from palace_gym.memory.arithmetic import log
+from palace_gym.memory.settings import PHASES, Settings
+from palace_gym.memory.storage.graph import Graph, Origin
+from palace_gym.palace.links import Rows
+from palace_gym.palace.relations import Relation
+
+SIMILAR, SHARED, LEARNED = range(3)  # the channels: by likeness, by entities and hubs, by learned links
+
+_SLOT_SIZE = 8
+_COLD = 1e-3
+
+
+class Traces(NamedTuple):
+    """What spreading leaves on each node."""
+
+    received: Floats  # [channel, node]
+    largest: Floats  # the most that one link brought
+    helped_by: Ints  # the node that sent that, or -1
+    fired_by: Ints  # the node that made it fire; -1 for a cue, and for one that did not
+
+
+class Activation(NamedTuple):
+    fired: Ints  # in the order of firing
+    energy: Floats  # of those
+    traces: Traces
+
+    def route_to(self, node: int) -> list[int]:
+        route, giver = [node], int(self.traces.helped_by[node])
+        while giver >= 0:
+            route.append(giver)
+            giver = int(self.traces.fired_by[giver])
+        return route[::-1]
+
+
+def activate(graph: Graph, cues: Mapping[int, float], is_open: Flags, settings: Settings) -> Activation:
+    """Hop by hop. A node fires once a query, so a hyperedge does too."""
+    size, rows = len(graph), graph.adjacency()
+    traces = Traces(np.zeros((3, size)), np.zeros(size), *np.full((2, size), -1, np.int32))
+    energy = np.zeros(size)
+    frontier = np.array([node for node, amount in cues.items() if amount > 0 and is_open[node]], np.int64)
+    energy[frontier] = [cues[node] for node in frontier.tolist()]
+    hops = [frontier]
+    for _ in range(settings.spread_depth):
+        senders = frontier[rows.start[frontier + 1] - rows.start[frontier] <= settings.max_fan]
+        inflow = _send(rows, graph.links, is_open, senders, energy[senders] * settings.transmission, traces)
+        inflow[np.concatenate(hops)] = 0
+        reached = np.flatnonzero(inflow > 0)
+        if not len(reached):
+            break
+        # Without rescaling to its peak, the hop after a single cue would stay under every threshold.
+        inputs = inflow[reached] / inflow[reached].max()
+        firing = np.argsort(-inputs, kind="stable")
+        firing = firing[inputs[firing] > graph.nodes["threshold"][reached[firing]]][: settings.max_firing]
+        frontier = reached[firing]
+        energy[frontier] = inputs[firing] / (1 + inputs[firing])
+        traces.fired_by[frontier] = traces.helped_by[frontier]
+        hops.append(frontier)
+    fired = np.concatenate(hops)
+    scale = min(settings.energy_cap / energy[fired].sum(), 1) if len(fired) else 1
+    return Activation(fired, scale * energy[fired], traces)
+
+
+@kernel
+def _send(
+    rows: Rows, links: NDArray[np.void], is_open: Flags, senders: Ints, energies: Floats, traces: Traces
+) -> Floats:
+    """Each node's input from one hop. Nothing echoes back to where it came from."""
+    inflow = np.zeros(len(is_open))
+    for position in range(len(senders)):
+        node = senders[position]
+        # Sharing a name says less, the more others share it and the more names the cue holds.
+        fan = rows.start[node + 1] - rows.start[node]
+        telling = 1 / np.sqrt(fan * _names_held(rows, links, traces.fired_by[node])) if fan else 0.0
+        for slot in range(rows.start[node], rows.start[node + 1]):
+            link, other = links[rows.edge[slot]], rows.other[slot]
+            ancestor = node
+            while ancestor >= 0 and ancestor != other:
+                ancestor = traces.fired_by[ancestor]
+            if ancestor == other or not is_open[other]:
+                continue
+            amount = energies[position] * link["weight"]
+            inflow[other] += amount
+            if amount > traces.largest[other]:
+                traces.largest[other], traces.helped_by[other] = amount, node
+            if link["origin"] == Origin.LEARNED.value:
+                traces.received[LEARNED, other] += amount
+            elif link["relation"] == Relation.SIMILAR_TO.value:
+                traces.received[SIMILAR, other] += amount
+            else:
+                traces.received[SHARED, other] = max(traces.received[SHARED, other], amount * telling)
+    return inflow
+
+
+@kernel
+def _names_held(rows: Rows, links: NDArray[np.void], node: int) -> int:
+    """The references of a node, and at least 1."""
+    count = 0
+    if node >= 0:
+        for slot in range(rows.start[node], rows.start[node + 1]):
+            count += links[rows.edge[slot]]["relation"] == Relation.REFERENCES.value
+    return max(count, 1)
+
+
+class Attention:
+    """What lingers from recent questions: heat on nodes, and a working memory. It is never stored."""
+
+    def __init__(self) -> None:
+        self._heat = np.zeros(0)
+        self._slots: list[list[int]] = []
+
+    def heat(self, graph: Graph) -> Floats:
+        if len(self._heat) < len(graph):
+            self._heat = np.pad(self._heat, (0, len(graph) - len(self._heat)))
+        return self._heat
+
+    def cues(self, settings: Settings) -> dict[int, float]:
+        """What several slots share counts most."""
+        shared = Counter(node for slot in self._slots for node in slot)
+        slots = max(settings.working_slots, len(self._slots))
+        return {node: settings.working_memory * count**2 / slots**2 for node, count in shared.items()}
+
+    def absorb(self, graph: Graph, activation: Activation, goals: Sequence[int], settings: Settings) -> None:
+        kept = PHASES[settings.phase].activation_kept
+        heat = kept * _diffuse(graph.adjacency(), self.heat(graph), settings.heat_diffusion, settings.max_fan)
+        heat[activation.fired] += activation.energy
+        heat[list(goals)] = np.maximum(heat[list(goals)], settings.goal_energy)
+        heat[heat < _COLD] = 0
+        self._heat = np.minimum(heat, 1)
+        strongest = activation.fired[np.argsort(-activation.energy, kind="stable")[:_SLOT_SIZE]]
+        self._slots = [strongest.tolist(), *self._slots][: settings.working_slots]
+
+    def forget(self, graph: Graph, node: int) -> None:
+        self.heat(graph)[node] = 0
+        self._slots = [[other for other in slot if other != node] for slot in self._slots]
+
+    def telemetry(self, graph: Graph) -> dict[str, float]:
+        """Focus is 1 when all heat is on one node; stability is 1 when it is even. No heat gives neither."""
+        heat = self.heat(graph)
+        if not heat.any():
+            return {}
+        shares = heat[heat > 0] / heat.sum()
+        focus = 1 + np.sum(shares * log(shares)) / log(len(heat))
+        return {"focus": float(focus), "stability": float(1 / (1 + 10 * heat.var()))}
+
+
+@kernel
+def _diffuse(rows: Rows, heat: Floats, rate: float, max_fan: int) -> Floats:
+    """Each warm node gives away a share of its heat, split evenly over its links."""
+    after = heat.copy()
+    for node in range(len(heat)):
+        degree = rows.start[node + 1] - rows.start[node]
+        if heat[node] > 0 and 0 < degree <= max_fan:
+            after[node] -= rate * heat[node]
+            for other in rows.other[rows.start[node] : rows.start[node + 1]]:
+                after[other] += rate * heat[node] / degree
+    return after

@@ -1,0 +1,1 @@
+"""Reading text: words, dates, names and embeddings."""

@@ -1,0 +1,1 @@
+"""Methods from parts: an allocator, a scheduler and a router."""

@@ -1,0 +1,237 @@
+"""The `auction` allocator: sealed bids over the bus, and a detector for those who bid under their cost."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from palace_gym.chance import draw
+from palace_gym.compiled import Flags, Ints, Table, inlined, tight_kernel
+from palace_gym.methods.contract import Setting
+from palace_gym.methods.kernel.allocators import Allocator, keep_claims, shortlist
+from palace_gym.network.topics import Topic
+from palace_gym.palace.floor import Floor
+from palace_gym.record import codes
+from palace_gym.search.distances import UNREACHABLE, Distances, hops_between
+from palace_gym.world.access import hops_to_job
+from palace_gym.world.rules import MAX_ROLES, Rules
+from palace_gym.world.view import View
+
+CALL = Topic("call for bids", "lots", "quota")  # `lots` is the step whose list is meant; it is stored once
+BID = Topic("bid", "slot", "id", "cost")
+
+PER_HOP, PER_QUEUED, PER_PRIORITY = 10, 2, 5
+_MOST_CONGESTION = PER_HOP - 1
+_PHASE_TICKS = 2
+_CALL_OPEN_FOR = 4  # steps
+
+
+class _Lots(NamedTuple):
+    slots: Ints
+    jobs: Table
+    queued: Ints  # [lot]: the runs that wait at its device
+
+
+@dataclass
+class Auction(Allocator):
+    """The most urgent jobs are called, about one for each free agent, and each goes to its lowest bidder.
+
+    An agent bids on its `bids_per_agent` cheapest, and all together make at most `max_bids` in a step. One
+    that is flagged may not bid for `bar_steps`.
+    """
+
+    max_bids: Annotated[int, Field(ge=1, le=10**7)] = 2_000
+    bids_per_agent: Annotated[int, Field(ge=1, le=1_000)] = 6
+    max_lots: Annotated[int, Field(ge=1, le=10**5)] = 128
+    bar_steps: Annotated[int, Field(ge=0, le=10**9)] = 30
+    detect: bool = True
+
+    def reset(self, setting: Setting) -> None:
+        self._key = setting.new_key()
+        self._barred_until = np.zeros(setting.agents, np.int64)
+        self._calls: dict[int, _Lots] = {}
+        self._bids = self._most_bids = self._awards = self._flagged = 0
+
+    def assign(self, view: View, queue: Ints) -> Ints:
+        bus, agents = self.setting.bus, view.agents
+        claims, free = np.empty((2, len(agents)), np.int32)
+        taken = np.zeros(len(view.jobs), np.bool_)
+        free = free[: keep_claims(view.floor, view.distances, agents, view.jobs, claims, free, taken)]
+        queue = queue[~taken[queue]]
+        self._call(view, queue, free[self._barred_until[free] <= view.step])
+        bus.wait(_PHASE_TICKS)
+        self._bid(view)
+        bus.wait(_PHASE_TICKS)
+        bids = bus.receive(BID)
+        if self.detect and len(bids):
+            self._screen(view, bids)
+        may_win = np.zeros(len(agents), np.bool_)
+        may_win[free] = self._barred_until[free] <= view.step
+        turn = np.full(len(view.jobs), len(queue))
+        turn[queue] = np.arange(len(queue))
+        lots = np.empty(len(bids), np.int64)
+        _draw_lots(self._key ^ view.step, bids, lots)
+        order = np.lexsort((lots, bids["cost"], turn[bids["slot"]]))
+        taken |= turn == len(queue)
+        self._awards += _award(
+            view.floor, view.distances, agents, view.jobs, bids, order, may_win, taken, claims
+        )
+        return np.asarray(claims)
+
+    def metrics(self) -> dict[str, Any]:
+        return {
+            "bids": self._bids,
+            "bids_max": self._most_bids,
+            "awards": self._awards,
+            "bids_flagged": self._flagged,
+        }
+
+    def _call(self, view: View, queue: Ints, bidders: Ints) -> None:
+        self._calls = {step: lots for step, lots in self._calls.items() if view.step - step < _CALL_OPEN_FOR}
+        if not len(queue) or not len(bidders):
+            return
+        bidders = np.roll(bidders, view.step)[: self.max_bids]
+        team = np.bincount(view.agents["role"][bidders], minlength=MAX_ROLES)
+        slots = queue.copy()
+        slots = slots[
+            : shortlist(
+                view.floor,
+                view.distances,
+                view.agents,
+                view.jobs,
+                bidders.astype(np.int64),
+                slots,
+                np.minimum(team + (team > 0), self.max_lots),
+            )
+        ]
+        devices = view.jobs["to"][view.jobs["status"] == codes.QUEUED]
+        queued = (view.jobs["to"][slots, None] == devices).sum(axis=1)
+        self._calls[view.step] = _Lots(slots, view.jobs[slots], queued)
+        quota = min(self.bids_per_agent, self.max_bids // len(bidders))
+        self.setting.bus.send(CALL, CALL.compose(self.setting.bus.hub, bidders, lots=view.step, quota=quota))
+
+    def _bid(self, view: View) -> None:
+        """This part runs on the agents, from their own state."""
+        bus = self.setting.bus
+        calls, count = bus.receive(CALL), 0
+        if not len(calls):
+            return
+        crowd = np.bincount(bus.onboard["node"], minlength=len(view.floor.capacity))
+        bids = BID.blank(min(self.max_bids, len(calls) * self.bids_per_agent))
+        has_bid = np.zeros(len(view.agents), np.bool_)
+        for step, lots in reversed(self._calls.items()):
+            count = _write_bids(
+                view.floor, view.distances, bus.onboard, crowd, calls, step, lots, has_bid, bids, count
+            )
+        self._bids, self._most_bids = self._bids + count, max(self._most_bids, count)
+        bus.send(BID, bids[:count])
+
+    def _screen(self, view: View, bids: Table) -> None:
+        is_too_low = np.zeros(len(bids), np.bool_)
+        _find_underbids(view.rules, view.distances, view.agents, view.jobs, bids, is_too_low)
+        suspects = bids["sender"][is_too_low]
+        self._flagged += len(suspects)
+        self._barred_until[suspects] = view.step + 1 + self.bar_steps
+        self.setting.bus.flag(codes.BID_ANOMALY_DETECTED, suspects)
+
+
+@inlined
+def price(hops: int, queued: int, congestion: int, priority: int) -> int:
+    return PER_HOP * hops + PER_QUEUED * queued + congestion - PER_PRIORITY * priority
+
+
+@tight_kernel
+def _write_bids(
+    floor: Floor,
+    distances: Distances,
+    onboard: Table,
+    crowd: Ints,
+    calls: Table,
+    step: int,
+    lots: _Lots,
+    has_bid: Flags,
+    bids: Table,
+    count: int,
+) -> int:
+    for c in range(len(calls)):
+        call = calls[c]
+        number, agent = call.recipient, onboard[call.recipient]
+        if call.lots != step or has_bid[number] or agent.carrying:
+            continue
+        has_bid[number] = True
+        congestion = crowd[agent.node] - 1  # the others that it sees on its own node and the next
+        for edge in range(floor.first[agent.node], floor.first[agent.node + 1]):
+            congestion += crowd[floor.head[edge]]
+        first, end = count, min(count + call.quota, len(bids))
+        for lot in range(len(lots.slots) if first < end else 0):
+            job = lots.jobs[lot]
+            hops = hops_to_job(distances, floor, agent, number, job)
+            if hops == UNREACHABLE:
+                continue
+            cost = price(hops, lots.queued[lot], min(congestion, _MOST_CONGESTION), job.priority)
+            place = count if count < end else _dearest(bids, first, end)
+            if place == count or cost < bids[place].cost:
+                bid = bids[place]
+                bid.sender, bid.recipient, bid.slot, bid.id, bid.cost = (
+                    number,
+                    call.sender,
+                    lots.slots[lot],
+                    job.id,
+                    cost,
+                )
+                count = max(count, place + 1)
+    return count
+
+
+@inlined
+def _dearest(bids: Table, first: int, end: int) -> int:
+    dearest = first
+    for i in range(first, end):
+        if bids[i].cost >= bids[dearest].cost:
+            dearest = i
+    return dearest
+
+
+@tight_kernel
+def _find_underbids(
+    rules: Rules, distances: Distances, agents: Table, jobs: Table, bids: Table, is_too_low: Flags
+) -> None:
+    """Too low even if the bidder had made straight for the job since its last report."""
+    for i in range(len(bids)):
+        bid = bids[i]
+        agent, job = agents[bid.sender], jobs[bid.slot]
+        if job.id == bid.id and job.open and agent.heard <= bid.step:
+            hops = hops_between(
+                distances, rules.floor, agent.node, job.target, rules.access.roles[agent.role].lacks
+            )
+            is_too_low[i] = bid.cost < price(max(0, hops - (bid.step - agent.heard)), 0, 0, job.priority)
+
+
+@tight_kernel
+def _draw_lots(key: int, bids: Table, lots: Ints) -> None:
+    for i in range(len(bids)):
+        lots[i] = draw(key, bids[i].sender, bids[i].id)
+
+
+@tight_kernel
+def _award(
+    floor: Floor,
+    distances: Distances,
+    agents: Table,
+    jobs: Table,
+    bids: Table,
+    order: Ints,
+    may_win: Flags,
+    taken: Flags,
+    claims: Ints,
+) -> int:
+    """Role and tokens are checked again here, whatever the bidder believes."""
+    awards = 0
+    for i in order:
+        number, slot = bids[i].sender, bids[i].slot
+        is_on = may_win[number] and not taken[slot] and jobs[slot].id == bids[i].id
+        if is_on and hops_to_job(distances, floor, agents[number], number, jobs[slot]) != UNREACHABLE:
+            claims[number], taken[slot], may_win[number] = slot, True, False
+            awards += 1
+    return awards

@@ -1,0 +1,107 @@
+"""What one agent proposed in one step, what happened, and why."""
+
+from dataclasses import dataclass
+
+from palace_gym.errors import InputError
+from palace_gym.record import codes
+from palace_gym.record.codes import ACTION_NAMES, NONE, REASONS, agent_name
+from palace_gym.report.explain.moment import Moment
+from palace_gym.report.explain.reasons import why
+
+_DEEDS = {
+    codes.JOB_RELEASED: "was given",
+    codes.JOB_TAKEN: "took",
+    codes.JOB_QUEUED: "queued",
+    codes.JOB_STARTED: "started",
+    codes.JOB_DONE: "completed",
+    codes.JOB_RETURNED: "gave back",
+}
+_OUTCOMES = {"answer": "is the answer", "miss": "is not the answer", "planted": "was planted"}
+_FAULT_EVENTS = {
+    codes.AGENT_CRASHED: "crashed",
+    codes.TOKENS_REVOKED: "lost its tokens",
+    codes.TOKENS_RESTORED: "got its tokens back",
+    codes.NO_PLAN: "waited for a plan: the planner's were lost or late, or rested on old news of its place",
+}
+
+
+@dataclass(frozen=True)
+class Explanation:
+    agent: str
+    role: str
+    step: int
+    node: str
+    job: str | None
+    proposed: str
+    executed: str
+    reason: str | None  # why the two differ
+    held_for: int  # steps in a row, with this one
+    why: list[str]
+    events: list[str]
+
+
+def agent_number(name: str, agents: int) -> int:
+    """`agent_3`, or just `3`."""
+    digits = name.strip().removeprefix("agent_")
+    if not (digits.isascii() and digits.isdigit() and len(digits) < 10 and int(digits) < agents):
+        raise InputError(f"--agent: unknown agent '{name}'. Name one of agent_0 to {agent_name(agents - 1)}.")
+    return int(digits)
+
+
+def explain(moment: Moment, agent: int) -> Explanation:
+    reason, record = int(moment.reasons[agent]), moment.record
+    return Explanation(
+        agent=agent_name(agent),
+        role=record.manifest["roles"][record.start["roles"][agent]],
+        step=moment.step,
+        node=moment.palace.describe(int(moment.before[agent])),
+        job=_job(moment, agent),
+        proposed=_decision(moment, agent, int(moment.proposed[agent])),
+        executed=_decision(moment, agent, int(moment.executed[agent])),
+        reason=REASONS[reason] or None,
+        held_for=int(moment.held_for[agent]),
+        why=why(moment, agent, reason) if reason != codes.CLEAR else [],
+        events=[
+            _event(moment, *event)
+            for event in moment.events_of(agent)[["kind", "agent", "job", "value"]].tolist()
+        ],
+    )
+
+
+def _decision(moment: Moment, agent: int, decision: int) -> str:
+    if decision == moment.before[agent]:
+        return "WAIT"
+    return ACTION_NAMES[decision] if decision < 0 else f"move to {moment.name(decision)}"
+
+
+def _job(moment: Moment, agent: int) -> str | None:
+    id, is_carried = moment.job_of(agent)
+    if id == NONE:
+        return None
+    job = moment.record.jobs[id]
+    way = (
+        f"at {moment.name(job['at'])}"
+        if job["to"] == NONE
+        else f"from {moment.name(job['at'])} to {moment.name(job['to'])}"
+    )
+    for asked in moment.journal_of(id, "asked")[:1]:
+        way += f", asking {asked['text']!r}"
+    return (
+        f"{'carries' if is_carried else 'claims'} {moment.record.job_name(id)}: "
+        f"{codes.PRIORITIES[job['priority']]} {codes.KINDS[job['kind']]} {way}, due by step {job['deadline']}"
+    )
+
+
+def _event(moment: Moment, kind: int, agent: int, job: int, value: int) -> str:
+    if kind in _DEEDS:
+        return f"{_DEEDS[kind]} {moment.record.job_name(job)}"
+    for read in moment.journal_of(job, "read")[-1:] if kind == codes.DRAWER_READ else ():
+        return f"read {read['text']!r}, which {_OUTCOMES[read['outcome']]}"
+    if kind == codes.VIOLATION:
+        return f"broke {REASONS[value]}. {why(moment, agent, value)[0]}"
+    if kind == codes.CLAIM_REFUSED:
+        cause = (
+            "The job is not for it or its role" if value == codes.RBAC else "Another has it, or it is over"
+        )
+        return f"was refused its claim ({REASONS[value]}). {cause}."
+    return _FAULT_EVENTS.get(kind, codes.EVENTS[kind].replace("_", " "))

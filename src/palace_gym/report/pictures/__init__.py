@@ -1,0 +1,1 @@
+"""A floor and a run as pictures."""

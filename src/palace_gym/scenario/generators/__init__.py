@@ -1,0 +1,1 @@
+"""Floors that are drawn from a seed."""

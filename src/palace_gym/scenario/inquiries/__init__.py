@@ -1,0 +1,1 @@
+"""A scenario's memory, its questions, and floors for them."""

@@ -1,0 +1,206 @@
+"""From a condition's runs to its ranking. A method is behind, as good, or not yet known to be either."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from palace_gym.study.analysis import statistics
+from palace_gym.study.analysis.differences import Corrected, Difference, holm, pairs_to_settle
+from palace_gym.study.analysis.groups import Group, Sample, is_rate
+from palace_gym.study.analysis.seeds import Looks, next_look
+from palace_gym.study.analysis.statistics import ALPHA, Estimate
+from palace_gym.study.planning.measures import COST_OVER_BOUND, MEASURES, Measure
+from palace_gym.study.planning.spec import DEFAULT_MARGIN, DEFAULT_ON_TIME
+
+BEST, AHEAD, BEHIND, AS_GOOD = "best", "ahead", "behind", "as good"
+UNDECIDED, NOT_RANKED = "undecided", "not ranked"
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a study asks of its runs."""
+
+    measure: Measure | None = None
+    baseline: str | None = None
+    margin: float = DEFAULT_MARGIN
+    on_time: float = DEFAULT_ON_TIME
+    looks: Looks = ()
+
+
+@dataclass(frozen=True)
+class Gap:
+    """One method less another, on the pairs that both have run."""
+
+    against: str
+    base: float  # the other's mean on those pairs
+    difference: Estimate  # with the interval that the verdict rests on
+    p: float  # corrected
+    pairs_to_settle: int | None
+
+
+@dataclass
+class Standing:
+    label: str
+    group: Group
+    key: str
+    verdict: str = NOT_RANKED
+    why_not_ranked: str | None = None
+    gap: Gap | None = None
+
+    @cached_property
+    def sample(self) -> Sample:
+        return self.group.sample(self.label, self.key)
+
+    @cached_property
+    def tried(self) -> int:
+        return len(self.group.tried(self.label))
+
+    @cached_property
+    def mean(self) -> Estimate | None:
+        return self.group.estimate(self.label, self.key)
+
+    @cached_property
+    def interquartile_mean(self) -> Estimate | None:
+        if not self.sample:
+            return None
+        middle = statistics.interquartile_mean(np.array(list(self.sample.values())))
+        # Seeds do not give a rate the precision of its jobs.
+        return Estimate(middle.value) if is_rate(self.key) else middle
+
+
+@dataclass
+class Contest:
+    """One measure under one condition. The standings are best first, and those not ranked last."""
+
+    group: Group
+    measure: Measure
+    standings: list[Standing]
+    reference: Standing | None = None  # the baseline, or else the best
+    is_saturated: bool = False  # throughput ranks nothing here
+
+    def judged(self, *verdicts: str) -> list[Standing]:
+        """Those that have one of these verdicts against the reference."""
+        return [one for one in self.standings if one.verdict in verdicts and one is not self.reference]
+
+    def labelled(self, *verdicts: str) -> list[str]:
+        return [standing.label for standing in self.judged(*verdicts)]
+
+    def is_better(self, difference: float) -> bool:
+        return difference > 0 if self.measure.higher_is_better else difference < 0
+
+
+def compare(group: Group, question: Question) -> list[Contest]:
+    """Each contest has a correction of its own, so that a study grows no blinder with each fault."""
+    sound = [label for label in group.rows if not group.failures(label) and not group.why_meaningless(label)]
+    is_saturated = group.is_saturated(sound)
+    if question.measure:
+        is_moot = is_saturated and question.measure.key in ("throughput", "jobs_completed")
+        contests = [Contest(group, question.measure, [], is_saturated=is_moot)]
+    elif group.condition.is_one_shot:
+        contests = [Contest(group, MEASURES[key], []) for key in ("solved", COST_OVER_BOUND)]
+    else:
+        measure = MEASURES["service_time_mean" if is_saturated else "throughput"]
+        contests = [Contest(group, measure, [], is_saturated=is_saturated)]
+    for contest in contests:
+        _rank(contest, question)
+    return contests
+
+
+def seeds_wanted(contest: Contest, looks: Looks) -> Iterator[tuple[str, int]]:
+    """For `auto`: each method that is still open, and the reference, with the seeds of its next look."""
+    reference = contest.reference
+    if not reference or contest.group.pairing != "seed":
+        return
+    for one in contest.judged(UNDECIDED, AS_GOOD, AHEAD):
+        assert one.gap
+        # One that was set aside under an earlier leader may be better than the present one.
+        may_lead = reference.verdict == BEST and contest.is_better(one.gap.difference.value)
+        if one.verdict == UNDECIDED or (may_lead and one.tried < reference.tried):
+            seeds = next_look(one.tried, looks)
+            yield from ((one.label, seeds), (reference.label, seeds))
+
+
+def _rank(contest: Contest, question: Question) -> None:
+    group, key = contest.group, contest.measure.key
+    standings = [Standing(label, group, key) for label in group.rows]
+    defined = {pair for standing in standings for pair in standing.sample}
+    for standing in standings:
+        standing.why_not_ranked = _flaw(standing, defined, contest.measure)
+    ranked = [standing for standing in standings if not standing.why_not_ranked]
+    if question.baseline and question.baseline not in (standing.label for standing in ranked):
+        for standing in ranked:
+            standing.why_not_ranked = f"the baseline, {question.baseline}, is not ranked."
+        ranked = []
+    contest.standings = [standing for standing in standings if standing.why_not_ranked]
+    if not ranked:
+        return
+    sign = -1 if contest.measure.higher_is_better else 1
+    # Means over different seeds are not compared: the best is among those that have run the most.
+    leader = min(ranked, key=lambda one: (-one.tried, sign * (group.average(one.label, key) or 0)))
+    contest.reference = reference = next((one for one in ranked if one.label == question.baseline), leader)
+    tests = _tests(group, key, [one.label for one in ranked], question)
+    for standing in ranked:
+        if standing is not reference:
+            _judge(standing, reference.label, *tests[standing.label, reference.label], contest, question)
+    ranked.sort(key=lambda one: (sign * one.gap.difference.value if one.gap else 0, one is not reference))
+    contest.standings[:0] = ranked
+    if question.baseline and ranked[0] is not reference:
+        _judge(reference, ranked[0].label, *tests[reference.label, ranked[0].label], contest, question)
+    else:
+        reference.verdict = BEST
+
+
+def _flaw(standing: Standing, defined: set[object], measure: Measure) -> str | None:
+    """Why it cannot be ranked. With a value missing where another has one, its mean would flatter it."""
+    group, label = standing.group, standing.label
+    if group.failures(label) and not group.condition.is_one_shot:
+        return "some runs failed or timed out."
+    if why := group.why_meaningless(label):
+        return why
+    if not standing.sample:
+        return f"no run gave a {measure.words}."
+    if not is_rate(measure.key) and (defined & group.tried(label)) - standing.sample.keys():
+        return f"some runs gave no {measure.words}."
+    return None
+
+
+def _tests(
+    group: Group, key: str, labels: list[str], question: Question
+) -> dict[tuple[str, str], tuple[Difference, Corrected]]:
+    """Without a baseline every pair counts: the best is picked after the fact, so any could be shown."""
+    pairs = [pair for pair in combinations(labels, 2) if question.baseline in (None, *pair)]
+    differences = [group.difference(*pair, key) for pair in pairs]
+    corrections = holm([one.p for one in differences], question.looks if group.pairing == "seed" else ())
+    tests = {}
+    for (first, second), found, corrected in zip(pairs, differences, corrections, strict=True):
+        tests[first, second] = found, corrected
+        tests[second, first] = found.reversed(), corrected
+    return tests
+
+
+def _judge(
+    standing: Standing,
+    against: str,
+    found: Difference,
+    corrected: Corrected,
+    contest: Contest,
+    question: Question,
+) -> None:
+    group, key = contest.group, contest.measure.key
+    base = group.average(against, key, group.shared(standing.label, against, key)) or 0.0
+    # The cost over its bound is near zero, so its margin is a share of the whole cost.
+    margin = question.margin * math.fabs(base + 1 if key == COST_OVER_BOUND else base)
+    interval = found.interval(corrected.level)
+    pairs = None
+    if corrected.p <= ALPHA:
+        standing.verdict = AHEAD if contest.is_better(found.value) else BEHIND
+    elif interval.lies_within(-margin, margin):
+        standing.verdict = AS_GOOD
+    else:
+        standing.verdict = UNDECIDED
+        pairs = pairs_to_settle(found, margin, corrected.level)
+    standing.gap = Gap(against, base, interval, corrected.p, pairs)

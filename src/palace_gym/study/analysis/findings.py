@@ -1,0 +1,102 @@
+"""All that a study found, as the tables, the figures and the report draw on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from palace_gym.study.analysis import statistics
+from palace_gym.study.analysis.comparison import Contest, Question, compare, seeds_wanted
+from palace_gym.study.analysis.fleets import FleetQuestion, size_fleets
+from palace_gym.study.analysis.groups import Group, Row, group_rows, paired
+from palace_gym.study.analysis.statistics import Estimate
+from palace_gym.study.planning.plan import Condition
+from palace_gym.study.planning.spec import NO_FAULT
+
+
+@dataclass(frozen=True)
+class ScenarioFindings:
+    """The part of a study that is on one scenario, or on one map of one-shot problems."""
+
+    name: str
+    contests: list[Contest]
+
+    @cached_property
+    def groups(self) -> dict[tuple[int, str], Group]:
+        groups = [contest.group for contest in self.contests]
+        return {(group.condition.agents, group.condition.fault): group for group in groups}
+
+    @property
+    def teams(self) -> list[int]:
+        return sorted({agents for agents, _ in self.groups})
+
+    @property
+    def faults(self) -> list[str]:
+        """No fault comes first."""
+        return sorted(dict.fromkeys(fault for _, fault in self.groups), key=lambda fault: fault != NO_FAULT)
+
+    @property
+    def main(self) -> Contest:
+        """The one that is shown first: the largest team, with no fault if that was tried."""
+        return self.contests_at(self.teams[-1], self.faults[0])[0]
+
+    @property
+    def is_one_shot(self) -> bool:
+        return self.main.group.condition.is_one_shot
+
+    def contests_at(self, agents: int, fault: str) -> list[Contest]:
+        return [contest for contest in self.contests if contest.group is self.groups[agents, fault]]
+
+    def throughput_kept(self, label: str, agents: int, fault: str) -> Estimate | None:
+        """As a share of what the same method did on the same seeds without the fault."""
+        if fault == NO_FAULT or (agents, NO_FAULT) not in self.groups or self.is_one_shot:
+            return None
+        if any(self.groups[agents, one].why_meaningless(label) for one in (fault, NO_FAULT)):
+            return None
+        if (label, agents, fault) not in self._kept:
+            samples = (self.groups[agents, one].sample(label, "throughput") for one in (fault, NO_FAULT))
+            self._kept[label, agents, fault] = statistics.ratio_of_means(*paired(*samples))
+        return self._kept[label, agents, fault]
+
+    @cached_property
+    def _kept(self) -> dict[tuple[str, int, str], Estimate | None]:
+        return {}
+
+
+@dataclass(frozen=True)
+class Findings:
+    labels: list[str]
+    question: Question
+    contests: list[Contest]
+    floors: list[ScenarioFindings]
+    fleets: list[FleetQuestion]
+
+    @property
+    def groups(self) -> list[Group]:
+        return [group for floor in self.floors for group in floor.groups.values()]
+
+    def seeds_wanted(self) -> dict[tuple[Condition, str], int]:
+        """For `auto`: by condition and label, the seeds of the next look at what is undecided."""
+        looks = self.question.looks
+        asks = [
+            (contest.group, label, seeds)
+            for contest in self.contests
+            for label, seeds in seeds_wanted(contest, looks)
+        ]
+        # All methods go on together here, or one would pass for the best by having run the most.
+        for group, seeds in (ask for fleets in self.fleets for ask in fleets.seeds_wanted(looks)):
+            asks += [(group, label, seeds) for label in group.rows if not group.failures(label)]
+        wanted: dict[tuple[Condition, str], int] = {}
+        for group, label, seeds in asks:
+            if seeds > len(group.tried(label)):
+                wanted[group.condition, label] = max(seeds, wanted.get((group.condition, label), 0))
+        return wanted
+
+
+def analyse(rows: Sequence[tuple[Condition, Row]], question: Question) -> Findings:
+    groups = group_rows(rows)
+    contests = [contest for group in groups for contest in compare(group, question)]
+    floors = [
+        ScenarioFindings(name, [contest for contest in contests if contest.group.condition.floor == name])
+        for name in dict.fromkeys(group.condition.floor for group in groups)
+    ]
+    return Findings(list(groups[0].rows), question, contests, floors, size_fleets(groups, question))

@@ -1,0 +1,131 @@
+"""The smallest fleet that keeps STAT jobs on time, and keeps up with all the work."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from palace_gym.study.analysis.comparison import Question
+from palace_gym.study.analysis.differences import difference, level_of_a_look
+from palace_gym.study.analysis.groups import Group
+from palace_gym.study.analysis.seeds import Looks, next_look
+from palace_gym.study.analysis.statistics import ALPHA, Estimate
+from palace_gym.study.planning.measures import ARRIVAL_RATE
+
+STAT_ON_TIME = "on_time_rate_stat"
+ENOUGH, UNDECIDED, LATE, FALLS_BEHIND = "enough", "undecided", "late", "falls behind"
+
+# As shares of the jobs that arrive. Between the two, a backlog may only be filling up from an empty start.
+_NO_GROWTH, _CLEAR_GROWTH = 0.01, 0.05
+
+
+@dataclass(frozen=True)
+class Fleet:
+    """One method at one fleet size."""
+
+    group: Group
+    rate: Estimate  # of STAT jobs on time
+    overall: float | None  # the on-time rate of all jobs, since STAT jobs go first
+    growth: Estimate  # of the backlog, as a share of the jobs that arrive
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Sizing:
+    """One method's fleets, by size. The answer lies from `might_do` to `enough`."""
+
+    label: str
+    fleets: dict[int, Fleet]
+
+    def sizes(self, *verdicts: str) -> list[int]:
+        return [size for size, fleet in self.fleets.items() if fleet.verdict in verdicts]
+
+    @property
+    def enough(self) -> int | None:
+        return min(self.sizes(ENOUGH), default=None)
+
+    @property
+    def might_do(self) -> int | None:
+        return min(self.sizes(ENOUGH, UNDECIDED), default=None)
+
+    @property
+    def too_many(self) -> list[int]:
+        """Larger fleets that clearly fall short again."""
+        return [size for size in self.sizes(LATE, FALLS_BEHIND) if self.enough and size > self.enough]
+
+    @property
+    def best_size(self) -> int:
+        nearest = self.sizes(UNDECIDED) or self.fleets
+        return self.enough or max(nearest, key=lambda size: (self.fleets[size].rate.value, size))
+
+
+@dataclass(frozen=True)
+class FleetQuestion:
+    floor: str
+    fault: str
+    target: float
+    sizes: list[int]
+    sizings: list[Sizing]  # the smallest fleet first
+
+    def seeds_wanted(self, looks: Looks) -> Iterator[tuple[Group, int]]:
+        """For `auto`: the sizes that might be a method's answer, with the seeds of their next look."""
+        for sizing in self.sizings:
+            for size in sizing.sizes(UNDECIDED):
+                if sizing.enough is None or size < sizing.enough:
+                    group = sizing.fleets[size].group
+                    yield group, next_look(len(group.tried(sizing.label)), looks)
+
+
+def size_fleets(groups: Sequence[Group], question: Question) -> list[FleetQuestion]:
+    """One for each scenario and fault that has STAT jobs and was run at several fleet sizes."""
+    series = defaultdict(list)
+    for group in sorted(groups, key=lambda group: group.condition.agents):
+        series[group.condition.floor, group.condition.fault].append(group)
+    questions = []
+    for (floor, fault), members in series.items():
+        if len(members) > 1:
+            sizings = [_size(label, members, question) for label in members[0].rows]
+            sizings = sorted((sizing for sizing in sizings if sizing.fleets), key=_rank)
+            sizes = [group.condition.agents for group in members]
+            questions += [FleetQuestion(floor, fault, question.on_time, sizes, sizings)] if sizings else []
+    return questions
+
+
+def _size(label: str, groups: Sequence[Group], question: Question) -> Sizing:
+    level = level_of_a_look(ALPHA, question.looks)
+    fleets = {}
+    for group in groups:
+        if group.failures(label) or group.why_meaningless(label):
+            continue
+        if rate := group.estimate(label, STAT_ON_TIME, level):
+            growth = _growth(group, label, level)
+            has_queue = (group.average(label, "jobs_unfinished") or 0) > group.condition.agents
+            verdict = _judge(rate, growth, has_queue, question.on_time)
+            overall = group.average(label, "on_time_rate")
+            fleets[group.condition.agents] = Fleet(group, rate, overall, growth, verdict)
+    return Sizing(label, fleets)
+
+
+def _growth(group: Group, label: str, level: float) -> Estimate:
+    arrivals = group.average(label, ARRIVAL_RATE)
+    shares = np.array(list(group.sample(label, "backlog_growth").values())) / (arrivals or 1)
+    return difference(shares, np.zeros_like(shares)).interval(level)
+
+
+def _judge(rate: Estimate, growth: Estimate, has_queue: bool, target: float) -> str:
+    """A backlog that grows makes jobs late in the end, however good a short run looks."""
+    if rate.high is not None and rate.high < target:
+        return LATE
+    if growth.lies_within(_CLEAR_GROWTH, np.inf):
+        return FALLS_BEHIND
+    if growth.low is None or growth.low > _NO_GROWTH:
+        return UNDECIDED
+    # A backlog of a few jobs is too noisy to show its growth, but it is small because there is room to spare.
+    keeps_up = not has_queue or growth.lies_within(-np.inf, _CLEAR_GROWTH)
+    return ENOUGH if keeps_up and rate.lies_within(target, 1) else UNDECIDED
+
+
+def _rank(sizing: Sizing) -> tuple[bool, int, bool, float]:
+    rate = sizing.fleets[sizing.best_size].rate.value
+    return sizing.enough is None, sizing.enough or 0, sizing.might_do is None, -rate

@@ -1,0 +1,1 @@
+"""`palace evolve`: breeding a genome over generations of real runs."""

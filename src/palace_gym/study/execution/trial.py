@@ -1,0 +1,41 @@
+"""One run of a study as it goes to a worker, and what comes back."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from palace_gym.study.execution.bundle import CodeBundle
+from palace_gym.study.execution.inputs import Inputs
+
+OK, FAILED, TIMEOUT = "ok", "failed", "timeout"
+CLOCK_RUNS, CLOCK_STOPS, COMPILING = "clock runs", "clock stops", "compiling"  # news from a worker
+
+
+@dataclass(frozen=True)
+class Trial:
+    key: str  # a hash of all that decides its result
+    name: str  # the scenario's
+    scenario: str  # resolved, as JSON; trials share the one string
+    method: str
+    parameters: str  # as JSON
+    seed: int
+    bundle: CodeBundle
+    installation: str
+    time_limit: float | None
+    record: bool
+    model: dict[str, str] | None = None  # which one answers, if the method may ask a language model
+
+
+@dataclass(frozen=True)
+class TrialResult:
+    status: str
+    metrics: dict[str, Any] = field(default_factory=dict)
+    error: str | None = None
+    files: dict[str, bytes] = field(default_factory=dict)  # its record, if one was asked for
+    warnings: tuple[str, ...] = ()
+    not_ranked: tuple[str, ...] = ()  # why it says nothing of its method
+    inputs: Inputs = field(default_factory=dict)
+
+    @property
+    def is_sound(self) -> bool:
+        """Any other run is made again when the study resumes."""
+        return self.status == OK and not self.not_ranked

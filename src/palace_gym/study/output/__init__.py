@@ -1,0 +1,1 @@
+"""A study's findings as words, tables, figures and a page."""

@@ -1,0 +1,82 @@
+"""Judging a study's runs, and writing what it found into its folder."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from palace_gym.errors import unknown
+from palace_gym.study.analysis.cautions import cautions
+from palace_gym.study.analysis.comparison import Question
+from palace_gym.study.analysis.findings import Findings, analyse
+from palace_gym.study.analysis.groups import Row
+from palace_gym.study.execution.saved_runs import (
+    FIGURES,
+    FLEETS,
+    MARKDOWN,
+    REPORT,
+    RESULTS,
+    SUMMARY,
+    SavedRuns,
+)
+from palace_gym.study.execution.trial import OK, TrialResult
+from palace_gym.study.output import tables, verdicts
+from palace_gym.study.output.earlier import replace_outputs
+from palace_gym.study.output.figures import draw_figures
+from palace_gym.study.output.report_page import report_page
+from palace_gym.study.planning.measures import MEASURES, measure_named
+from palace_gym.study.planning.plan import Plan
+
+
+class Published(NamedTuple):
+    verdict: str
+    warnings: list[str]
+    summary: list[Row]
+    notice: str | None  # of files that were kept
+
+
+def judge(
+    plan: Plan, outcomes: Mapping[str, TrialResult], saved_runs: SavedRuns
+) -> tuple[list[Row], Findings]:
+    """The rows of the results, and what they show."""
+    spec, runs = plan.spec, plan.runs
+    rows = [tables.row_of(run, outcomes[run.trial.key], saved_runs.replay_of(run.trial)) for run in runs]
+    measure = measure_named(spec.metric) if spec.metric else None
+    keys = dict.fromkeys(key for row in rows if row["status"] == OK for key in row)
+    if measure and keys and measure.key not in keys and measure.key not in MEASURES:
+        raise unknown("metric", measure.key, keys, "the runs are saved, but")
+    question = Question(measure, spec.baseline, spec.margin, spec.on_time, plan.looks)
+    return rows, analyse([(run.condition, row) for run, row in zip(runs, rows, strict=True)], question)
+
+
+def publish(
+    plan: Plan, rows: list[Row], findings: Findings, saved_runs: SavedRuns, command: str, force: bool
+) -> Published:
+    folder = saved_runs.folder
+    verdict = [verdicts.headline(findings), *cautions(findings, plan.notices)]
+    summary = list(tables.summary_rows(findings))
+    figures = draw_figures(findings)
+    files = {RESULTS: tables.as_csv(rows), SUMMARY: tables.as_csv(summary)}
+    files[MARKDOWN] = tables.as_markdown(findings, verdict)
+    if findings.fleets:
+        files[FLEETS] = tables.as_csv(list(tables.fleet_rows(findings)))
+    files |= {f"{FIGURES}/{figure.name}": figure.svg for figure in figures.values()}
+    title = Path(plan.study.name).stem if plan.study.name else folder.resolve().name
+    files[REPORT] = report_page(findings, figures, verdict, title, plan.spec.description, command)
+    spec = plan.spec
+    question = _digest([spec.metric, spec.baseline, spec.margin, spec.on_time])
+    # A row is known by all that it holds, so a run that was made anew counts as another.
+    runs = {_digest(row | {"replay": None, "command": None}) for row in rows if _is_sound(row)}
+    notice = replace_outputs(
+        folder, files | plan.built_in_code, saved_runs.is_continued_by(question, runs), force
+    )
+    saved_runs.note_tables(question, runs)
+    return Published(verdict[0], verdict[1:], summary, notice)
+
+
+def _is_sound(row: Row) -> bool:
+    return row["status"] == OK and not row["not_ranked"]
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]

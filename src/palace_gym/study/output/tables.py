@@ -1,0 +1,136 @@
+"""A study's tables: for programs as CSV, and for people as text and Markdown."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from palace_gym.files.cells import csv_text
+from palace_gym.study.analysis.comparison import Contest
+from palace_gym.study.analysis.findings import Findings
+from palace_gym.study.analysis.groups import Group, Row
+from palace_gym.study.analysis.statistics import Estimate
+from palace_gym.study.execution.trial import TrialResult
+from palace_gym.study.output.fleet_verdicts import fleet_range, fleet_verdict
+from palace_gym.study.output.verdicts import (
+    condition_words,
+    contest_verdict,
+    gap_interval_words,
+    gap_words,
+    interval_words,
+)
+from palace_gym.study.planning.measures import COST_OVER_BOUND, MEASURES, figure
+from palace_gym.study.planning.plan import Run
+
+_ALWAYS = (
+    *("scenario", "label", "method", "agents", "fault", "seed", "status", "steps", "throughput"),
+    *("jobs_released", "jobs_completed", "jobs_unfinished", "on_time_rate", "service_time_mean"),
+    *("service_time_p95", "violations", "shield_interventions", "decision_hash", "cpu_seconds"),
+)
+_AVERAGED = (
+    *("jobs_unfinished", "on_time_rate", "on_time_rate_stat", "service_time_mean", "service_time_p95"),
+    *("violations", "shield_interventions", "cpu_seconds"),
+)
+_LAST = ("error", "not_ranked", "warnings", "replay", "command")
+_MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|$&~#!]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def row_of(run: Run, outcome: TrialResult, replay: str | None) -> Row:
+    """A metric that is a mapping becomes a column for each of its keys."""
+    row: Row = dict.fromkeys(_ALWAYS) | {"agents": run.condition.agents}
+    for key, value in outcome.metrics.items():
+        row |= (
+            {f"{key}.{part}": it for part, it in value.items()} if isinstance(value, dict) else {key: value}
+        )
+    row |= {"scenario": run.trial.name, "method": run.trial.method, "seed": run.trial.seed}
+    row |= {"label": run.label, "fault": run.condition.fault, "status": outcome.status}
+    row["not_ranked"] = " ".join(outcome.not_ranked) or None
+    row["warnings"] = "\n".join(" ".join(text.splitlines()) for text in outcome.warnings) or None
+    return row | {"error": outcome.error, "replay": replay, "command": run.command}
+
+
+def as_csv(rows: Sequence[Row]) -> str:
+    keys = dict.fromkeys(key for row in rows for key in row)
+    columns = sorted(keys, key=lambda key: key in _LAST)
+    return csv_text([columns, *([row.get(column) for column in columns] for row in rows)])
+
+
+def summary_rows(findings: Findings) -> Iterator[Row]:
+    for floor in findings.floors:
+        for contest in floor.contests:
+            group = contest.group
+            agents, fault = group.condition.agents, group.condition.fault
+            for standing in contest.standings:
+                label, gap = standing.label, standing.gap
+                yield {
+                    **{"scenario": floor.name, "agents": agents, "fault": fault, "label": label},
+                    **{"runs": len(group.rows[label]), "failed": group.failures(label)},
+                    **{"metric": contest.measure.key, "pairs": len(standing.sample)},
+                    "without_value": standing.tried - len(standing.sample),
+                    **_columns("mean", standing.mean),
+                    **_columns("iqm", standing.interquartile_mean),
+                    "verdict": standing.verdict,
+                    "why_not_ranked": standing.why_not_ranked,
+                    "against": gap.against if gap else None,
+                    **_columns("difference", gap.difference if gap else None),
+                    "p_corrected": gap.p if gap else None,
+                    "pairs_to_settle": gap.pairs_to_settle if gap else None,
+                    "saturated": contest.is_saturated,
+                    **_columns("throughput_kept", floor.throughput_kept(label, agents, fault)),
+                    **{key: group.average(label, key) for key in _AVERAGED},
+                }
+
+
+def fleet_rows(findings: Findings) -> Iterator[Row]:
+    for question in findings.fleets:
+        for sizing in question.sizings:
+            fleet = sizing.fleets[sizing.enough] if sizing.enough else None
+            yield {
+                **{"scenario": question.floor, "fault": question.fault, "label": sizing.label},
+                **{"target": question.target, "smallest_fleet": sizing.enough, "might_do": sizing.might_do},
+                "fleet_needed": fleet_range(sizing, question),
+                **_columns("on_time_rate_stat", fleet.rate if fleet else None),
+                **_columns("backlog_growth_share", fleet.growth if fleet else None),
+            }
+
+
+def beside(group: Group, label: str) -> dict[str, str]:
+    """What stands beside a verdict, so that a method cannot look good by leaving work undone."""
+    if not group.condition.is_one_shot:
+        figures = {"unfinished": figure(group.average(label, "jobs_unfinished"))}
+    else:
+        figures = {
+            name: MEASURES[key].show(group.average(label, key))
+            for name, key in (("solved", "solved"), ("over bound", COST_OVER_BOUND))
+        }
+    figures["holds"] = figure(group.average(label, "shield_interventions"))
+    return figures | {f"{group.noun}s": f"{len(group.tried(label)):,}"}
+
+
+def leaderboard(contest: Contest) -> tuple[list[str], list[list[str]]]:
+    """A header and rows."""
+    measure, rows = contest.measure, []
+    for standing in contest.standings:
+        mean = measure.show(standing.mean.value if standing.mean else None)
+        others = beside(contest.group, standing.label)
+        gap = [gap_words(standing, contest), gap_interval_words(standing, contest), standing.verdict]
+        rows.append([standing.label, mean, interval_words(measure, standing.mean), *gap, *others.values()])
+    return ["method", measure.words, "95% interval", "difference", "its interval", "verdict", *others], rows
+
+
+def as_markdown(findings: Findings, verdict: Sequence[str]) -> str:
+    blocks = [_escaped(text) for text in (*verdict, *map(fleet_verdict, findings.fleets))]
+    for contest in findings.contests:
+        header, rows = leaderboard(contest)
+        lines = [f"| {' | '.join(map(_escaped, row))} |" for row in (header, *rows)]
+        lines.insert(1, "|---|--:|--:|--:|--:|---|" + "--:|" * (len(header) - 6))
+        title = f"### {_escaped(condition_words(contest.group.condition))}"
+        blocks += [title, _escaped(contest_verdict(contest)), "\n".join(lines)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _columns(name: str, estimate: Estimate | None) -> dict[str, Any]:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or (None, None, None), strict=True))
+
+
+def _escaped(text: str) -> str:
+    return _MARKDOWN_SIGNS.sub(lambda sign: f"\\{sign[0]}", " ".join(text.split()))

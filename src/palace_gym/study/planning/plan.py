@@ -1,0 +1,308 @@
+"""From a study to its runs. Every one is checked here, before any starts."""
+
+import hashlib
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from palace_gym.errors import InputError, unknown
+from palace_gym.faults.catalogue import FaultSpec, short_name
+from palace_gym.files.limits import refuse_over
+from palace_gym.files.schema import validate
+from palace_gym.files.text import read_text
+from palace_gym.methods.built_in import BUILT_IN
+from palace_gym.methods.registry import create_method, known_methods, plugin_of
+from palace_gym.methods.repair.endpoint import model_identity
+from palace_gym.methods.repair.method import Repair
+from palace_gym.scenario.faults import full_id, parse_fault
+from palace_gym.scenario.loading import ScenarioLike, load_scenario
+from palace_gym.scenario.scenario import Scenario
+from palace_gym.study.analysis.seeds import AUTO, looks_up_to
+from palace_gym.study.execution.bundle import CodeBundle, installation, pack_method, pack_plugin
+from palace_gym.study.execution.trial import Trial
+from palace_gym.study.planning.commands import as_yaml, command_line, plain
+from palace_gym.study.planning.measures import measure_named
+from palace_gym.study.planning.spec import ALL_METHODS, MAX_RUNS, NO_FAULT, MethodSpec, Study, load_study
+
+DEFAULT_SEEDS = 10
+SCENARIO_FOLDER = "scenarios"
+
+_MAP_NAME = re.compile(r"([^\s/\\,;]+)\.map\b")
+
+
+class Variant(NamedTuple):
+    label: str
+    method: str
+    parameters: dict[str, Any]
+    overrides: dict[str, Any]
+
+
+class Condition(NamedTuple):
+    """What the runs that are compared have in common."""
+
+    floor: str  # the scenario; for one-shot problems, the map
+    agents: int
+    fault: str
+    is_one_shot: bool = False
+    fault_ids: tuple[str, ...] = ()
+    has_arrivals: bool = False  # its jobs come at their own pace, and not as others are finished
+
+
+@dataclass(frozen=True)
+class Run:
+    condition: Condition
+    label: str
+    trial: Trial
+    command: str
+
+
+class Series(NamedTuple):
+    """The runs of one method on one scenario under one condition."""
+
+    condition: Condition
+    label: str
+    seeds: range  # under `auto`, those of the first look
+    run: Callable[[int], Run]  # on a seed
+
+
+class Plan:
+    """`built_in_code` holds, by name under `out`, the files that commands need for `Scenario` objects."""
+
+    def __init__(self, study: Study, out: Path = Path()) -> None:
+        self.study, self.spec, self.out = study, study.spec, out
+        self.plugins = [study.path(name, "plugins", n) for n, name in enumerate(self.spec.plugins)]
+        self.map = study.path(self.spec.map, "map") if self.spec.map else None
+        self.settings = study.settings(self.spec.set, "set")
+        self.variants = self._variants()
+        self.bundle = self._pack()
+        self.faults = dict(self._faults(number, given) for number, given in enumerate(self.spec.faults))
+        self.notices: list[str] = []
+        self.built_in_code: dict[str, str] = {}
+        self.looks = looks_up_to(self.spec.max_seeds) if self.spec.seeds == AUTO else ()
+        self.series: list[Series] = []
+        self._floors: dict[str, str] = {}
+        self._check_choices()
+        scenarios = study.scenarios()
+        teams: list[int | None] = [*sorted(set(self.spec.agents))] or [None]
+        cases = len(scenarios) * len(teams) * len(self.faults)
+        runs = cases * len(self.variants) * (self.looks[-1] if self.looks else len(self.spec.seeds or [0]))
+        refuse_over(runs, MAX_RUNS, "runs", study.name or "the study")
+        names = [given.name for given in scenarios if isinstance(given, Scenario)]
+        if len(set(names)) < len(names):
+            raise InputError("scenarios: two that were built in code share a name. Give each its own.")
+        for scenario, agents, fault in product(scenarios, teams, self.faults):
+            self.series += self._series_of(scenario, agents, fault)
+        # Several one-shot files are paired by file, so more seeds would settle nothing.
+        files = Counter((series.condition, series.label) for series in self.series)
+        if self.looks:
+            self.series = [
+                series._replace(seeds=range(1)) if files[series.condition, series.label] > 1 else series
+                for series in self.series
+            ]
+
+    @property
+    def runs(self) -> list[Run]:
+        return [series.run(seed) for series in self.series for seed in series.seeds]
+
+    def extend(self, wanted: Mapping[tuple[Condition, str], int]) -> bool:
+        """Raise the seeds of these conditions and labels to the counts given. Returns whether any rose."""
+        before = self.series
+        self.series = [
+            series._replace(seeds=range(count)) if count > len(series.seeds) else series
+            for series in before
+            for count in [wanted.get((series.condition, series.label), 0)]
+        ]
+        return self.series != before
+
+    def _variants(self) -> list[Variant]:
+        variants = []
+        for number, method in enumerate(self.spec.methods):
+            ids = list(BUILT_IN) if method.id == ALL_METHODS else [method.id]
+            for id, values in product(ids, product(*method.sweep.values())):
+                swept = dict(zip(method.sweep, values, strict=True))
+                given = self.study.settings(method.set | swept, "methods", number, "set")
+                given = {key.removeprefix("method."): value for key, value in given.items()}
+                shown = swept if method.label else method.set | swept
+                stem = f"{id} {method.label}" if method.label and len(ids) > 1 else method.label or id
+                label = " ".join([stem, *(f"{key}={as_yaml(value)}" for key, value in shown.items())])
+                overrides = {key: value for key, value in given.items() if "." in key}
+                parameters = {key: value for key, value in given.items() if key not in overrides}
+                variants.append(Variant(label, id, parameters, overrides))
+        return variants
+
+    def _pack(self) -> CodeBundle:
+        plugins = tuple(map(pack_plugin, self.plugins))
+        files = [path.resolve() for path in self.plugins]
+        named = dict.fromkeys(variant.method for variant in self.variants)
+        if MethodSpec(id=ALL_METHODS) in self.spec.methods:
+            added = [id for id in known_methods() if plugin_of(id) in files and id not in named]
+            self.variants += [Variant(id, id, {}, {}) for id in added]
+        own = [id for id in named if id in known_methods() and id not in BUILT_IN]
+        return CodeBundle(plugins, tuple(pack_method(id) for id in own if plugin_of(id) not in files))
+
+    def _check_choices(self) -> None:
+        place, labels = self.study.source.place, Counter(variant.label for variant in self.variants)
+        label, count = labels.most_common(1)[0]
+        if count > 1:
+            raise InputError(f"{place('methods')}: '{label}' is there twice. Remove one, or give it a label.")
+        if self.spec.baseline and self.spec.baseline not in labels:
+            raise unknown("baseline", self.spec.baseline, labels, place("baseline"))
+        if self.spec.metric:
+            measure_named(self.spec.metric, place("metric"))
+
+    def _faults(self, number: int, given: Any) -> tuple[str, list[dict[str, Any]]]:
+        """One entry is no fault, one, or several at once: `A+B`, or a list."""
+        place = self.study.source.place("faults", number)
+        if isinstance(given, str) and given.lower() == NO_FAULT:
+            return NO_FAULT, []
+        parts = given.split("+") if isinstance(given, str) else given if isinstance(given, list) else [given]
+        faults = []
+        for part in parts:
+            keys = parse_fault(part.strip()) if isinstance(part, str) else part
+            fault = validate(FaultSpec, keys, self.study.source, ("faults", number))
+            faults.append(
+                fault.model_dump(mode="json", exclude_unset=True) | {"id": full_id(fault.id, place)}
+            )
+        return "+".join(map(_fault_label, faults)) or NO_FAULT, faults
+
+    def _series_of(self, given: ScenarioLike, agents: int | None, fault: str) -> Iterator[Series]:
+        def load(overrides: Mapping[str, Any]) -> Scenario:
+            flags: dict[str, Any] = {"agents": agents, "steps": self.spec.steps, "map": self.map}
+            return load_scenario(
+                given, faults=self.faults[fault], overrides={**self.settings, **overrides}, **flags
+            )
+
+        base = load({})
+        ids = tuple(keys["id"] for keys in self.faults[fault])
+        condition = Condition(
+            self._floor_name(base), base.agents, fault, base.is_one_shot, ids, _has_arrivals(base)
+        )
+        seeds = range(self.looks[0]) if self.looks else self.spec.seeds
+        seeds = seeds or range(1 if base.is_one_shot else DEFAULT_SEEDS)
+        shared = _resolved(base)
+        for variant in self.variants:
+            scenario = load(variant.overrides) if variant.overrides else base
+            self.notices += [notice for notice in scenario.notices if notice not in self.notices]
+            text, digest = _resolved(scenario) if variant.overrides else shared
+            parameters = self._parameters(variant, scenario)
+            is_known = variant.method in BUILT_IN or variant.method in scenario.policy.kernels
+            code = "" if is_known else self.bundle.fingerprint(variant.method)
+            may_ask = not is_known or (
+                BUILT_IN.get(variant.method) is Repair and "backend" in json.loads(parameters)
+            )
+            trial = Trial(
+                *("", base.name, text, variant.method, parameters, 0, self.bundle, installation()),
+                *(self.spec.time_limit, self.spec.record, model_identity() if may_ask else None),
+            )
+            identity = [digest, variant.method, parameters, installation(), code, trial.model]
+            words = ["run", self._path_of(given)]
+            flags = self._flags(variant, scenario, agents, fault)
+            run = partial(_seeded, Run(condition, variant.label, trial, ""), identity, words, flags)
+            yield Series(condition, variant.label, seeds, run)
+
+    def _parameters(self, variant: Variant, scenario: Scenario) -> str:
+        if variant.method not in (known := [*known_methods(), *scenario.policy.kernels]):
+            raise unknown("method", variant.method, known, self.study.source.place("methods"))
+        parameters = scenario.spec.method | variant.parameters
+        parameters = {key: value for key, value in parameters.items() if value is not None}
+        try:
+            create_method(variant.method, parameters, scenario.policy.kernels)
+        except InputError as error:
+            hint = "" if variant.parameters else " Parameters for one method go under its own `set`."
+            raise InputError(
+                f"{self.study.source.place('methods')}, {variant.label}: {error}{hint}"
+            ) from None
+        except Exception:
+            pass  # the method's own fault: each of its runs will be a row that says so
+        return json.dumps(parameters, sort_keys=True, default=plain)
+
+    def _flags(self, variant: Variant, scenario: Scenario, agents: int | None, fault: str) -> dict[str, Any]:
+        faults = self.faults[fault]
+        settings = self.settings | variant.overrides
+        settings |= {f"method.{key}": value for key, value in variant.parameters.items()}
+        for number, keys in enumerate(faults, len(scenario.spec.faults) - len(faults)):
+            settings |= {f"faults.{number}.{key}": value for key, value in _details(keys).items()}
+        return {
+            "agents": agents,
+            "steps": self.spec.steps,
+            "map": self.map,
+            "fault": list(map(_fault_flag, faults)),
+            "set": settings,
+            "plugin": self.plugins,
+        }
+
+    def _path_of(self, given: ScenarioLike) -> str:
+        if not isinstance(given, Scenario):
+            return os.fspath(given)
+        text = json.dumps(given.to_dict(), ensure_ascii=False)
+        name = f"{SCENARIO_FOLDER}/{_hash(text)}.yaml"
+        self.built_in_code[name] = text
+        return str(self.out / name)
+
+    def _floor_name(self, scenario: Scenario) -> str:
+        """One-shot problems on the same map share a name, and those on different maps never do."""
+        if not scenario.is_one_shot:
+            return scenario.name
+        floor = _hash(json.dumps(scenario.palace.to_dict()))
+        if floor not in self._floors:
+            name = self.map.stem if self.map else scenario.name
+            if not self.map and name.lower().endswith(".scen") and Path(name).is_file():
+                name = found[1] if (found := _MAP_NAME.search(read_text(Path(name)))) else name
+            self._floors[floor] = scenario.name if name in self._floors.values() else name
+        return self._floors[floor]
+
+
+def check_study(path: Path) -> str:
+    """A sentence on the study's size, or an InputError. A study that names plug-ins loads them."""
+    plan = Plan(load_study(path, {}))
+    conditions = len({series.condition for series in plan.series})
+    runs = f"{sum(len(series.seeds) for series in plan.series):,} runs{' at first' if plan.looks else ''}"
+    return (
+        f"{path} is a valid study: {runs}, of {len(plan.variants):,} methods under {conditions:,} conditions."
+    )
+
+
+def _seeded(run: Run, identity: list[Any], words: list[str], flags: dict[str, Any], seed: int) -> Run:
+    trial = replace(run.trial, key=_hash(json.dumps([*identity, seed])), seed=seed)
+    command = command_line(words, {"method": trial.method, "seed": seed} | flags)
+    return replace(run, trial=trial, command=command)
+
+
+def _has_arrivals(scenario: Scenario) -> bool:
+    return not scenario.is_one_shot and not any(one.is_lifelong or one.backlog for one in scenario.jobs)
+
+
+def _resolved(scenario: Scenario) -> tuple[str, str]:
+    """As JSON, and its hash. A new description changes no result."""
+    data = {key: value for key, value in scenario.to_dict().items() if key not in ("method", "description")}
+    text = json.dumps(data)
+    return text, _hash(text)
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+def _details(fault: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fault.items() if key not in ("id", "intensity")}
+
+
+def _fault_flag(fault: dict[str, Any]) -> str:
+    return f"{fault['id']}:{fault['intensity']!r}".removesuffix(".0") if "intensity" in fault else fault["id"]
+
+
+def _fault_label(fault: dict[str, Any]) -> str:
+    details = [f"{key}={as_yaml(value)}" for key, value in _details(fault).items()]
+    return " ".join([_fault_flag(fault), *details])
+
+
+def short_fault(label: str) -> str:
+    """For reading: `DOOR-CLOSE:1` for `INJ-DOOR-CLOSE-001:1`."""
+    return re.sub(r"INJ-[A-Z-]+-001", lambda found: short_name(found[0]), label)
