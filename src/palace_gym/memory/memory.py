@@ -1,6 +1,5 @@
 """`Memory`: the one way in to storing, recalling and learning."""
 
-import copy
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -13,36 +12,31 @@ import numpy as np
 
 from palace_gym.compiled import Floats
 from palace_gym.errors import InputError, unknown
-from palace_gym.memory import overview, standing
-from palace_gym.memory.audience import EVERYONE, Audience, visible_drawers
+from palace_gym.memory import overview
+from palace_gym.memory.audience import EVERYONE, Audience
+from palace_gym.memory.editing import export, status
+from palace_gym.memory.editing.erasure import erase
+from palace_gym.memory.handle import MemoryHandle
 from palace_gym.memory.ingest.intake import Intake, Progress
-from palace_gym.memory.ingest.placement import Location, location
 from palace_gym.memory.ingest.readers import read_source
 from palace_gym.memory.ingest.rebuild import Rebuild
-from palace_gym.memory.learning import hebbian as learning
+from palace_gym.memory.learning import hebbian
 from palace_gym.memory.learning.consolidation import Consolidation, consolidate
 from palace_gym.memory.notes import Note, in_utc, with_ids
 from palace_gym.memory.reliability import Reliability, of_node
 from palace_gym.memory.retrieval.activation import Attention
 from palace_gym.memory.retrieval.hits import Recall
-from palace_gym.memory.retrieval.index import Index
 from palace_gym.memory.retrieval.index_cache import IndexCache
 from palace_gym.memory.retrieval.recall import Query, recall
 from palace_gym.memory.settings import PHASES, Settings
-from palace_gym.memory.storage import export as exchange
-from palace_gym.memory.storage import packing
-from palace_gym.memory.storage.erasure import erase
-from palace_gym.memory.storage.excerpt import excerpt, take_in
 from palace_gym.memory.storage.graph import Graph, Kind, Status
-from palace_gym.memory.storage.store import Store
-from palace_gym.memory.storage.sync import StoreSync
-from palace_gym.memory.text.embedders import make_embedder
+from palace_gym.memory.storage.placement import Location, location
 from palace_gym.search.semantic import MAX_ITERATIONS, SearchResult
 
 _SIGNALS = {"confirm": "confirmations", "doubt": "doubts", "refute": "refutations"}
 
 
-class Memory:
+class Memory(MemoryHandle):
     """A palace of notes. `Memory(notes)` lives in this process; `open` and `build` keep one in a file.
 
     With a file, each method that writes is one transaction, and each one that reads sees all that
@@ -59,45 +53,8 @@ class Memory:
     ) -> None:
         if isinstance(notes, str | Path):
             raise InputError(f"Memory() takes a list of notes. For a store, use Memory.open('{notes}').")
-        self.settings = settings or Settings()
-        self.embedder = make_embedder(embedder, None if model is None else Path(model))
-        self._sync = StoreSync()
-        self._attention = Attention()
-        self._indexes = IndexCache()
+        super().__init__(embedder=embedder, model=model, settings=settings)
         self.add_all(notes)
-
-    @classmethod
-    def open(
-        cls,
-        path: str | Path,
-        *,
-        create: bool = False,
-        embedder: str | None = None,
-        model: str | Path | None = None,
-        settings: Settings | None = None,
-    ) -> Self:
-        """Open a store, with the embedder that it records. A new one gets `embedder`, or MiniLM."""
-        if create and not Path(path).exists():
-            # A store must not be left behind for an embedder that cannot be had.
-            make_embedder(embedder or "minilm", None if model is None else Path(model)).embed(["ready"])
-        store = Store(Path(path), create_with=(embedder or "minilm") if create else None)
-        if embedder not in (None, store.embedder):
-            store.close()
-            raise InputError(
-                f"{path}: the store holds vectors of '{store.embedder}', which cannot be mixed with "
-                f"'{embedder}'. Leave the embedder out, or build a new store."
-            )
-        return cls._around(StoreSync(store), store.embedder, model, settings)
-
-    @classmethod
-    def _around(
-        cls, keeper: StoreSync, embedder: str, model: str | Path | None, settings: Settings | None
-    ) -> Self:
-        memory = cls(embedder=embedder, settings=settings)
-        memory._sync = keeper
-        folder = None if model is None else Path(model)
-        memory.embedder = make_embedder(embedder, folder, keeper.read().ledger.embedder_revision)
-        return memory
 
     @classmethod
     def build(
@@ -119,87 +76,20 @@ class Memory:
             memory = cls(embedder=embedder or "minilm", model=model, settings=settings)
         else:
             memory = cls.open(out, create=True, embedder=embedder, model=model, settings=settings)
-        keeper, intake = memory._sync, Intake(memory.embedder, memory.settings)
-        graph = keeper.read()
-        rebuild, edition = Rebuild(graph, readings, keeper.home), graph.edition
+        sync, intake = memory._sync, Intake(memory.embedder, memory.settings)
+        graph = sync.read()
+        rebuild, edition = Rebuild(graph, readings, sync.home), graph.edition
         intake.prepare(graph, rebuild.notes, progress)
-        with keeper.write() as graph:
+        with sync.write() as graph:
             if graph.edition != edition:  # another process wrote while the notes were embedded
-                rebuild = Rebuild(graph, readings, keeper.home)
+                rebuild = Rebuild(graph, readings, sync.home)
             rebuild.apply(graph, intake)
         for message in rebuild.notices():
             notice(message)
         return memory
 
-    @classmethod
-    def from_dict(
-        cls, data: dict[str, Any], *, model: str | Path | None = None, place: str = "memory"
-    ) -> Self:
-        """The way back from `to_dict`. Errors name `place`."""
-        graph = Graph()
-        packing.unpack(data, graph, place)
-        return cls._around(StoreSync(graph=graph), str(data.get("embedder")), model, None)
-
-    def to_dict(self) -> dict[str, Any]:
-        """All that a store would hold, as data for JSON. Unlike `export`, it keeps the vectors too."""
-        return packing.pack(self._sync.read(), self.embedder)
-
-    def copy(self, **settings: Any) -> Self:
-        """An independent memory with no file and nothing on its mind, perhaps with changed settings."""
-        twin = copy.copy(self)
-        twin.settings = self.settings.changed(**settings)
-        twin._sync, twin._attention, twin._indexes = (
-            self._sync.copy(),
-            Attention(),
-            copy.copy(self._indexes),
-        )
-        return twin
-
-    def _seen_by(self, audience: Audience, in_recall: bool = False) -> "Memory":
-        """A copy with no trace of what the audience may not see, nor, if asked, of what is out of recall."""
-        graph = self._sync.read()
-        if in_recall:
-            kept = visible_drawers(graph, audience)
-        else:
-            kept = (graph.nodes["status"] < Status.REMOVED) & np.array(
-                list(map(audience.may_see, graph.notes)), bool
-            )
-        twin = copy.copy(self)
-        twin._sync, twin._attention = StoreSync(graph=excerpt(graph, kept, self.settings)), Attention()
-        return twin
-
-    def excerpt(self, *, scope: str | None = None, user: str | None = None) -> "Memory":
-        """A copy that can be handed on: it holds only what such a `recall` could return."""
-        return self._seen_by(Audience(scope, user), in_recall=True)
-
-    def take_in(self, before: "Memory", after: "Memory") -> None:
-        """Adopt the ratings and learning of `after`, a copy of this memory's excerpt `before`."""
-        with self._sync.write() as graph:
-            take_in(graph, before._sync.read(), after._sync.read(), self.settings)
-
-    def __getstate__(self) -> dict[str, Any]:
-        """An index may remember words that have since been erased."""
-        return vars(self) | {"_indexes": IndexCache()}
-
-    def save(self, path: str | Path) -> None:
-        """Write to a new store, or back to the one that this is a copy of, if that has not changed since."""
-        self._sync.save(Path(path), self.embedder.name)
-
-    def close(self) -> None:
-        if self._sync.store:
-            self._sync.store.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
-
     def __len__(self) -> int:
         return int(np.count_nonzero(self._sync.read().live(Kind.DRAWER)))
-
-    def configure(self, **settings: Any) -> None:
-        self.settings = self.settings.changed(**settings)
 
     def recall(
         self,
@@ -268,7 +158,9 @@ class Memory:
     def telemetry(self) -> dict[str, float | None]:
         """Focus and stability of the present heat, and the changes of weight at the last learning."""
         graph = self._sync.read()
-        return dict.fromkeys(overview.TELEMETRY) | graph.ledger.telemetry | self._attention.telemetry(graph)
+        return (
+            dict.fromkeys(overview.TELEMETRY) | graph.bookkeeping.telemetry | self._attention.telemetry(graph)
+        )
 
     def stats(self, *, scope: str | None = None, user: str | None = None) -> dict[str, Any]:
         if (scope, user) != EVERYONE:
@@ -286,7 +178,7 @@ class Memory:
     def export(self, *, scope: str | None = None, user: str | None = None) -> Iterator[dict[str, Any]]:
         """JSON objects, to be written one a line. `build` reads them back."""
         seen = self if (scope, user) == EVERYONE else self._seen_by(Audience(scope, user))
-        return exchange.export(seen._sync.read(), self.settings)
+        return export.export(seen._sync.read(), self.settings)
 
     def add(self, note: Note | str, *, into: str | None = None, **details: Any) -> str:
         """Add or update one memory, perhaps `into` a closet given by its id. Returns the memory's id."""
@@ -317,7 +209,7 @@ class Memory:
     def release(self, *ids: str, scope: str | None = None, user: str | None = None) -> None:
         """Bring held or superseded memories back into recall; removed ones, at the next build."""
         with self._changing(ids, Audience(scope, user), or_removed=True) as (graph, drawers):
-            standing.release(graph, drawers)
+            status.release(graph, drawers)
 
     def rate(self, id: str, signal: str, *, scope: str | None = None, user: str | None = None) -> Reliability:
         """Record one `confirm`, `doubt` or `refute`."""
@@ -335,10 +227,10 @@ class Memory:
         """Take the losers, by default its rivals, from all who see the winner. Returns their ids."""
         graph, audience = self._sync.read(), Audience(scope, user)
         best = overview.find(graph, winner, Kind.DRAWER, audience)
-        beaten = standing.losers_to(graph, self._index(graph, audience), best, losers, audience)
+        beaten = status.losers_to(graph, self._index(graph, audience), best, losers, audience)
         with self._sync.write() as graph:
             for drawer in beaten:
-                standing.supersede(graph, drawer, best)
+                status.supersede(graph, drawer, best)
                 self._attention.forget(graph, drawer)
         return graph.ids(beaten)
 
@@ -350,7 +242,7 @@ class Memory:
         drawer = None if answer is None else overview.find(self._sync.read(), answer, Kind.DRAWER)
         if self.settings.learning and PHASES[self.settings.phase].plasticity:
             with self._sync.write() as graph:
-                self._note_telemetry(graph, learning.learn(graph, recalled, drawer, self.settings))
+                self._note_telemetry(graph, hebbian.learn(graph, recalled, drawer, self.settings))
 
     def consolidate(self) -> Consolidation:
         """Replay, add shortcuts, fade, normalise and prune. It too obeys the phase and the switch."""
@@ -363,7 +255,7 @@ class Memory:
 
     def _note_telemetry(self, graph: Graph, changes: Floats) -> None:
         sizes = np.abs(changes) if len(changes) else np.zeros(1)
-        graph.ledger.telemetry |= self._attention.telemetry(graph) | {
+        graph.bookkeeping.telemetry |= self._attention.telemetry(graph) | {
             "mean_weight_change": float(sizes.mean()),
             "max_weight_change": float(sizes.max()),
         }
@@ -372,13 +264,13 @@ class Memory:
         if notes:
             graph, intake = self._sync.read(), Intake(self.embedder, self.settings)
             closet = None if into is None else overview.find(graph, into, Kind.CLOSET)
-            standing.check_ids_are_free(graph, notes)
+            status.check_ids_are_free(graph, notes)
             intake.prepare(graph, notes)
             with self._sync.write() as graph:
                 rewrites = any(note.id in graph.number for note in notes)
                 intake.commit(graph, notes, closet=closet)
                 if replace:
-                    standing.supersede_former_values(graph, graph.number[notes[0].id])
+                    status.supersede_former_values(graph, graph.number[notes[0].id])
                 if rewrites:
                     erase(graph, self.settings)
         return [note.id for note in notes]
@@ -387,11 +279,8 @@ class Memory:
     def _changing(
         self, ids: Iterable[str], audience: Audience, or_removed: bool = False
     ) -> Iterator[tuple[Graph, list[int]]]:
-        drawers = [standing.own_drawer(self._sync.read(), name, audience, or_removed) for name in ids]
+        drawers = [status.own_drawer(self._sync.read(), name, audience, or_removed) for name in ids]
         with self._sync.write() as graph:
             yield graph, drawers
             for drawer in drawers:
                 self._attention.forget(graph, drawer)
-
-    def _index(self, graph: Graph, audience: Audience) -> Index:
-        return self._indexes.get(graph, audience, self.settings)

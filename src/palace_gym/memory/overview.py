@@ -101,7 +101,7 @@ def counts(graph: Graph) -> dict[str, Any]:
         "learned_links": int(np.count_nonzero(links["origin"] == Origin.LEARNED)),
         "quarantined": by_status[Status.QUARANTINED],
         "superseded": by_status[Status.SUPERSEDED],
-        "questions_learned_from": graph.ledger.cycle,
+        "questions_learned_from": graph.bookkeeping.cycle,
         "relations": {
             Relation(code).name: count for code, count in sorted(Counter(links["relation"].tolist()).items())
         },

@@ -7,12 +7,12 @@ from itertools import combinations
 import numpy as np
 
 from palace_gym.compiled import Floats
-from palace_gym.memory.ingest.placement import DrawerPlacer, rebuild_structure
 from palace_gym.memory.ingest.similarity import nearest
 from palace_gym.memory.learning.hyperedges import add_hubs, drop_hubs_of
 from palace_gym.memory.notes import Note, Type
 from palace_gym.memory.settings import Settings
 from palace_gym.memory.storage.graph import ASSOCIATIVE, Graph, Kind, Status
+from palace_gym.memory.storage.placement import DrawerPlacer, rebuild_structure
 from palace_gym.memory.text.embedders import Embedder, check_revision
 from palace_gym.memory.text.extraction import Mention, Subtype, mentions, type_of
 from palace_gym.memory.text.likeness import LEAST_FOR_AN_EDIT, fingerprint, likeness, says_the_same, tombstone
@@ -63,8 +63,8 @@ class Intake:
         held: Mapping[str, Status] | None = None,
     ) -> None:
         """Add or update each note. `held` names those that are to be quarantined or to stay removed."""
-        check_revision(self.embedder.name, graph.ledger.embedder_revision, self.embedder.revision)
-        graph.ledger.embedder_revision = self.embedder.revision
+        check_revision(self.embedder.name, graph.bookkeeping.embedder_revision, self.embedder.revision)
+        graph.bookkeeping.embedder_revision = self.embedder.revision
         graph.reserve(len(graph) + len(self._vectors) * 6 // 5)
         placer, closets = DrawerPlacer(graph, self.settings), []
         changes: dict[_Change, list[int]] = {change: [] for change in _Change}
@@ -84,7 +84,7 @@ class Intake:
                 if closet is not None and change != _Change.NONE:
                     placer.put(drawer, closet)
                 elif not before or former_closet < 0 or _address(before) != _address(note):
-                    placer.shelve(drawer)
+                    placer.place(drawer)
                 if status:
                     graph.set_status([drawer], status)
             record = graph.nodes[drawer]

@@ -10,18 +10,15 @@ from palace_gym.errors import InputError
 from palace_gym.files.tables import read_table
 from palace_gym.files.text import read_text
 from palace_gym.files.times import parse_times
+from palace_gym.memory.editing.export import EXPORT_MARK, EXPORT_VERSION, Record
 from palace_gym.memory.ingest.markdown import read_document
 from palace_gym.memory.notes import NOTE_FIELDS, Note, Question, Type, check, check_text, with_ids
-
-EXPORT_MARK, EXPORT_VERSION = "palace_memory", 1
 
 _DOCUMENTS = (".md", ".markdown", ".txt", ".text", ".rst")
 _TABLES = (".csv", ".tsv")
 _JSON_LINES = (".jsonl", ".ndjson", ".json")
 _SUFFIXES = _DOCUMENTS + _TABLES + _JSON_LINES
 _FACT = ("subject", "relation", "value")
-
-Record = tuple[str, dict[str, Any]]  # the place, for messages, and the fields
 
 
 @dataclass

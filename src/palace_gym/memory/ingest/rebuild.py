@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from palace_gym.errors import InputError
+from palace_gym.memory.editing import export
+from palace_gym.memory.editing.erasure import erase
+from palace_gym.memory.ingest.batches import Batches
 from palace_gym.memory.ingest.identity import Item, Pairs, carries_on, edited, unchanged, without
 from palace_gym.memory.ingest.intake import Intake
 from palace_gym.memory.ingest.readers import Reading, read_source, skipped_tables
 from palace_gym.memory.notes import Note
-from palace_gym.memory.storage import export as exchange
-from palace_gym.memory.storage.batches import Batches
-from palace_gym.memory.storage.erasure import erase
 from palace_gym.memory.storage.graph import Graph, Kind, Status
 from palace_gym.memory.text.likeness import LEAST_FOR_AN_EDIT, fingerprint, likeness, tombstone
 
@@ -27,7 +27,7 @@ class Rebuild:
     """Works out what a build changes; `apply` then changes it."""
 
     def __init__(self, graph: Graph, readings: Mapping[Path, Reading], home: Path) -> None:
-        self._batches = Batches(graph.ledger, home, readings)
+        self._batches = Batches(graph.bookkeeping, home, readings)
         self._stored: dict[int, list[Item]] = defaultdict(list)  # by batch
         drawers = np.flatnonzero(graph.nodes["kind"] == Kind.DRAWER)
         for drawer in drawers[np.argsort(graph.nodes["position"][drawers], kind="stable")].tolist():
@@ -63,7 +63,7 @@ class Rebuild:
             )
 
     def apply(self, graph: Graph, intake: Intake) -> None:
-        numbers = self._batches.enter(graph.ledger)
+        numbers = self._batches.enter(graph.bookkeeping)
         for old in self._own(self._left()):
             # What was hidden stays so if it ever comes back.
             graph.set_status([old.drawer], Status.GONE if old.status == Status.LIVE else Status.REMOVED)
@@ -80,7 +80,7 @@ class Rebuild:
             held = {new.note.id: self._hidden[new] for new in read if new in self._hidden}
             intake.commit(graph, [new.note for new in read], numbers[path], held=held)
             arrived = {new.note.id for new in read if new not in self._pairs or not self._pairs[new].path}
-            exchange.restore(graph, reading.exported, arrived, intake.embedder, intake.settings)
+            export.restore(graph, reading.exported, arrived, intake.embedder, intake.settings)
         if self._all:
             erase(graph, intake.settings)
 

@@ -37,7 +37,7 @@ def consolidate(graph: Graph, settings: Settings) -> tuple[Consolidation, Floats
     pairs = [(first, last) for first, _, last in frequent if graph.link_between(first, last) is None]
     shortcuts = graph.connect(pairs, Relation.LINKED_BY, settings.content_weight, Origin.LEARNED)
     rare = {trail: uses for trail, uses in trails.items() if uses < settings.uses_for_shortcut}
-    graph.ledger.trails = {json.dumps(graph.ids(trail)): uses for trail, uses in rare.items()}
+    graph.bookkeeping.trails = {json.dumps(graph.ids(trail)): uses for trail, uses in rare.items()}
 
     removed = np.flatnonzero((graph.nodes["kind"] == Kind.DRAWER) & (graph.nodes["status"] >= Status.REMOVED))
     hubs_removed = hyperedges.drop_hubs_of(graph, removed)
@@ -46,14 +46,14 @@ def consolidate(graph: Graph, settings: Settings) -> tuple[Consolidation, Floats
     hubs_added = (
         hyperedges.cluster_cliques(graph, settings) if settings.hyperedges and settings.cliques else 0
     )
-    graph.ledger.consolidated_at = graph.ledger.cycle
+    graph.bookkeeping.consolidated_at = graph.bookkeeping.cycle
     report = Consolidation(len(trails), len(shortcuts), faded, pruned, hubs_added, hubs_removed)
     return report, changes[changes != 0]
 
 
 def _live_trails(graph: Graph) -> dict[tuple[int, ...], int]:
     trails = {}
-    for key, uses in graph.ledger.trails.items():
+    for key, uses in graph.bookkeeping.trails.items():
         nodes = [graph.number.get(name, -1) for name in json.loads(key)]
         if min(nodes) >= 0 and np.all(graph.nodes["status"][nodes] == Status.LIVE):
             trails[tuple(nodes)] = uses
@@ -71,10 +71,10 @@ def _replay(graph: Graph, trails: dict[tuple[int, ...], int], settings: Settings
 
 def _fade_unused(graph: Graph, settings: Settings) -> int:
     """Where nothing was asked since the last time, no link had the chance to be used."""
-    links, ledger = graph.links, graph.ledger
-    if ledger.cycle == ledger.consolidated_at:
+    links, bookkeeping = graph.links, graph.bookkeeping
+    if bookkeeping.cycle == bookkeeping.consolidated_at:
         return 0
-    idle = (links["cycle"] <= ledger.consolidated_at) & (links["weight"] > 0)
+    idle = (links["cycle"] <= bookkeeping.consolidated_at) & (links["weight"] > 0)
     scented = np.flatnonzero(idle & (links["success"] > 0))
     links["success"][scented] *= settings.unused_kept
     graph.touch_links(scented)

@@ -21,7 +21,7 @@ _FIRING_TOGETHER = 4  # the strongest nodes of a query, whose triples are counte
 def learn(graph: Graph, recalled: Recall, answer: int | None, settings: Settings) -> Floats:
     """One cycle of learning. Returns the changes of weight."""
     phase = PHASES[settings.phase]
-    graph.ledger.cycle += 1
+    graph.bookkeeping.cycle += 1
     energy = np.zeros(len(graph))
     known = {graph.number[name]: amount for name, amount in recalled.energies.items() if name in graph.number}
     active = np.array(list(known), np.int64)
@@ -42,7 +42,7 @@ def learn(graph: Graph, recalled: Recall, answer: int | None, settings: Settings
         if phase.may_grow:
             members = active[np.isin(graph.nodes["kind"][active], (Kind.DRAWER, Kind.ENTITY))]
             hyperedges.count_firing(graph, members[:_FIRING_TOGETHER].tolist(), settings)
-        if settings.cliques and graph.ledger.cycle % settings.clique_every == 0:
+        if settings.cliques and graph.bookkeeping.cycle % settings.clique_every == 0:
             hyperedges.cluster_cliques(graph, settings)
         hyperedges.reinforce(graph, active, settings)
     prune(graph, settings)
@@ -101,7 +101,7 @@ def _adjust(graph: Graph, energy: Floats, route: Sequence[int], rate: float, set
     cosines = np.einsum("ij,ij->i", graph.vectors[source[unlike]], graph.vectors[target[unlike]])
     together[unlike[cosines > settings.repel_similarity]] = 0
     used = links[together >= np.minimum(weight, settings.content_weight)]
-    graph.links["cycle"][used] = graph.ledger.cycle
+    graph.links["cycle"][used] = graph.bookkeeping.cycle
     graph.touch_links(used)
     return reweigh(graph, links, weight + rate * (together - weight), settings)
 
@@ -112,7 +112,7 @@ def _mark_success(graph: Graph, route: Sequence[int], recalled: Recall) -> None:
             graph.links["success"][link] += 1 - position / (len(route) - 1)
             graph.touch_links(link)
     for position in range(len(route) - 2):
-        hyperedges.tally(graph.ledger.trails, graph.ids(route[position : position + 3]))
+        hyperedges.tally(graph.bookkeeping.trails, graph.ids(route[position : position + 3]))
     if recalled.now:
         graph.nodes["last_used"][route[-1]] = recalled.now.timestamp()
         graph.touch(route[-1])
@@ -120,12 +120,12 @@ def _mark_success(graph: Graph, route: Sequence[int], recalled: Recall) -> None:
 
 def _tie(graph: Graph, recalled: Recall, active: Ints, route: list[int], settings: Settings) -> None:
     """Link the answer to the drawer that led to it or was mistaken for it, and to the rarest words asked."""
-    ledger, answer = graph.ledger, route[-1]
+    bookkeeping, answer = graph.bookkeeping, route[-1]
     now = recalled.now.timestamp() if recalled.now else None
-    if now is None or abs(now - ledger.sitting_time) >= settings.idle_seconds:
-        ledger.sitting_links = 0
-    ledger.sitting_time = now or 0.0
-    allowance = max(min(settings.links_per_query, settings.links_per_sitting - ledger.sitting_links), 0)
+    if now is None or abs(now - bookkeeping.sitting_time) >= settings.idle_seconds:
+        bookkeeping.sitting_links = 0
+    bookkeeping.sitting_time = now or 0.0
+    allowance = max(min(settings.links_per_query, settings.links_per_sitting - bookkeeping.sitting_links), 0)
 
     tied = [
         node
@@ -144,7 +144,7 @@ def _tie(graph: Graph, recalled: Recall, active: Ints, route: list[int], setting
     missing = [note for note in notes if note.id not in graph.number or not live[graph.number[note.id]]]
     hyperedges.add_learned_nodes(graph, missing, Kind.WORD, settings)
     pairs = [(node, answer) for node in (*cues, *(graph.number[note.id] for note in notes))]
-    ledger.sitting_links += len(
+    bookkeeping.sitting_links += len(
         graph.connect(pairs, Relation.LINKED_BY, settings.content_weight, Origin.LEARNED)
     )
 

@@ -38,7 +38,11 @@ def add_hubs(graph: Graph, groups: Sequence[Sequence[int]], subtype: Subtype, se
         notes = [Note(subtype.name.lower().replace("_", " "), name) for name in fresh]
         hubs = add_learned_nodes(graph, notes, Kind.HUB, settings)
         nodes = graph.nodes
-        nodes["subtype"][hubs], nodes["salience"][hubs], nodes["cycle"][hubs] = subtype, 1, graph.ledger.cycle
+        nodes["subtype"][hubs], nodes["salience"][hubs], nodes["cycle"][hubs] = (
+            subtype,
+            1,
+            graph.bookkeeping.cycle,
+        )
         pairs = [
             (hub, member) for hub, members in zip(hubs, fresh.values(), strict=True) for member in members
         ]
@@ -60,7 +64,7 @@ def drop_hubs_of(graph: Graph, members: Sequence[int] | Ints) -> int:
 
 def salience(graph: Graph, hubs: Ints, settings: Settings) -> Floats:
     """Decay is worked out on reading, so that a cycle rewrites no idle hub."""
-    idle = graph.ledger.cycle - graph.nodes["cycle"][hubs]
+    idle = graph.bookkeeping.cycle - graph.nodes["cycle"][hubs]
     return np.asarray(graph.nodes["salience"][hubs] * power(settings.salience_kept, idle))
 
 
@@ -74,7 +78,7 @@ def reinforce(graph: Graph, active: Ints, settings: Settings) -> None:
     hubs = np.flatnonzero(graph.live(Kind.HUB))
     whole = hubs[silent[hubs] == 0]
     graph.nodes["salience"][whole] = np.minimum(salience(graph, whole, settings) + settings.salience_gain, 1)
-    graph.nodes["cycle"][whole] = graph.ledger.cycle
+    graph.nodes["cycle"][whole] = graph.bookkeeping.cycle
     graph.touch(whole)
     levels = salience(graph, hubs, settings)
     surplus = len(hubs) - np.count_nonzero(graph.live(Kind.DRAWER))
@@ -85,7 +89,7 @@ def reinforce(graph: Graph, active: Ints, settings: Settings) -> None:
 
 def count_firing(graph: Graph, strongest: Sequence[int], settings: Settings) -> None:
     """Three nodes that keep firing together get a hub."""
-    firings, ripe = graph.ledger.firings, []
+    firings, ripe = graph.bookkeeping.firings, []
     for members in combinations(strongest, 3):
         names = sorted(graph.ids(members))
         if (

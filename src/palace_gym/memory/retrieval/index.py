@@ -10,11 +10,11 @@ import scipy.sparse
 
 from palace_gym.compiled import Flags, Floats, Ints
 from palace_gym.memory.audience import Audience, visible_nodes
-from palace_gym.memory.ingest.placement import in_reading_order
 from palace_gym.memory.notes import Note
 from palace_gym.memory.retrieval.passages import Passages, passages
 from palace_gym.memory.settings import Settings
 from palace_gym.memory.storage.graph import ASSOCIATIVE, Graph, Kind
+from palace_gym.memory.storage.placement import in_reading_order
 from palace_gym.memory.text.dates import SECONDS_A_DAY, TIME_WORDS
 from palace_gym.memory.text.words import exact_key, terms
 from palace_gym.palace.relations import Relation

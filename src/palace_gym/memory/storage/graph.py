@@ -84,7 +84,7 @@ ASSOCIATIVE = np.isin(
 
 @dataclass
 class Bookkeeping:
-    """What a memory keeps besides nodes and links. It is stored as JSON."""
+    """What a memory keeps besides nodes and links. It is stored as JSON, under the name `ledger`."""
 
     embedder_revision: str = ""  # format 1 did not keep it
     batches: list[str] = field(default_factory=list)  # each file or folder, as seen from the store
@@ -104,7 +104,7 @@ class Graph:
     def __init__(self) -> None:
         self.notes: list[Note] = []  # every node has one, for its id and its text
         self.number: dict[str, int] = {}
-        self.ledger = Bookkeeping()
+        self.bookkeeping = Bookkeeping()
         self.edition = 0  # rises whenever what recall indexes may have changed
         self.has_erased = False  # text, since the changes were last forgotten
         self._nodes = np.zeros(0, NODE)
@@ -133,7 +133,7 @@ class Graph:
     def copy(self) -> "Graph":
         twin = Graph()
         vars(twin).update({name: copy.copy(value) for name, value in vars(self).items()})
-        twin.ledger = copy.deepcopy(self.ledger)
+        twin.bookkeeping = copy.deepcopy(self.bookkeeping)
         return twin
 
     def live(self, kind: Kind) -> Flags:
@@ -211,7 +211,7 @@ class Graph:
         records = np.zeros(len(ends), LINK)
         records["source"], records["target"] = ends.T
         records["relation"], records["origin"], records["weight"] = relation, origin, weight
-        records["cycle"] = self.ledger.cycle
+        records["cycle"] = self.bookkeeping.cycle
         return self.add_links(records)
 
     def add_links(self, records: NDArray[np.void]) -> Ints:

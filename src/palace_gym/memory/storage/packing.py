@@ -29,7 +29,7 @@ def pack(graph: Graph, embedder: Embedder) -> dict[str, Any]:
         "format": PACK_FORMAT,
         "embedder": embedder.name,
         "notes": [{"text": "", **note.to_json()} for note in graph.notes],
-        "ledger": asdict(graph.ledger) | {"embedder_revision": embedder.revision},
+        "ledger": asdict(graph.bookkeeping) | {"embedder_revision": embedder.revision},
         "nodes": _as_text(graph.nodes.astype(_portable(NODE))),
         "links": _as_text(graph.links.astype(_portable(LINK))),
         "vectors": _as_text(graph.vectors.astype("<f4")),
@@ -55,7 +55,7 @@ def unpack(packed: dict[str, Any], graph: Graph, place: str) -> None:
         graph.nodes[:], graph.vectors[:] = nodes, on_grid(vectors)
         links = _from_text(packed["links"], _portable(LINK), count * _MOST_LINKS_PER_NODE)
         graph.set_links(np.arange(len(links)), links.astype(LINK))
-        graph.ledger = Bookkeeping(
+        graph.bookkeeping = Bookkeeping(
             **asdict(Bookkeeping(**packed["ledger"]))
         )  # a copy, since learning writes to it
         check_ranges(graph)

@@ -86,7 +86,7 @@ class Store:
             if latest != self.revision:
                 self._pull_nodes(graph)
                 self._pull_links(graph)
-                graph.ledger = Bookkeeping(
+                graph.bookkeeping = Bookkeeping(
                     **json.loads(self._database.execute("SELECT ledger FROM meta").fetchone()[0])
                 )
                 check_ranges(graph)
@@ -107,8 +107,8 @@ class Store:
             chunk = links[at : at + _ROWS_AT_ONCE]
             records = zip(chunk.tolist(), graph.links[chunk].tolist(), strict=True)
             self._replace("links", [(link, revision, *record) for link, record in records])
-        ledger = json.dumps(asdict(graph.ledger))
-        self._database.execute("UPDATE meta SET revision = ?, ledger = ?", (revision, ledger))
+        bookkeeping = json.dumps(asdict(graph.bookkeeping))
+        self._database.execute("UPDATE meta SET revision = ?, ledger = ?", (revision, bookkeeping))
         self._database.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
         self.revision = revision
 
@@ -229,7 +229,7 @@ def check_ranges(graph: Graph) -> None:
         (graph.nodes, "type", 0, len(Type)),
         (graph.nodes, "parent", -1, len(graph)),
         (graph.nodes, "successor", -1, len(graph)),
-        (graph.nodes, "batch", 0, len(graph.ledger.batches) + 1),
+        (graph.nodes, "batch", 0, len(graph.bookkeeping.batches) + 1),
         (graph.links, "source", 0, len(graph)),
         (graph.links, "target", 0, len(graph)),
         (graph.links, "relation", 0, len(Relation)),

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import product
 
-from palace_gym.memory.ingest.placement import Location
+from palace_gym.memory.storage.placement import Location
 from palace_gym.palace.parts import Drawing, Edge, Node
 from palace_gym.scenario.generators.wings import CORNERS, ROOM_SPACING
 

@@ -52,7 +52,7 @@ def test_removing_erases_the_text_and_all_that_came_of_it(store, journal):
 
 
 def test_what_format_1_only_hid_is_erased_by_the_next_removal(tmp_path):
-    store = Path(shutil.copy(Path(__file__).parents[1] / "promises/format-1/notes.db", tmp_path))
+    store = Path(shutil.copy(Path(__file__).parents[2] / "promises/format-1/notes.db", tmp_path))
     with closing(sqlite3.connect(store, isolation_level=None)) as database:
         database.execute("UPDATE nodes SET status = 3 WHERE note LIKE '%out of order%'")
     memory = Memory.open(store)

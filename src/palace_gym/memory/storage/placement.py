@@ -72,7 +72,7 @@ class DrawerPlacer:
         self._held = Counter([*closets.tolist(), *parent[closets].tolist()])
         self._first_with_space: dict[str, int] = {}
 
-    def shelve(self, drawer: int) -> None:
+    def place(self, drawer: int) -> None:
         note, settings = self._graph.notes[drawer], self._settings
         wing = self._child(
             self._node("@palace", "palace", Kind.PALACE, -1), Kind.WING, note.wing or _DEFAULT_WING

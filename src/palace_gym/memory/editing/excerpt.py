@@ -3,9 +3,9 @@
 import numpy as np
 
 from palace_gym.compiled import Flags
+from palace_gym.memory.editing.erasure import blank, erase
 from palace_gym.memory.learning.hyperedges import add_learned_nodes, drop_hubs_of
 from palace_gym.memory.settings import Settings
-from palace_gym.memory.storage.erasure import blank, erase
 from palace_gym.memory.storage.graph import Graph, Kind, Status
 
 _CHANGED_BY_USE = ("confirmations", "doubts", "refutations", "last_used", "subtype", "salience", "cycle")
@@ -23,8 +23,8 @@ def excerpt(whole: Graph, kept: Flags, settings: Settings) -> Graph:
     erase(part, settings)
     blank(part, hidden)
     nodes["successor"][np.isin(nodes["successor"], hidden)] = -1
-    part.ledger.batches = [""] * len(part.ledger.batches)
-    part.ledger.places = {}
+    part.bookkeeping.batches = [""] * len(part.bookkeeping.batches)
+    part.bookkeeping.places = {}
     part.forget_changes()
     return part
 
@@ -54,10 +54,10 @@ def take_in(whole: Graph, before: Graph, after: Graph, settings: Settings) -> No
     unlinked = np.diff(whole.adjacency().start) == 0
     whole.set_status(np.flatnonzero((whole.live(Kind.WORD) | whole.live(Kind.HUB)) & unlinked), Status.GONE)
 
-    ledger = whole.ledger
+    bookkeeping = whole.bookkeeping
     for name in ("cycle", "consolidated_at", "sitting_links", "sitting_time", "telemetry"):
-        setattr(ledger, name, getattr(after.ledger, name))
+        setattr(bookkeeping, name, getattr(after.bookkeeping, name))
     for name in ("firings", "trails"):
-        seen = getattr(before.ledger, name)
-        hidden = {key: count for key, count in getattr(ledger, name).items() if key not in seen}
-        setattr(ledger, name, hidden | getattr(after.ledger, name))
+        seen = getattr(before.bookkeeping, name)
+        hidden = {key: count for key, count in getattr(bookkeeping, name).items() if key not in seen}
+        setattr(bookkeeping, name, hidden | getattr(after.bookkeeping, name))

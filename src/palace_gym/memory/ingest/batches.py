@@ -11,12 +11,12 @@ from palace_gym.memory.storage.graph import Bookkeeping
 class Batches:
     """Each is known both by its way from the store and by its full path, so either or both may move."""
 
-    def __init__(self, ledger: Bookkeeping, home: Path, named: Collection[Path]) -> None:
+    def __init__(self, bookkeeping: Bookkeeping, home: Path, named: Collection[Path]) -> None:
         """`home` is the store's folder, and `named` are the paths of this build. All are resolved."""
         self._home, self._named = home, named
         self.paths = {
-            batch: self._locate(name, ledger.places.get(name))
-            for batch, name in enumerate(ledger.batches, 1)
+            batch: self._locate(name, bookkeeping.places.get(name))
+            for batch, name in enumerate(bookkeeping.batches, 1)
             if name
         }
         self.lost = {batch for batch, path in self.paths.items() if not path.exists()}
@@ -31,19 +31,21 @@ class Batches:
             return self._cover(self.paths[batch].parent / note.source)
         return self._covering.get(batch)
 
-    def enter(self, ledger: Bookkeeping) -> dict[Path, int]:
+    def enter(self, bookkeeping: Bookkeeping) -> dict[Path, int]:
         """Write down where each batch is now. Returns the batch of each named path."""
         numbers = {path: batch for batch, path in reversed(self.paths.items())}
         for path in self._named:
             if path not in numbers:
-                ledger.batches.append("")
-                numbers[path] = len(ledger.batches)
+                bookkeeping.batches.append("")
+                numbers[path] = len(bookkeeping.batches)
         for path, batch in numbers.items():
             if batch not in self.lost:
                 way = os.path.relpath(path, self._home) if path.drive == self._home.drive else path
-                ledger.batches[batch - 1] = Path(way).as_posix()
-                ledger.places[Path(way).as_posix()] = path.as_posix()
-        ledger.places = {name: place for name, place in ledger.places.items() if name in ledger.batches}
+                bookkeeping.batches[batch - 1] = Path(way).as_posix()
+                bookkeeping.places[Path(way).as_posix()] = path.as_posix()
+        bookkeeping.places = {
+            name: place for name, place in bookkeeping.places.items() if name in bookkeeping.batches
+        }
         return {path: numbers[path] for path in self._named}
 
     def _locate(self, name: str, place: str | None) -> Path:

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from palace_gym.compiled import Flags, Ints
-from palace_gym.memory.ingest.placement import rebuild_structure
 from palace_gym.memory.learning.hyperedges import drop_hubs_of
 from palace_gym.memory.notes import Note
 from palace_gym.memory.settings import Settings
 from palace_gym.memory.storage.graph import Graph, Kind, Origin, Status
+from palace_gym.memory.storage.placement import rebuild_structure
 from palace_gym.memory.text.likeness import is_erased, tombstone
 from palace_gym.memory.text.words import name_key
 from palace_gym.palace.relations import Relation
@@ -22,16 +22,16 @@ def erase(graph: Graph, settings: Settings) -> None:
     nodes, links = graph.nodes, graph.links
     out = np.flatnonzero((nodes["kind"] == Kind.DRAWER) & (nodes["status"] >= Status.REMOVED))
     removed = out[nodes["status"][out] == Status.REMOVED]
-    shelved = out[nodes["parent"][out] >= 0]
-    closets = nodes["parent"][shelved].tolist()
-    for drawer in shelved.tolist():
+    placed = out[nodes["parent"][out] >= 0]
+    closets = nodes["parent"][placed].tolist()
+    for drawer in placed.tolist():
         note = graph.notes[drawer]
         is_in_a_file = nodes["batch"][drawer] and nodes["status"][drawer] == Status.REMOVED
         graph.set_note(drawer, note if is_erased(note.text) else tombstone(note, bool(is_in_a_file)))
-    nodes["parent"][shelved] = -1
-    graph.vectors[shelved] = 0
-    graph.touch(shelved)
-    graph.has_erased |= bool(len(shelved))
+    nodes["parent"][placed] = -1
+    graph.vectors[placed] = 0
+    graph.touch(placed)
+    graph.has_erased |= bool(len(placed))
     drop_hubs_of(graph, out)
     # A deleted paragraph may be on its way to another file, so its lessons stay until a consolidation.
     graph.cut(graph.touching(removed) | (graph.touching(out) & (links["origin"] != Origin.LEARNED)))
@@ -100,6 +100,6 @@ def _forget_tallies(graph: Graph) -> None:
     def is_kept(name: str) -> bool:
         return name in graph.number and bool(graph.nodes["status"][graph.number[name]] < Status.REMOVED)
 
-    for counts in (graph.ledger.firings, graph.ledger.trails):
+    for counts in (graph.bookkeeping.firings, graph.bookkeeping.trails):
         for key in [key for key in counts if not all(map(is_kept, json.loads(key)))]:
             del counts[key]

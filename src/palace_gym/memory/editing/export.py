@@ -7,7 +7,6 @@ import numpy as np
 
 from palace_gym.errors import InputError
 from palace_gym.memory.audience import overrulings
-from palace_gym.memory.ingest.readers import EXPORT_MARK, EXPORT_VERSION, Record
 from palace_gym.memory.learning.hyperedges import drop_hubs, salience
 from palace_gym.memory.notes import Note, check_text
 from palace_gym.memory.settings import Settings
@@ -15,6 +14,11 @@ from palace_gym.memory.storage.graph import Graph, Kind, Origin, Status
 from palace_gym.memory.text.embedders import Embedder
 from palace_gym.memory.text.extraction import Subtype
 from palace_gym.palace.relations import Relation
+
+EXPORT_MARK = "palace_memory"
+EXPORT_VERSION = 1
+
+Record = tuple[str, dict[str, Any]]  # the place, for messages, and the fields
 
 _RATINGS = ("confirmations", "doubts", "refutations")
 
@@ -40,7 +44,7 @@ def export(graph: Graph, settings: Settings) -> Iterator[dict[str, Any]]:
         if drawer in overruled:
             line["overruled_by"] = sorted(graph.ids(overruled[drawer]))
         yield line | mark
-    if not graph.ledger.cycle:
+    if not graph.bookkeeping.cycle:
         return
     changed = (links["origin"] != Origin.READ) | (links["success"] > 0)
     chosen = links[changed & (links["weight"] > 0) & kept[links["source"]] & kept[links["target"]]]
@@ -74,7 +78,7 @@ def restore(
     """Apply an export's ratings and learning to the memories that have just `arrived` in the graph."""
     records = _about(graph, records, arrived)
     if any("text" not in record for _, record in records):
-        graph.ledger.cycle = max(graph.ledger.cycle, 1)
+        graph.bookkeeping.cycle = max(graph.bookkeeping.cycle, 1)
         # The export says which of its memories' contexts are still salient.
         own = [graph.number[record["id"]] for _, record in records if record.get("id") in graph.number]
         held = graph.touching(own) & (graph.links["origin"] == Origin.MEMBERSHIP)
@@ -156,7 +160,7 @@ def _restore_node(graph: Graph, record: dict[str, Any], embedder: Embedder, sett
             Subtype[record["subtype"].upper()],
             _number(record["salience"], 1),
         )
-        stored["cycle"] = graph.ledger.cycle
+        stored["cycle"] = graph.bookkeeping.cycle
 
 
 def _restore_links(

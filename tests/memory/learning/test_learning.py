@@ -213,10 +213,10 @@ def test_salience_decays_each_cycle_gains_on_firing_and_ends_the_hyperedge(memor
         memory.learn(firing(f0=1, f1=1, f2=1))
     graph = graph_of(memory)
     hubs = np.flatnonzero(graph.live(Kind.HUB))
-    graph.ledger.cycle += 99
+    graph.bookkeeping.cycle += 99
     memory.learn(firing(f0=1, f1=1, f2=1))
     assert salience(graph, hubs, memory.settings) == pytest.approx([0.999**100 + 0.05])
-    graph.ledger.cycle += math.floor(math.log(0.1 / (0.999**100 + 0.05), 0.999)) - 1
+    graph.bookkeeping.cycle += math.floor(math.log(0.1 / (0.999**100 + 0.05), 0.999)) - 1
     for expected in (1, 0):
         memory.learn(firing(f0=1))
         assert memory.stats()["hyperedges"] == expected

@@ -1,0 +1,1 @@
+"""Changing what a memory holds or shows: statuses, erasure, excerpts and exports."""
