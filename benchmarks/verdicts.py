@@ -14,9 +14,9 @@ from scipy import stats
 
 from palace_gym.study.analysis.comparison import AHEAD, AS_GOOD, BEHIND, Contest, Question
 from palace_gym.study.analysis.findings import analyse
-from palace_gym.study.analysis.seeds import AUTO, looks_up_to
 from palace_gym.study.planning.measures import MEASURES
 from palace_gym.study.planning.plan import Condition
+from palace_gym.study.planning.seeds import AUTO, looks_up_to
 
 MEAN, MOST_SEEDS = 100.0, 100
 CONDITION = Condition("floor", 8, "none")

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from palace_gym.methods.kernel.kernel import Kernel as Kernel
     from palace_gym.methods.kernel.routers import Router as Router
     from palace_gym.methods.kernel.schedulers import Scheduler as Scheduler
-    from palace_gym.methods.registry import register_method as register_method
+    from palace_gym.methods.plugins import register_method as register_method
     from palace_gym.methods.repair.language_model import LanguageModel as LanguageModel
     from palace_gym.network.topics import Topic as Topic
     from palace_gym.palace.graph import Palace as Palace
@@ -86,7 +86,7 @@ _HOMES = {
     "link_graph": "palace.links",
     "load_scenario": "scenario.loading",
     "parallel_env": "envs.parallel",
-    "register_method": "methods.registry",
+    "register_method": "methods.plugins",
     "run": "simulation.runs",
     "verify": "referee",
 }

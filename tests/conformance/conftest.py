@@ -2,7 +2,7 @@ from unittest.mock import patch
 
 import pytest
 
-from palace_gym.methods.registry import registrations
+from palace_gym.methods.plugins import registrations
 
 
 @pytest.fixture(autouse=True)

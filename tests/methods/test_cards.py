@@ -5,8 +5,8 @@ import pytest
 import palace_gym
 from palace_gym.files.shipped import shipped
 from palace_gym.methods.built_in import BUILT_IN
-from palace_gym.methods.plugins import load_plugin
-from palace_gym.methods.registry import card_of, create_method, parameter_values, registrations
+from palace_gym.methods.plugins import load_plugin, registrations
+from palace_gym.methods.registry import card_of, create_method, parameter_values
 
 STAGES = {"allocator", "scheduler", "router"}
 

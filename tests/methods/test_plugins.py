@@ -9,7 +9,7 @@ import pytest
 
 import palace_gym
 from palace_gym.conformance import assert_conforms
-from palace_gym.methods import registry
+from palace_gym.methods import plugins, registry
 from palace_gym.methods.plugins import load_plugin
 from palace_gym.record.reader import Record
 
@@ -20,9 +20,9 @@ MINE = IMPORTS + "\n@register_method('mine')\nclass Mine(Kernel):\n    def propo
 
 @pytest.fixture(autouse=True)
 def own_registrations():
-    with patch.dict(registry.registrations), patch.object(sys, "path", list(sys.path)):
+    with patch.dict(plugins.registrations), patch.object(sys, "path", list(sys.path)):
         yield
-    registry._entry_points.cache_clear()
+    plugins.installed_methods.cache_clear()
 
 
 def test_the_example_is_listed_runs_and_conforms(palace):
@@ -149,7 +149,7 @@ def installed(tmp_path, monkeypatch):
     )
     sys.path.append(str(tmp_path))
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
-    registry._entry_points.cache_clear()
+    plugins.installed_methods.cache_clear()
 
 
 def test_an_installed_package_adds_a_method(installed, palace):

@@ -9,7 +9,7 @@ import pytest
 
 import palace_gym
 from palace_gym.conformance import check
-from palace_gym.methods.registry import registrations
+from palace_gym.methods.plugins import registrations
 from palace_gym.record import writer
 from palace_gym.record.reader import Record
 from palace_gym.simulation.runs import Observer

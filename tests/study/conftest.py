@@ -3,7 +3,7 @@ import sys
 import numpy as np
 import pytest
 
-from palace_gym.methods.registry import registrations
+from palace_gym.methods.plugins import registrations
 from palace_gym.study.analysis.comparison import Question
 from palace_gym.study.analysis.findings import analyse
 from palace_gym.study.planning.measures import measure_named

@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 from benchmarks.verdicts import false_claims, false_ties, power, simulate
-from palace_gym.study.analysis.cautions import cautions
 from palace_gym.study.analysis.comparison import AHEAD, AS_GOOD, BEHIND, NOT_RANKED, UNDECIDED
+from palace_gym.study.output.cautions import cautions
 from palace_gym.study.output.tables import leaderboard, summary_rows
 from palace_gym.study.output.verdicts import headline
 

@@ -5,6 +5,7 @@ import zlib
 import numpy as np
 
 from palace_gym.compiled import Ints
+from palace_gym.conformance.locality import find_leak
 from palace_gym.conformance.subject import Subject
 from palace_gym.conformance.trials import BreachError, NotApplicableError, Trial
 from palace_gym.errors import MethodError
@@ -12,7 +13,6 @@ from palace_gym.methods.contract import LocalMethod
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE, agent_name
 from palace_gym.simulation.runs import Observer
-from palace_gym.simulation.runtimes.locality import find_leak
 from palace_gym.simulation.simulation import Simulation
 
 _SEEDS = 3

@@ -53,7 +53,8 @@ def read_card(given: CardLike, folder: Path, place: str = "card") -> Card:
     return _with_tests_under(card, folder)
 
 
-def has_shipped_card(id: str) -> bool:
+def is_built_in(id: str) -> bool:
+    """Every built-in method ships a card, and no other does."""
     return id in shipped("policies/methods")
 
 

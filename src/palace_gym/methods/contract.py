@@ -1,6 +1,7 @@
 """What every method is: views in, plans and claims out."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -98,3 +99,6 @@ class LocalMethod(Method):
 
     def propose(self, view: LocalView) -> Intents:
         raise NotImplementedError(f"{type(self).__name__} has no `propose(self, view)`")
+
+
+Factory = Callable[..., Method]

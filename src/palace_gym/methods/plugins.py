@@ -1,14 +1,72 @@
-"""Methods from a user's own Python file."""
+"""Users' methods: registered in code, in a plug-in file, or by an installed package."""
 
+import copy
+import inspect
 import sys
 import traceback
 import zlib
 from contextlib import redirect_stdout
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib.metadata import EntryPoint, entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
+from typing import Any
 
 from palace_gym.errors import InputError
-from palace_gym.methods.registry import Registration, registrations
+from palace_gym.methods.cards import Card, CardLike, is_built_in, read_card
+from palace_gym.methods.contract import Factory, LocalMethod, Method
+from palace_gym.methods.kernel.allocators import Allocator
+from palace_gym.methods.kernel.kernel import Kernel
+from palace_gym.methods.kernel.routers import Router
+from palace_gym.methods.kernel.schedulers import Scheduler
+from palace_gym.methods.parameters import configure
+
+ENTRY_POINTS = "palace_gym.methods"
+
+_STAGES = {"allocator": Allocator, "scheduler": Scheduler, "router": Router}
+
+
+@dataclass
+class Registration:
+    factory: Factory
+    card: Card
+    plugin: Path | None = None  # the file that `load_plugin` found it in
+
+
+registrations: dict[str, Registration] = {}
+
+
+def register_method(id: str, factory: Any = None, *, card: CardLike | None = None) -> Any:
+    """Make a method known by an id, from its class, a function that builds it, or an object.
+
+    An allocator, a scheduler or a router takes its place in the default kernel. `card` holds the keys of
+    a method card, or its path from the calling file. With the id alone, this is a decorator.
+    """
+    if not isinstance(id, str) or not id.strip() or "," in id:
+        raise InputError(
+            f"register_method: {id!r} is no id. Give a name without commas first: "
+            'register_method("my_method", MyMethod).'
+        )
+    if is_built_in(id):
+        raise InputError(f"register_method: '{id}' is a built-in method. Choose another id.")
+    caller = Path(inspect.stack(0)[1].filename)
+
+    def register(given: Any) -> Any:
+        own = read_card({} if card is None else card, caller.parent, f"the card of '{id}'")
+        implied = {"description": own.description or _summary(given)}
+        if _is_a(given, LocalMethod) and "view" not in own.model_fields_set:
+            implied["view"] = "local"
+        registrations[id] = Registration(_factory_of(id, given), own.model_copy(update=implied))
+        return given
+
+    return register if factory is None else register(factory)
+
+
+def added_methods() -> dict[str, Factory]:
+    """An installed package is imported only when one of its methods is built."""
+    installed: dict[str, Factory] = {id: _Installed(id) for id in installed_methods() if not is_built_in(id)}
+    return installed | {id: entry.factory for id, entry in registrations.items()}
 
 
 def load_plugin(path: Path) -> None:
@@ -66,3 +124,57 @@ def _adopt(path: Path, file: Path, before: dict[str, Registration]) -> None:
                 f"--plugin {path}: {before[id].plugin} has already registered '{id}'. Rename one."
             )
         registrations[id].plugin = file
+
+
+def _factory_of(id: str, given: Any) -> Factory:
+    for stage, base in _STAGES.items():
+        if _is_a(given, base):
+            return partial(Kernel, **{stage: given})
+    if isinstance(given, Method):
+        return lambda: copy.deepcopy(given)
+    if not callable(given):
+        raise InputError(
+            f"method '{id}': {given!r} is no method. Give a subclass of palace_gym.Method, Allocator, "
+            "Scheduler or Router, or a function that builds a method."
+        )
+    return given  # type: ignore[no-any-return]
+
+
+def _is_a(given: Any, base: type) -> bool:
+    return isinstance(given, base) or (isinstance(given, type) and issubclass(given, base))
+
+
+def _summary(given: Any) -> str:
+    """The first line of its own docstring."""
+    owner = given.func if isinstance(given, partial) else given
+    return (owner.__doc__ or "").strip().partition("\n")[0]
+
+
+@cache
+def installed_methods() -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda e: e.name)}
+
+
+def registration_of(id: str) -> Registration:
+    """An entry point names what `register_method` takes, or a module that calls it."""
+    if id not in registrations:
+        entry = installed_methods()[id]
+        try:
+            loaded = entry.load()
+        except Exception as error:
+            package = entry.dist.name if entry.dist else entry.module
+            raise InputError(
+                f"method '{id}': its entry point {entry.value} does not load ({type(error).__name__}: "
+                f"{error}). Mend or uninstall the package {package}."
+            ) from error
+        if id not in registrations:
+            register_method(id, loaded)
+    return registrations[id]
+
+
+@dataclass(frozen=True)
+class _Installed:
+    id: str
+
+    def __call__(self, **parameters: Any) -> Method:
+        return configure(registration_of(self.id).factory, parameters)

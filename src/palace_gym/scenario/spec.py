@@ -11,7 +11,7 @@ from palace_gym.files.text import encoding_named
 from palace_gym.files.zones import zone_named
 from palace_gym.palace.parts import Drawing
 from palace_gym.scenario.generators.wings import Layout
-from palace_gym.scenario.inquiries.memory_spec import MemorySpec, QuestionSpec
+from palace_gym.scenario.memory_spec import MemorySpec, QuestionSpec
 
 SCENARIO_FORMAT = 1
 

@@ -5,8 +5,8 @@ import pytest
 
 import palace_gym
 from palace_gym import Intents, LocalMethod, Scenario
+from palace_gym.conformance.locality import find_leak
 from palace_gym.methods.built_in import BUILT_IN
-from palace_gym.simulation.runtimes.locality import find_leak
 
 
 class FirstKnown(LocalMethod):

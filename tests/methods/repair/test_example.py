@@ -5,7 +5,7 @@ from unittest.mock import patch
 import pytest
 
 from palace_gym.faults.catalogue import fault_cards
-from palace_gym.methods.registry import registrations
+from palace_gym.methods.plugins import registrations
 from tests.model_server import completion
 
 PLUGIN = ("--plugin", Path(__file__).parents[3] / "examples" / "ask_a_model.py")

@@ -99,7 +99,7 @@ def test_it_wraps_any_kernel():
     ("key", "value", "told"),
     [
         ("kernel", "kernel_wcha", "method.kernel: unknown kernel 'kernel_wcha'. Did you mean 'kernel_whca'"),
-        ("kernel", "ripple_effect", "is no kernel"),
+        ("kernel", "ripple_effect", "method.kernel: unknown kernel 'ripple_effect'"),
         ("backend", "opnai", "Did you mean 'openai'"),
         ("backend", "openai", "has no address"),
         ("backend", "replay", "method.replies"),

@@ -3,6 +3,7 @@
 import copy
 import zlib
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from palace_gym.compiled import Floats, Ints, read_only
 from palace_gym.errors import InputError, unknown
 from palace_gym.methods.checks import InvalidProposalError, checked_claims, checked_plans
-from palace_gym.methods.contract import Method, Part, Proposal, Setting
+from palace_gym.methods.contract import Factory, Method, Part, Proposal, Setting
 from palace_gym.methods.kernel.allocators import Allocator, Greedy, Matching
 from palace_gym.methods.kernel.auction import Auction
 from palace_gym.methods.kernel.errands import Errands
@@ -113,3 +114,14 @@ def _build(
     own = parameters_of(factory)
     known += own
     return configure(factory, {key: value for key, value in parameters.items() if key in own})
+
+
+KERNELS: dict[str, Factory] = {
+    "kernel_whca": partial(Kernel, allocator="greedy", router="whca"),
+    "kernel_pibt": partial(Kernel, allocator="greedy", router="pibt"),
+    "kernel_trails": partial(Kernel, allocator="greedy", router="pibt", guide="trails", nearest_first=True),
+    "kernel_centralized_edf": partial(Kernel, allocator="greedy", router="direct"),
+    "centralized_planner": partial(Kernel, allocator="matching", router="whca"),
+    "kernel_auction_edf": partial(Kernel, allocator="auction", router="direct"),
+    "kernel_auction_whca": partial(Kernel, allocator="auction", router="whca"),
+}

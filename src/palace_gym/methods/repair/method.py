@@ -4,6 +4,7 @@ import copy
 from collections import Counter
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -12,8 +13,9 @@ from pydantic import Field
 from palace_gym.compiled import Ints, read_only
 from palace_gym.errors import InputError, unknown
 from palace_gym.methods.contract import Method, Proposal, Setting
-from palace_gym.methods.kernel.kernel import Kernel
-from palace_gym.methods.parameters import parameters_of
+from palace_gym.methods.kernel.kernel import KERNELS, Kernel
+from palace_gym.methods.parameters import configure, parameters_of
+from palace_gym.methods.plugins import added_methods
 from palace_gym.methods.repair.description import reason_in_words
 from palace_gym.methods.repair.foresight import Foresight
 from palace_gym.methods.repair.language_model import LanguageModel
@@ -45,7 +47,7 @@ class Repair(Method):
         options = {key: parameters.pop(key) for key in parameters_of(LanguageModel) if key in parameters}
         self.model = LanguageModel("repair", search, **options)
         self.kernel, self._parameters = kernel, parameters
-        if not isinstance(kernel, str) or kernel in _registry().known_methods():
+        if not isinstance(kernel, str) or kernel in KERNELS | added_methods():
             self.planner = self._build_kernel({})  # one from a policy has to wait for the setting
 
     def reset(self, setting: Setting) -> None:
@@ -133,27 +135,21 @@ class Repair(Method):
         return replace(view, agents=read_only(agents))
 
     def _build_kernel(self, of_policy: dict[str, dict[str, Any]]) -> Kernel:
-        given, registry = self.kernel, _registry()
+        given = self.kernel
+        known = KERNELS | added_methods() | {id: partial(Kernel, **parts) for id, parts in of_policy.items()}
         if not isinstance(given, str):
             if self._parameters:
                 raise InputError(
                     "method.kernel: it is already built. Pass its parameters to its constructor."
                 )
             kernel = copy.deepcopy(given)
-        elif given not in (known := [*registry.known_methods(), *of_policy]):
+        elif given not in known:
             raise unknown("kernel", given, known, "method.kernel")
         else:
             for key in self._parameters:
                 if get_close_matches(key, _OWN_PARAMETERS, cutoff=0.8):  # the kernel would not suggest these
                     raise unknown("parameter", key, _OWN_PARAMETERS, f"method.{key}")
-            kernel = registry.create_method(given, self._parameters, of_policy)
+            kernel = configure(known[given], self._parameters)
         if not isinstance(kernel, Kernel):
             raise InputError(f"method.kernel: {given!r} is no kernel. Name one, such as kernel_pibt.")
         return kernel
-
-
-def _registry() -> Any:
-    """Imported late, because it lists this method."""
-    from palace_gym.methods import registry
-
-    return registry

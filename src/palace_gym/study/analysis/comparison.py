@@ -11,9 +11,9 @@ import numpy as np
 from palace_gym.study.analysis import statistics
 from palace_gym.study.analysis.differences import Corrected, Difference, holm, pairs_to_settle
 from palace_gym.study.analysis.groups import Group, Sample, is_rate
-from palace_gym.study.analysis.seeds import Looks, next_look
 from palace_gym.study.analysis.statistics import ALPHA, Estimate
 from palace_gym.study.planning.measures import COST_OVER_BOUND, MEASURES, Measure
+from palace_gym.study.planning.seeds import Looks, next_look
 from palace_gym.study.planning.spec import DEFAULT_MARGIN, DEFAULT_ON_TIME
 
 BEST, AHEAD, BEHIND, AS_GOOD = "best", "ahead", "behind", "as good"

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import optimize, special
 
 from palace_gym.compiled import Floats
-from palace_gym.study.analysis.seeds import Looks
 from palace_gym.study.analysis.statistics import ALPHA, FEWEST_PAIRS, Estimate
+from palace_gym.study.planning.seeds import Looks
 
 _POWER = 0.8  # with which the seeds that are advised settle a comparison
 _MOST_ADVISED = 10_000

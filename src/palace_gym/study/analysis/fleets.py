@@ -9,9 +9,9 @@ import numpy as np
 from palace_gym.study.analysis.comparison import Question
 from palace_gym.study.analysis.differences import difference, level_of_a_look
 from palace_gym.study.analysis.groups import Group
-from palace_gym.study.analysis.seeds import Looks, next_look
 from palace_gym.study.analysis.statistics import ALPHA, Estimate
 from palace_gym.study.planning.measures import ARRIVAL_RATE
+from palace_gym.study.planning.seeds import Looks, next_look
 
 STAT_ON_TIME = "on_time_rate_stat"
 ENOUGH, UNDECIDED, LATE, FALLS_BEHIND = "enough", "undecided", "late", "falls behind"

@@ -16,8 +16,8 @@ import cloudpickle
 
 from palace_gym.errors import InputError
 from palace_gym.files.shipped import shipped
-from palace_gym.methods.plugins import load_plugin
-from palace_gym.methods.registry import ENTRY_POINTS, card_of, register_method, registrations
+from palace_gym.methods.plugins import ENTRY_POINTS, load_plugin, register_method, registrations
+from palace_gym.methods.registry import card_of
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 _CANNOT_CHANGE_A_RUN = ("cli", "report", "study")

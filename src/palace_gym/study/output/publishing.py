@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from palace_gym.errors import unknown
-from palace_gym.study.analysis.cautions import cautions
 from palace_gym.study.analysis.comparison import Question
 from palace_gym.study.analysis.findings import Findings, analyse
 from palace_gym.study.analysis.groups import Row
@@ -21,6 +20,7 @@ from palace_gym.study.execution.saved_runs import (
 )
 from palace_gym.study.execution.trial import OK, TrialResult
 from palace_gym.study.output import tables, verdicts
+from palace_gym.study.output.cautions import cautions
 from palace_gym.study.output.earlier import replace_outputs
 from palace_gym.study.output.figures import draw_figures
 from palace_gym.study.output.report_page import report_page

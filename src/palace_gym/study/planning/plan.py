@@ -24,11 +24,11 @@ from palace_gym.methods.repair.method import Repair
 from palace_gym.scenario.faults import full_id, parse_fault
 from palace_gym.scenario.loading import ScenarioLike, load_scenario
 from palace_gym.scenario.scenario import Scenario
-from palace_gym.study.analysis.seeds import AUTO, looks_up_to
 from palace_gym.study.execution.bundle import CodeBundle, installation, pack_method, pack_plugin
 from palace_gym.study.execution.trial import Trial
 from palace_gym.study.planning.commands import as_yaml, command_line, plain
 from palace_gym.study.planning.measures import measure_named
+from palace_gym.study.planning.seeds import AUTO, looks_up_to
 from palace_gym.study.planning.spec import ALL_METHODS, MAX_RUNS, NO_FAULT, MethodSpec, Study, load_study
 
 DEFAULT_SEEDS = 10

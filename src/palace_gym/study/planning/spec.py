@@ -17,7 +17,7 @@ from palace_gym.files.yaml_file import Source, read_yaml
 from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike
 from palace_gym.scenario.references import YAML_SUFFIXES, path_of
 from palace_gym.scenario.scenario import Scenario
-from palace_gym.study.analysis.seeds import AUTO, MOST_SEEDS, parse_seeds
+from palace_gym.study.planning.seeds import AUTO, MOST_SEEDS, parse_seeds
 
 STUDY_FORMAT = 1
 NO_FAULT = "none"
