@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import stats
 
-from palace_gym.study.analysis.comparison import AHEAD, AS_GOOD, BEHIND, Contest, Question
+from palace_gym.study.analysis.comparison import AHEAD, AS_GOOD, BEHIND, Criteria, Ranking
 from palace_gym.study.analysis.findings import analyse
 from palace_gym.study.planning.measures import MEASURES
 from palace_gym.study.planning.plan import Condition
@@ -22,12 +22,12 @@ MEAN, MOST_SEEDS = 100.0, 100
 CONDITION = Condition("floor", 8, "none")
 
 
-def simulate(rng: np.random.Generator, gaps: Sequence[float], spread: float, seeds: int | str) -> Contest:
+def simulate(rng: np.random.Generator, gaps: Sequence[float], spread: float, seeds: int | str) -> Ranking:
     """One condition. Each method falls short by its gap, and a seed is easy or hard for all alike."""
     values = MEAN + rng.normal(0, 10, MOST_SEEDS) + rng.normal(0, spread, (len(gaps), MOST_SEEDS))
     results = {f"m{number}": (values[number] - gap).tolist() for number, gap in enumerate(gaps)}
-    question = Question(MEASURES["throughput"], looks=looks_up_to(MOST_SEEDS) if seeds == AUTO else ())
-    counts = dict.fromkeys(results, question.looks[0] if question.looks else int(seeds))
+    criteria = Criteria(MEASURES["throughput"], looks=looks_up_to(MOST_SEEDS) if seeds == AUTO else ())
+    counts = dict.fromkeys(results, criteria.looks[0] if criteria.looks else int(seeds))
     while True:
         rows = [
             (
@@ -37,16 +37,16 @@ def simulate(rng: np.random.Generator, gaps: Sequence[float], spread: float, see
             for label, own in results.items()
             for seed, value in enumerate(own[: counts[label]])
         ]
-        findings = analyse(rows, question)
+        findings = analyse(rows, criteria)
         if not (wanted := findings.seeds_wanted()):
-            return findings.contests[0]
+            return findings.rankings[0]
         counts |= {label: count for (_, label), count in wanted.items()}
 
 
 def false_claims(studies: int, methods: int, spread: float, seeds: int | str) -> float:
     rng = np.random.default_rng(1)
-    contests = (simulate(rng, [0] * methods, spread, seeds) for _ in range(studies))
-    return sum(bool(contest.judged(AHEAD, BEHIND)) for contest in contests) / studies
+    rankings = (simulate(rng, [0] * methods, spread, seeds) for _ in range(studies))
+    return sum(bool(ranking.judged(AHEAD, BEHIND)) for ranking in rankings) / studies
 
 
 def false_ties(studies: int, methods: int, spread: float, seeds: int | str) -> float:
@@ -54,9 +54,9 @@ def false_ties(studies: int, methods: int, spread: float, seeds: int | str) -> f
     rng = np.random.default_rng(2)
     ties = 0
     for _ in range(studies):
-        contest = simulate(rng, [0.1 * MEAN, *[0] * (methods - 1)], spread, seeds)
-        tied = contest.labelled(AS_GOOD)
-        ties += "m0" in tied or (contest.standings[0].label == "m0" and bool(tied))
+        ranking = simulate(rng, [0.1 * MEAN, *[0] * (methods - 1)], spread, seeds)
+        tied = ranking.labelled(AS_GOOD)
+        ties += "m0" in tied or (ranking.standings[0].label == "m0" and bool(tied))
     return ties / studies
 
 
@@ -65,9 +65,9 @@ def power(studies: int, methods: int, gap: float, spread: float, seeds: int | st
     rng = np.random.default_rng(3)
     found = runs = 0
     for _ in range(studies):
-        contest = simulate(rng, [0, *[gap] * (methods - 1)], spread, seeds)
-        found += len(contest.judged(BEHIND)) if contest.standings[0].label == "m0" else 0
-        runs += sum(standing.tried for standing in contest.standings)
+        ranking = simulate(rng, [0, *[gap] * (methods - 1)], spread, seeds)
+        found += len(ranking.judged(BEHIND)) if ranking.standings[0].label == "m0" else 0
+        runs += sum(standing.tried for standing in ranking.standings)
     return found / studies / (methods - 1), runs / studies
 
 

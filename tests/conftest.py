@@ -25,7 +25,7 @@ def data():
 
 
 @dataclass
-class Outcome:
+class Printed:
     code: int
     out: str
     err: str
@@ -43,6 +43,6 @@ def palace(monkeypatch, capsys):
         monkeypatch.setattr(sys, "argv", ["palace", *map(str, arguments)])
         with pytest.raises(SystemExit) as ending:
             main()
-        return Outcome(ending.value.code, *capsys.readouterr())
+        return Printed(ending.value.code, *capsys.readouterr())
 
     return command

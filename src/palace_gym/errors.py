@@ -11,7 +11,7 @@ class InputError(ValueError):
 
 
 class MethodError(RuntimeError):
-    """A method raised or proposed nonsense. The message names it, the step and the cause."""
+    """A method raised or proposed what is no plan. The message names it, the step and the cause."""
 
 
 def unknown(what: str, name: object, known: Iterable[str], place: str = "") -> InputError:

@@ -43,8 +43,8 @@ def seek(page, step):
 def point_of(page, agent):
     x, y = page.evaluate(
         """(agent) => {
-            const { run, view, time } = player, [x, y] = run.place(agent, time);
-            return [(x - view.left) * view.scale, (y - view.top) * view.scale];
+            const { run, camera, time } = player, [x, y] = run.place(agent, time);
+            return [(x - camera.left) * camera.scale, (y - camera.top) * camera.scale];
         }""",
         agent,
     )

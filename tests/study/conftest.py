@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from palace_gym.methods.plugins import registrations
-from palace_gym.study.analysis.comparison import Question
+from palace_gym.study.analysis.comparison import Criteria
 from palace_gym.study.analysis.findings import analyse
 from palace_gym.study.planning.measures import measure_named
 from palace_gym.study.planning.plan import Condition
@@ -33,7 +33,7 @@ def findings_of():
             return {"status": "failed", "error": "it broke"}
         return {"status": "ok", "error": None} | (value if isinstance(value, dict) else {key: float(value)})
 
-    def findings(tables, key="throughput", **question):
+    def findings(tables, key="throughput", **criteria):
         rows = [
             (
                 Condition("floor", agents, fault),
@@ -43,6 +43,6 @@ def findings_of():
             for label, values in table.items()
             for seed, value in enumerate(values)
         ]
-        return analyse(rows, Question(measure_named(key), **question))
+        return analyse(rows, Criteria(measure_named(key), **criteria))
 
     return findings

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import palace_gym
-from palace_gym.study.bench import Watcher, conduct
+from palace_gym.study.bench import StudyObserver, run_study
 from palace_gym.study.planning.spec import load_study
 
 PLUGIN = """
@@ -106,7 +106,7 @@ def test_two_workers_give_the_same_tables(palace, alone):
 def test_dask_gives_the_same_table_though_a_worker_is_killed_and_the_files_are_gone(alone):
     distributed = pytest.importorskip("distributed")
 
-    class Saboteur(Watcher):
+    class Saboteur(StudyObserver):
         finished = 0
 
         def on_start(self, saved, total):
@@ -129,7 +129,7 @@ def test_dask_gives_the_same_table_though_a_worker_is_killed_and_the_files_are_g
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
     ) as cluster:
         nannies, workers, saboteur = list(cluster.workers.values()), cluster.scheduler.workers, Saboteur()
-        conduct(load_study("study.yaml", {"out": "out"}), cluster.scheduler_address, saboteur)
+        run_study(load_study("study.yaml", {"out": "out"}), cluster.scheduler_address, saboteur)
         assert saboteur.killed not in workers
     assert table("out/results.csv") == table(alone / "results.csv")
 

@@ -8,7 +8,7 @@ from threading import Thread
 import pytest
 
 import palace_gym
-from palace_gym.study.bench import Watcher, conduct
+from palace_gym.study.bench import StudyObserver, run_study
 from palace_gym.study.planning.spec import load_study
 
 PLUGIN = """
@@ -150,12 +150,12 @@ def test_runs_are_made_again_when_a_file_that_they_read_changes(weighted):
 
 
 def test_a_file_that_changes_during_a_study_leaves_its_reader_unranked(weighted):
-    class Editor(Watcher):
+    class Editor(StudyObserver):
         def on_more(self, saved, total):
             Path("project/late.txt").write_text("x")
 
     flags = weighted | {"methods": "weighted,kernel_whca", "scenarios": "lab", "steps": 20, "out": "out"}
     flags |= {"seeds": "auto", "max_seeds": 7, "margin": 0, "workers": 1}
-    study, _ = conduct(load_study(None, flags), None, Editor())
+    study, _ = run_study(load_study(None, flags), None, Editor())
     assert [row["verdict"] for row in study.summary] == ["best", "not ranked"]
     assert "late.txt was not the same in all runs" in study.summary[1]["why_not_ranked"]

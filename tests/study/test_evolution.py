@@ -7,10 +7,10 @@ import pytest
 
 import palace_gym
 from palace_gym import InputError
-from palace_gym.study.evolution.generations import Course, evolve
+from palace_gym.study.evolution.generations import EvolutionOptions, evolve
 
 GROUPS = "group_evolving_experience_sharing"
-SMALL = Course(generations=3, population=5, keep=2, seeds=2, test_seeds=0)
+SMALL = EvolutionOptions(generations=3, population=5, keep=2, seeds=2, test_seeds=0)
 FILES = ("checkpoint.json", "mutation_log.jsonl", "genome.yaml")
 
 
@@ -97,7 +97,9 @@ def test_workers_change_nothing(scenario, unbroken, tmp_path):
 
 def test_the_evolved_genome_beats_the_first_on_unseen_seeds(tmp_path):
     scenario = palace_gym.load_scenario("palace-small", steps=150)
-    evolved = evolve(scenario, tmp_path, Course(generations=4, population=8, keep=2, seeds=1, test_seeds=8))
+    evolved = evolve(
+        scenario, tmp_path, EvolutionOptions(generations=4, population=8, keep=2, seeds=1, test_seeds=8)
+    )
     assert evolved.change.verdict == "better"
     saved = {"method.genome": str(tmp_path / "genome.yaml")}
     runs = [

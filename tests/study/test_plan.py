@@ -35,14 +35,14 @@ def study():
 
 
 def keys_of(study=None, **flags):
-    return [run.trial.key for run in Plan(load_study(study, flags)).runs]
+    return [run.request.key for run in Plan(load_study(study, flags)).runs]
 
 
 def test_a_study_is_the_product_of_its_keys(study):
     plan = Plan(load_study(study, {}))
     labels = ["kernel_pibt", "w20", "kernel_whca horizon=5", "kernel_whca horizon=10"]
     assert [variant.label for variant in plan.variants] == labels
-    assert len({run.trial.key for run in plan.runs}) == 2 * 4 * 2 * 2 * 2
+    assert len({run.request.key for run in plan.runs}) == 2 * 4 * 2 * 2 * 2
     assert "64 runs, of 4 methods under 8 conditions" in check_study(study)
 
 
@@ -61,7 +61,7 @@ def test_a_file_as_windows_saves_it_is_the_same_study(study, encoding):
 @pytest.mark.parametrize("seeds", ["100..102", range(100, 103)])
 def test_seeds_may_begin_anywhere(study, seeds):
     runs = Plan(load_study(study, {"seeds": seeds})).runs
-    assert [run.trial.seed for run in runs[:4]] == [100, 101, 102, 100]
+    assert [run.request.seed for run in runs[:4]] == [100, 101, 102, 100]
     assert "--seed 102" in runs[2].command
 
 

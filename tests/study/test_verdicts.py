@@ -32,12 +32,12 @@ def test_each_answer_stands_beside_the_interval_that_it_rests_on(findings_of):
         f"Undecided: noisy (−8.0%). About {noisy['pairs_to_settle']} seeds would settle it."
     )
     interval = f"−{-poor['difference_low']:.1f}% to −{-poor['difference_high']:.1f}%"
-    assert leaderboard(findings.contests[0])[1][3][3:6] == ["−40.0%", interval, BEHIND]
+    assert leaderboard(findings.rankings[0])[1][3][3:6] == ["−40.0%", interval, BEHIND]
 
 
 def test_the_seeds_that_are_advised_do_settle_it(findings_of):
     table = {label: FOUR[label] for label in ("top", "noisy")}
-    advised = findings_of({(8, "none"): table}).contests[0].standings[1].gap.pairs_to_settle
+    advised = findings_of({(8, "none"): table}).rankings[0].standings[1].gap.pairs_to_settle
     more = {label: np.resize(values, advised) for label, values in table.items()}
     assert advised < 30
     assert verdicts_of(findings_of({(8, "none"): more}))["noisy"] == BEHIND
@@ -71,7 +71,7 @@ def test_false_verdicts_are_rare(seeds):
 def test_skewed_noise_and_small_counts_bring_no_false_claims(findings_of, noise):
     rng = np.random.default_rng(1)
     tables = ({(8, "none"): dict(zip("abcd", noise(rng), strict=True))} for _ in range(300))
-    assert sum(bool(findings_of(table).contests[0].judged(BEHIND)) for table in tables) <= 15
+    assert sum(bool(findings_of(table).rankings[0].judged(BEHIND)) for table in tables) <= 15
 
 
 def test_auto_finds_a_gap_that_as_many_fixed_runs_often_miss():
@@ -80,8 +80,8 @@ def test_auto_finds_a_gap_that_as_many_fixed_runs_often_miss():
 
 
 def test_auto_adds_seeds_only_for_what_is_undecided():
-    contest = simulate(np.random.default_rng(0), [0, 6, 80], 10, "auto")
-    seeds = {standing.label: standing.tried for standing in contest.standings}
+    ranking = simulate(np.random.default_rng(0), [0, 6, 80], 10, "auto")
+    seeds = {standing.label: standing.tried for standing in ranking.standings}
     assert seeds["m0"] == seeds["m1"] > seeds["m2"] == 6
 
 

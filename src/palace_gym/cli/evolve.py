@@ -41,7 +41,9 @@ def evolve(
 
     keep = max(1, population // 3) if keep is None else keep
     workers = usable_cores() if workers is None else workers
-    course = evolution.Course(generations, population, keep, seeds, seed, metric, test_seeds, workers, force)
+    options = evolution.EvolutionOptions(
+        generations, population, keep, seeds, seed, metric, test_seeds, workers, force
+    )
     overrides = parse_settings(settings or ())
     loaded = load_scenario(
         scenario, agents=agents, steps=steps, map=map, faults=fault or (), overrides=overrides
@@ -49,5 +51,5 @@ def evolve(
     for text in loaded.notices:
         notice(text)
     with if_interrupted(lambda: "the finished generations are saved. The same command resumes."):
-        evolved = evolution.evolve(loaded, out, course, EvolutionProgress(course))
-    print_evolved(evolved, course, out, as_json)
+        evolved = evolution.evolve(loaded, out, options, EvolutionProgress(options))
+    print_evolved(evolved, options, out, as_json)

@@ -56,7 +56,7 @@ def bench(
     """Compare methods over scenarios, faults and seeds, and write a report."""
     from palace_gym.cli.output.study import StudyProgress, print_findings
     from palace_gym.scenario.overrides import parse_settings
-    from palace_gym.study.bench import conduct
+    from palace_gym.study.bench import run_study
     from palace_gym.study.planning.spec import load_study
 
     lists = {"scenarios": scenarios, "methods": methods, "faults": faults, "agents": agents}
@@ -73,7 +73,7 @@ def bench(
         closing(progress),
         redirect_stdout(sys.stderr),
     ):
-        result, findings = conduct(load_study(study, flags), scheduler, progress, force)
+        result, findings = run_study(load_study(study, flags), scheduler, progress, force)
     print_findings(result, findings, progress.said)
     raise typer.Exit(1 if result.failed else 0)
 

@@ -50,15 +50,15 @@ def find_leak(scenario: Scenario, method: str | Method, seed: int) -> str | None
 
 
 def _intents_when_cut_off(simulation: Simulation) -> dict[str, list[Any]]:
-    field, bus, engine = simulation.channel, simulation.bus, simulation.engine
-    if not isinstance(field, LocalRuntime):
+    runtime, bus, engine = simulation.channel, simulation.bus, simulation.engine
+    if not isinstance(runtime, LocalRuntime):
         raise TypeError(f"'{simulation.method_id}' is no local method")
     links = np.zeros(bus.endpoints, LINK)
     links["silent"] = True
     bus.begin_step(
         engine.state.step, Conditions(links, len(simulation.scenario.palace)), engine.view().agents
     )
-    view, intents = simulation.ask_agents(field)
+    view, intents = simulation.ask_agents(runtime)
     claims = np.where(intents.claims == NONE, NONE, view.jobs["id"][intents.claims])
     found = {"claim": claims.tolist(), "target": intents.targets.tolist()}
     return found if intents.moves is None else found | {"ranking of moves": intents.moves.tolist()}

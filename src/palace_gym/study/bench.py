@@ -14,8 +14,8 @@ from palace_gym.scenario.loading import ScenarioLike
 from palace_gym.study.execution.cluster import run_on_cluster
 from palace_gym.study.execution.inputs import InputCheck
 from palace_gym.study.execution.pool import LocalPool, usable_cores
+from palace_gym.study.execution.request import OK, RunRequest, RunResult
 from palace_gym.study.execution.saved_runs import SavedRuns
-from palace_gym.study.execution.trial import OK, Trial, TrialResult
 from palace_gym.study.planning.commands import study_command
 from palace_gym.study.planning.plan import Plan
 from palace_gym.study.planning.spec import Study, load_study
@@ -36,7 +36,7 @@ class StudyResult:
     folder: Path | None
 
 
-class Watcher:
+class StudyObserver:
     """Told how a study is going."""
 
     def on_start(self, saved: int, total: int) -> None:
@@ -45,7 +45,7 @@ class Watcher:
     def on_more(self, saved: int, total: int) -> None:
         """`--seeds auto` has added runs."""
 
-    def on_run(self, outcome: TrialResult) -> None:
+    def on_run(self, result: RunResult) -> None:
         """A run has ended and is saved."""
 
     def on_notice(self, text: str) -> None:
@@ -88,16 +88,16 @@ def bench(
     }
     loaded = load_study(study, flags)
     if loaded.spec.out:
-        return conduct(loaded, scheduler, Watcher(), force)[0]
+        return run_study(loaded, scheduler, StudyObserver(), force)[0]
     if loaded.spec.record:
         raise InputError("record: the records need a folder. Name one with `out`.")
     with tempfile.TemporaryDirectory() as scratch:
-        result = conduct(load_study(study, flags | {"out": scratch}), scheduler, Watcher())[0]
+        result = run_study(load_study(study, flags | {"out": scratch}), scheduler, StudyObserver())[0]
     return replace(result, folder=None)
 
 
-def conduct(
-    study: Study, scheduler: str | None, watcher: Watcher, force: bool = False
+def run_study(
+    study: Study, scheduler: str | None, observer: StudyObserver, force: bool = False
 ) -> tuple[StudyResult, "Findings"]:
     if not study.spec.out:
         raise InputError("--out is missing. Name a folder for the results; the same folder resumes.")
@@ -107,80 +107,82 @@ def conduct(
     plan = Plan(study, folder)
     saved_runs = SavedRuns(folder, force)
     for notice in plan.notices:
-        watcher.on_notice(notice)
-    with closing(_Runner(plan, saved_runs, scheduler, watcher)) as runner:
+        observer.on_notice(notice)
+    with closing(_Runner(plan, saved_runs, scheduler, observer)) as runner:
         runner.catch_up()
         # SciPy's statistics and Matplotlib take a second to load, which bad input should not wait for.
         from palace_gym.study.output.publishing import judge, publish
 
-        rows, findings = judge(plan, runner.outcomes, saved_runs)
+        rows, findings = judge(plan, runner.results, saved_runs)
         while plan.extend(findings.seeds_wanted()):
             runner.catch_up()
-            rows, findings = judge(plan, runner.outcomes, saved_runs)
-    if others := len(saved_runs.keys() - runner.outcomes.keys()):
-        watcher.on_notice(
+            rows, findings = judge(plan, runner.results, saved_runs)
+    if others := len(saved_runs.keys() - runner.results.keys()):
+        observer.on_notice(
             f"{others:,} saved runs are of other seeds, settings, plug-ins, models or versions. "
             "They stay in the folder, and out of the tables."
         )
     command = study_command(study.name, study.flags, str(folder))
     verdict, warnings, summary, kept = publish(plan, rows, findings, saved_runs, command, force)
     if kept:
-        watcher.on_notice(kept)
+        observer.on_notice(kept)
     failed = sum(row["status"] != OK for row in rows)
     return StudyResult(verdict, rows, summary, warnings, failed, folder), findings
 
 
 class _Runner:
-    """Has an outcome for each run of the plan, saved or new. Its workers last from one look to the next."""
+    """Has a result for each run of the plan, saved or new. Its workers last from one look to the next."""
 
-    def __init__(self, plan: Plan, saved_runs: SavedRuns, scheduler: str | None, watcher: Watcher) -> None:
-        self._plan, self._ledger, self._scheduler, self._watcher = plan, saved_runs, scheduler, watcher
+    def __init__(
+        self, plan: Plan, saved_runs: SavedRuns, scheduler: str | None, observer: StudyObserver
+    ) -> None:
+        self._plan, self._saved_runs, self._scheduler, self._observer = plan, saved_runs, scheduler, observer
         self._pool = LocalPool(plan.spec.workers or usable_cores())
         self._inputs = InputCheck(plan.plugins)
-        self.outcomes: dict[str, TrialResult] = {}
+        self.results: dict[str, RunResult] = {}
 
     def catch_up(self) -> None:
-        tell = self._watcher.on_more if self.outcomes else self._watcher.on_start
-        trials = {run.trial.key: run.trial for run in self._plan.runs}
-        self._take_saved([trial for key, trial in trials.items() if key not in self.outcomes])
-        tell(len(self.outcomes), len(trials))
-        if due := [trial for key, trial in trials.items() if key not in self.outcomes]:
+        tell = self._observer.on_more if self.results else self._observer.on_start
+        requests = {run.request.key: run.request for run in self._plan.runs}
+        self._take_saved([request for key, request in requests.items() if key not in self.results])
+        tell(len(self.results), len(requests))
+        if due := [request for key, request in requests.items() if key not in self.results]:
             self._make(due)
         self._mark_mixed()
 
     def close(self) -> None:
         self._pool.close()
 
-    def _take_saved(self, trials: Sequence[Trial]) -> None:
+    def _take_saved(self, requests: Sequence[RunRequest]) -> None:
         changed: set[Path] = set()
-        for trial in trials:
-            if saved := self._ledger.finished(trial):
+        for request in requests:
+            if saved := self._saved_runs.finished(request):
                 files = self._inputs.changed(saved.inputs)
                 changed.update(files)
                 if not files:
-                    self.outcomes[trial.key] = saved
+                    self.results[request.key] = saved
         for file in sorted(changed):
-            self._watcher.on_notice(f"{file} has changed, so the runs that read it are made again.")
+            self._observer.on_notice(f"{file} has changed, so the runs that read it are made again.")
 
-    def _make(self, due: Sequence[Trial]) -> None:
+    def _make(self, due: Sequence[RunRequest]) -> None:
         if self._scheduler:
-            stream = run_on_cluster(due, self._scheduler, self._watcher.on_notice)
+            stream = run_on_cluster(due, self._scheduler, self._observer.on_notice)
         else:
             stream = self._pool.run(due)
         with closing(stream):
-            for trial, outcome in stream:
-                self._ledger.save(trial, outcome)
-                self.outcomes[trial.key] = replace(outcome, files={})
-                self._watcher.on_run(outcome)
+            for request, result in stream:
+                self._saved_runs.save(request, result)
+                self.results[request.key] = replace(result, files={})
+                self._observer.on_run(result)
 
     def _mark_mixed(self) -> None:
         """A file may change while the study runs, or differ between machines."""
         versions = defaultdict(set)
-        for outcome in self.outcomes.values():
-            for name, digest in outcome.inputs.items():
+        for result in self.results.values():
+            for name, digest in result.inputs.items():
                 versions[name].add(digest)
-        for key, outcome in self.outcomes.items():
-            mixed = [name for name in outcome.inputs if len(versions[name]) > 1]
-            if mixed and outcome.is_sound:
+        for key, result in self.results.items():
+            mixed = [name for name in result.inputs if len(versions[name]) > 1]
+            if mixed and result.is_sound:
                 why = f"{self._inputs.path(mixed[0])} was not the same in all runs. Give the command again."
-                self.outcomes[key] = replace(outcome, warnings=(*outcome.warnings, why), not_ranked=(why,))
+                self.results[key] = replace(result, warnings=(*result.warnings, why), not_ranked=(why,))

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from palace_gym.cli.output.console import notice, print_table, stderr
-from palace_gym.study.bench import StudyResult, Watcher
+from palace_gym.study.bench import StudyObserver, StudyResult
+from palace_gym.study.execution.request import OK, RunResult
 from palace_gym.study.execution.saved_runs import REPORT
-from palace_gym.study.execution.trial import OK, TrialResult
 
 if TYPE_CHECKING:
     from palace_gym.study.analysis.findings import Findings
@@ -18,7 +18,7 @@ _SECONDS_BETWEEN_LINES = 15.0  # where there is no terminal to redraw
 _MOST_TABLES = 6
 
 
-class StudyProgress(Watcher):
+class StudyProgress(StudyObserver):
     def __init__(self) -> None:
         columns = (BarColumn(), MofNCompleteColumn(), "runs{task.description}", TimeRemainingColumn())
         self._bar = Progress(*columns, console=stderr(), transient=True, redirect_stdout=False)
@@ -38,9 +38,9 @@ class StudyProgress(Watcher):
         self.saved, self._total = saved - self._failed, total
         self._bar.update(self._task, total=total, completed=saved)
 
-    def on_run(self, outcome: TrialResult) -> None:
-        self.saved += outcome.status == OK
-        self._failed += outcome.status != OK
+    def on_run(self, result: RunResult) -> None:
+        self.saved += result.status == OK
+        self._failed += result.status != OK
         failed = f", {self._failed:,} failed" if self._failed else ""
         self._bar.update(self._task, advance=1, description=failed)
         if not self._bar.console.is_terminal and time.monotonic() >= self._due:
@@ -60,23 +60,23 @@ class StudyProgress(Watcher):
 def print_findings(result: StudyResult, findings: "Findings", said: Collection[str]) -> None:
     from palace_gym.study.output.fleet_verdicts import fleet_verdict
     from palace_gym.study.output.tables import leaderboard
-    from palace_gym.study.output.verdicts import condition_words, contest_verdict
+    from palace_gym.study.output.verdicts import condition_words, ranking_verdict
 
     print(result.verdict)
-    shown = findings.contests
+    shown = findings.rankings
     if len(shown) > _MOST_TABLES:
         shown = [floor.main for floor in findings.floors[:_MOST_TABLES]]
-    for contest in shown:
-        header, rows = leaderboard(contest)
-        print(f"\n{condition_words(contest.group.condition)}")
+    for ranking in shown:
+        header, rows = leaderboard(ranking)
+        print(f"\n{condition_words(ranking.group.condition)}")
         print_table(rows, header)
-        if (verdict := contest_verdict(contest)) not in result.verdict:
+        if (verdict := ranking_verdict(ranking)) not in result.verdict:
             print(verdict)
-    places = {(contest.group.condition.floor, contest.group.condition.fault) for contest in shown}
+    places = {(ranking.group.condition.floor, ranking.group.condition.fault) for ranking in shown}
     for question in findings.fleets:
         if (question.floor, question.fault) in places:
             print(f"\n{fleet_verdict(question)}")
-    hidden = len(findings.contests) - len(shown)
+    hidden = len(findings.rankings) - len(shown)
     print(f"\nThe report{f', with {hidden:,} more tables,' if hidden else ''} is {result.folder}/{REPORT}")
     for warning in result.warnings:
         if warning not in said:

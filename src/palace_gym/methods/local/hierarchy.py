@@ -73,7 +73,7 @@ class Hierarchy(LocalMethod):
             roster, np.full(count, -1), np.full(regions, NONE), np.zeros(count, np.int64)
         )
         self._intentions = new_intentions(count)
-        self._desk = HANDOFF.blank(0)  # handoffs that controllers have yet to assign
+        self._backlog = HANDOFF.blank(0)  # handoffs that controllers have yet to assign
 
     def propose(self, view: LocalView) -> Intents:
         review(view, self._intentions)
@@ -150,22 +150,22 @@ class Hierarchy(LocalMethod):
 
     def _assign(self, view: LocalView) -> None:
         bus = self.setting.bus
-        desk = HANDOFF.from_words(
-            np.concatenate([HANDOFF.as_words(self._desk), HANDOFF.as_words(bus.receive(HANDOFF))])
+        backlog = HANDOFF.from_words(
+            np.concatenate([HANDOFF.as_words(self._backlog), HANDOFF.as_words(bus.receive(HANDOFF))])
         )
-        assignments, by_cost = ASSIGN.blank(len(desk)), self.assign_by == "cost"
+        assignments, by_cost = ASSIGN.blank(len(backlog)), self.assign_by == "cost"
         count, left = _staff(
             view.floor,
             view.distances,
             view.board,
-            desk,
+            backlog,
             bus.first_controller,
             self._controllers,
             by_cost,
             self.timeout,
             assignments,
         )
-        self._desk = desk[:left]
+        self._backlog = backlog[:left]
         bus.send(ASSIGN, assignments[:count])
 
 
@@ -247,14 +247,14 @@ def _staff(
     floor: Floor,
     distances: Distances,
     board: Board,
-    desk: Table,
+    backlog: Table,
     first_controller: int,
     controllers: _Controllers,
     by_cost: bool,
     timeout: int,
     assignments: Table,
 ) -> tuple[int, int]:
-    """Assign what can be, and move the rest to the front of the desk. Returns the count of each."""
+    """Assign what can be, and move the rest to the front of the backlog. Returns the count of each."""
     roster, count, left = controllers.roster, 0, 0
     controllers.first_in[:] = NONE
     for number in range(len(roster)):
@@ -263,8 +263,8 @@ def _staff(
                 controllers.first_in[roster[number].rest],
                 number,
             )
-    for i in range(len(desk)):
-        handoff = desk[i]
+    for i in range(len(backlog)):
+        handoff = backlog[i]
         if board.step - handoff.step >= timeout or board.listings[handoff.row].serial != handoff.serial:
             continue
         chosen, least = NONE, NEVER
@@ -276,7 +276,7 @@ def _staff(
                 chosen, least = number, merit
             number = controllers.others[number]
         if chosen == NONE:
-            desk[left] = handoff
+            backlog[left] = handoff
             left += 1
             continue
         roster[chosen].rest, controllers.turns[chosen] = NONE, board.step

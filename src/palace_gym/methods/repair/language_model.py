@@ -15,10 +15,10 @@ from palace_gym.errors import InputError
 from palace_gym.files.schema import Lower, Schema, validate
 from palace_gym.files.yaml_file import Source
 from palace_gym.methods.contract import Part, Setting
-from palace_gym.methods.repair import messages as exchange
+from palace_gym.methods.repair import messages
 from palace_gym.methods.repair.description import describe_agent
 from palace_gym.methods.repair.endpoint import is_chosen_by_flag, read_endpoint
-from palace_gym.methods.repair.messages import ACCEPTED, Form, Question, Reply, canonical, estimate_tokens
+from palace_gym.methods.repair.messages import ACCEPTED, Form, Prompt, Reply, canonical, estimate_tokens
 from palace_gym.methods.repair.outcomes import count_outcome
 from palace_gym.methods.repair.transcript import RecordedReplies, Transcript, log_file
 from palace_gym.record.reader import Record
@@ -38,15 +38,15 @@ class _Options(Schema):
 
 
 class _Backend(Protocol):
-    def reply(self, question: Question, most_tokens: int) -> Reply: ...
+    def reply(self, prompt: Prompt, most_tokens: int) -> Reply: ...
 
 
 @dataclass(frozen=True)
 class _Offline:
     answer: Callable[[Any], Any]
 
-    def reply(self, question: Question, most_tokens: int) -> Reply:
-        return Reply(exchange.ANSWERED, canonical(self.answer(question.data)))
+    def reply(self, prompt: Prompt, most_tokens: int) -> Reply:
+        return Reply(messages.ANSWERED, canonical(self.answer(prompt.data)))
 
 
 class LanguageModel(Part):
@@ -82,7 +82,7 @@ class LanguageModel(Part):
     def reset(self, setting: Setting) -> None:
         self._backend_name, self._model, self._backend = self._connect()
         self._transcript = Transcript(self._name, self._backend_name, self._model)
-        self._verdicts = Counter(dict.fromkeys(exchange.VERDICTS, 0))
+        self._verdicts = Counter(dict.fromkeys(messages.VERDICTS, 0))
         self._calls = self._prompt_tokens = self._reply_tokens = 0
         self._latencies: list[float] = []
         self._hash = ""
@@ -98,18 +98,18 @@ class LanguageModel(Part):
         """
         if self._transcript is None:
             raise RuntimeError("call the LanguageModel's `begin(setting)` in your method's `reset`")
-        question = Question(instructions, data, form)
-        reply = self._send(question) if self._can_afford(question) else None
-        verdict, value, reason = reply.outcome if reply else exchange.OVER_BUDGET, None, ""
-        if reply and verdict == exchange.ANSWERED:
-            verdict, value = question.read(reply.text)
+        prompt = Prompt(instructions, data, form)
+        reply = self._send(prompt) if self._can_afford(prompt) else None
+        verdict, value, reason = reply.outcome if reply else messages.OVER_BUDGET, None, ""
+        if reply and verdict == messages.ANSWERED:
+            verdict, value = prompt.read(reply.text)
         if verdict == ACCEPTED and check and (reason := check(value) or ""):
-            verdict, value = exchange.REJECTED, None
+            verdict, value = messages.REJECTED, None
         self._verdicts[verdict] += 1
         if self._backend_name != OFFLINE:
             count_outcome(self.setting.model_outcomes.setdefault(self._name, Counter()), verdict, reply)
-        self._hash = hashlib.sha256((self._hash + question.hash).encode()).hexdigest()
-        self._transcript.add(self.setting.bus.step, question, reply, verdict, reason)
+        self._hash = hashlib.sha256((self._hash + prompt.hash).encode()).hexdigest()
+        self._transcript.add(self.setting.bus.step, prompt, reply, verdict, reason)
         return value
 
     def describe(self, view: View, agent: int) -> str:
@@ -144,15 +144,15 @@ class LanguageModel(Part):
         if recorded.header.backend != OFFLINE:  # what was worked out offline is worked out again
             self._recorded = recorded
 
-    def _can_afford(self, question: Question) -> bool:
+    def _can_afford(self, prompt: Prompt) -> bool:
         options, spent = self._options, self._prompt_tokens + self._reply_tokens
-        needed = estimate_tokens(question.whole) + options.max_reply_tokens
+        needed = estimate_tokens(prompt.whole) + options.max_reply_tokens
         is_free = self._model is None
         return self._calls < options.max_calls and (is_free or spent + needed <= options.max_tokens)
 
-    def _send(self, question: Question) -> Reply:
-        reply = self._backend.reply(question, self._options.max_reply_tokens)
-        self._calls += reply.outcome != exchange.SKIPPED
+    def _send(self, prompt: Prompt) -> Reply:
+        reply = self._backend.reply(prompt, self._options.max_reply_tokens)
+        self._calls += reply.outcome != messages.SKIPPED
         self._prompt_tokens += reply.prompt_tokens
         self._reply_tokens += reply.reply_tokens
         if reply.seconds:

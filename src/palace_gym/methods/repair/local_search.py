@@ -13,10 +13,10 @@ _MOST_TRIES = 2_000
 
 
 def search(request: dict[str, Any]) -> dict[str, str]:
-    return _Search(request).solve()
+    return _LocalSearch(request).solve()
 
 
-class _Search:
+class _LocalSearch:
     def __init__(self, request: dict[str, Any]) -> None:
         self.agents: list[_Agent] = request["agents"]
         self.room, self.depth = request["room"], request["depth_in_dead_end"]

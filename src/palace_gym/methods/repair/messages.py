@@ -1,4 +1,4 @@
-"""A question to a model, and what came back."""
+"""A prompt to a model, and what came back."""
 
 import hashlib
 import json
@@ -38,7 +38,7 @@ class Reply(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Question:
+class Prompt:
     instructions: str
     data: Any
     form: Form

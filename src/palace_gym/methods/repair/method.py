@@ -20,8 +20,8 @@ from palace_gym.methods.repair.description import reason_in_words
 from palace_gym.methods.repair.foresight import Foresight
 from palace_gym.methods.repair.language_model import LanguageModel
 from palace_gym.methods.repair.local_search import search
-from palace_gym.methods.repair.request import INSTRUCTIONS, Scene
-from palace_gym.methods.repair.triggers import TRIGGERS, Watch
+from palace_gym.methods.repair.request import INSTRUCTIONS, RepairProblem
+from palace_gym.methods.repair.triggers import TRIGGERS, TriggerDetector
 from palace_gym.record.codes import CLEAR, WAIT, agent_name
 from palace_gym.record.reader import Record
 from palace_gym.world.inquiry import Inquiry
@@ -55,7 +55,7 @@ class Repair(Method):
         self.planner.begin(setting)
         self.model.begin(setting)
         self._foresight = Foresight(setting.rules, setting.agents)
-        self._watch = Watch(setting, self.stale_after)
+        self._detector = TriggerDetector(setting, self.stale_after)
         self._unresolved = np.zeros(setting.agents, np.int8)
         self._counts = Counter[str]()
 
@@ -63,16 +63,18 @@ class Repair(Method):
         proposal = self.planner.propose(self._for_kernel(view))
         plans = np.asarray(proposal.plans)
         decisions, refused = self._foresight.judge(view, plans[:, 0])
-        trouble = self._watch.trouble(view, refused)
-        if trouble.agents.any():
-            scene = Scene(self.setting, view, self.planner.errands.trips, plans[:, 0], decisions, trouble)
-            for group in scene.groups(self.max_agents):
-                self._repair(scene, group)
-            decisions = self._foresight.judge(view, scene.decisions)[0]  # who waits may stop those behind
-            changed = decisions != scene.proposed  # the rest of such a plan no longer follows
+        triggers = self._detector.detect(view, refused)
+        if triggers.agents.any():
+            problem = RepairProblem(
+                self.setting, view, self.planner.errands.trips, plans[:, 0], decisions, triggers
+            )
+            for group in problem.groups(self.max_agents):
+                self._repair(problem, group)
+            decisions = self._foresight.judge(view, problem.decisions)[0]  # who waits may stop those behind
+            changed = decisions != problem.proposed  # the rest of such a plan no longer follows
             plans[changed] = WAIT
             plans[changed, 0] = decisions[changed]
-        self._watch.plans = plans
+        self._detector.plans = plans
         return Proposal(plans, proposal.claims)
 
     def choose_drawer(self, inquiry: Inquiry) -> int:
@@ -96,30 +98,30 @@ class Repair(Method):
     def replay_from(self, record: Record) -> None:
         self.model.replay_from(record)
 
-    def _repair(self, scene: Scene, group: list[int]) -> None:
+    def _repair(self, problem: RepairProblem, group: list[int]) -> None:
         """Take the model's answer if it passes the schema and the shield. Otherwise the troubled wait."""
-        data, actions = scene.request(group)
+        data, actions = problem.request(group)
 
         def decided(answer: dict[str, str]) -> Ints:
             return np.array([meanings[answer[name]] for name, meanings in actions.items()], np.int32)
 
         def check(answer: dict[str, str]) -> str:
-            proposed = scene.decisions.copy()
+            proposed = problem.decisions.copy()
             proposed[group] = decided(answer)
-            reasons = self._foresight.judge(scene.view, proposed, giving_way=group)[1]
+            reasons = self._foresight.judge(problem.view, proposed, giving_way=group)[1]
             return "; ".join(f"{agent_name(n)} {reason_in_words(reasons[n])}" for n in group if reasons[n])
 
         answer = self.model.ask(INSTRUCTIONS, data, {name: [*own] for name, own in actions.items()}, check)
-        decisions = scene.decisions
+        decisions = problem.decisions
         if answer is None:
-            decisions[group] = np.where(scene.trouble.agents[group], WAIT, decisions[group])
+            decisions[group] = np.where(problem.triggers.agents[group], WAIT, decisions[group])
             self._counts["fallbacks"] += 1
         else:
             decisions[group] = decided(answer)
             self._counts["successes"] += bool((decisions[group] != WAIT).any())
-            self._counts["changes"] += bool((decisions[group] != scene.proposed[group]).any())
+            self._counts["changes"] += bool((decisions[group] != problem.proposed[group]).any())
         if answer is None or (decisions[group] == WAIT).all():
-            self._unresolved[group] = scene.trouble.refused[group]
+            self._unresolved[group] = problem.triggers.refused[group]
         self._counts.update(["requests", *data["triggers"]])
 
     def _for_kernel(self, view: View) -> View:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from palace_gym.methods.repair import messages as exchange
+from palace_gym.methods.repair import messages
 from palace_gym.methods.repair.messages import Reply
 
 _USABLE = "usable"
@@ -12,17 +12,17 @@ _NOT_SENT = (_SKIPPED, _OVER_BUDGET)
 _LONGEST_CAUSE = 120
 _TOLERATED = 0.1  # the share of requests that may go unanswered without a warning
 _CAUSES = {
-    exchange.ACCEPTED: _USABLE,
-    exchange.REJECTED: _USABLE,  # a well-formed but bad answer does say something of the model
-    exchange.OFF_SCHEMA: "replies did not fit the schema; the server must take JSON schemas",
-    exchange.MALFORMED: "replies were no JSON; the server must take JSON schemas",
-    exchange.CUT_OFF: "replies were cut off; raise max_reply_tokens",
-    exchange.REFUSED: "the model refused to answer",
-    exchange.LATE: "replies came too late; raise --llm-timeout or PALACE_LLM_TIMEOUT",
-    exchange.UNREACHABLE: "the connection to the server broke",
-    exchange.NOT_RECORDED: "the recorded run holds no reply to these requests",
-    exchange.OVER_BUDGET: _OVER_BUDGET,
-    exchange.SKIPPED: _SKIPPED,
+    messages.ACCEPTED: _USABLE,
+    messages.REJECTED: _USABLE,  # a well-formed but bad answer does say something of the model
+    messages.OFF_SCHEMA: "replies did not fit the schema; the server must take JSON schemas",
+    messages.MALFORMED: "replies were no JSON; the server must take JSON schemas",
+    messages.CUT_OFF: "replies were cut off; raise max_reply_tokens",
+    messages.REFUSED: "the model refused to answer",
+    messages.LATE: "replies came too late; raise --llm-timeout or PALACE_LLM_TIMEOUT",
+    messages.UNREACHABLE: "the connection to the server broke",
+    messages.NOT_RECORDED: "the recorded run holds no reply to these requests",
+    messages.OVER_BUDGET: _OVER_BUDGET,
+    messages.SKIPPED: _SKIPPED,
 }
 
 

@@ -31,8 +31,8 @@ class Request(NamedTuple):
     actions: dict[str, dict[str, int]]  # by an agent's name: the decision that each of its actions means
 
 
-class Scene:
-    """One step's trouble. `decisions` starts as what the shield would let through, and repairs go into it."""
+class RepairProblem:
+    """What needs repair in one step. Repairs go into `decisions`, at first what the shield would allow."""
 
     def __init__(
         self,
@@ -41,12 +41,12 @@ class Scene:
         trips: Trips,
         proposed: Ints,
         decisions: Ints,
-        trouble: RepairTriggers,
+        triggers: RepairTriggers,
     ) -> None:
-        self.setting, self.view, self.trips, self.trouble = setting, view, trips, trouble
+        self.setting, self.view, self.trips, self.triggers = setting, view, trips, triggers
         self.proposed = np.where(proposed == view.places, WAIT, proposed)
         self.decisions = decisions
-        self._by_trigger = trouble.by_trigger()
+        self._by_trigger = triggers.by_trigger()
         self._rank = np.argsort(trips.order)
 
     def groups(self, most: int) -> list[list[int]]:
@@ -56,7 +56,7 @@ class Scene:
             around[place].append(agent)
             around[wanted].append(agent)
         groups, taken = [], set()
-        for first in self.trips.order[self.trouble.agents[self.trips.order]].tolist():
+        for first in self.trips.order[self.triggers.agents[self.trips.order]].tolist():
             if first in taken:
                 continue
             group = [first]
@@ -70,7 +70,7 @@ class Scene:
             groups.append(sorted(group, key=self._rank.__getitem__))
         return groups
 
-    def triggers(self, group: list[int]) -> list[str]:
+    def _trigger_names(self, group: list[int]) -> list[str]:
         return [name for name, hit in zip(TRIGGERS, self._by_trigger, strict=True) if hit[group].any()]
 
     def request(self, group: list[int]) -> Request:
@@ -91,7 +91,7 @@ class Scene:
             entry, actions[agent_name(agent)] = self._entry(agent, free)
             agents.append(entry)
         data = {
-            "triggers": self.triggers(group),
+            "triggers": self._trigger_names(group),
             "agents": agents,
             "room": {ids[node]: count for node, count in room.items()},
             "depth_in_dead_end": {ids[n]: int(view.floor.depth[n]) for n in nodes if view.floor.depth[n]},
@@ -108,7 +108,7 @@ class Scene:
             n for n in free if left[n] != UNREACHABLE and (hops is not None or region[n] == region[place])
         ]
         actions = {self._name(decision): decision for decision in (WAIT, *moves)}
-        if proposed < WAIT and self.trouble.refused[agent] == codes.CLEAR:
+        if proposed < WAIT and self.triggers.refused[agent] == codes.CLEAR:
             actions[self._name(proposed)] = proposed
         entry: dict[str, Any] = {
             "name": agent_name(agent),
@@ -125,7 +125,7 @@ class Scene:
         return entry, actions
 
     def _problems(self, agent: int) -> list[str]:
-        held, refused, cut, alarm, silence = (int(column[agent]) for column in self.trouble)
+        held, refused, cut, alarm, silence = (int(column[agent]) for column in self.triggers)
         told = [
             held and f"held last step ({reason_in_words(held)})",
             refused and f"its proposal would be refused ({reason_in_words(refused)})",

@@ -8,8 +8,8 @@ from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any, NamedTuple
 
-from palace_gym.methods.repair import messages as exchange
-from palace_gym.methods.repair.messages import Question, Reply, estimate_tokens
+from palace_gym.methods.repair import messages
+from palace_gym.methods.repair.messages import Prompt, Reply, estimate_tokens
 from palace_gym.methods.repair.redaction import without_key
 
 _LONGEST_COMPLAINT = 300
@@ -54,25 +54,25 @@ def read_pause(headers: Mapping[str, str]) -> float | None:
     return None if until is None else until - (_moment(headers.get("date", "")) or time.time())
 
 
-def read_completion(body: str, question: Question) -> Reply:
+def read_completion(body: str, prompt: Prompt) -> Reply:
     try:
         completion = json.loads(body)
         choice = completion["choices"][0]
         message, ending = choice["message"], choice.get("finish_reason")
         refusal, text = message.get("refusal"), message.get("content")
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return Reply(exchange.MALFORMED, body, estimate_tokens(question.whole))
-    outcome = exchange.CUT_OFF if ending == "length" else exchange.ANSWERED
+        return Reply(messages.MALFORMED, body, estimate_tokens(prompt.whole))
+    outcome = messages.CUT_OFF if ending == "length" else messages.ANSWERED
     if refusal or ending == "content_filter":
-        outcome = exchange.REFUSED
+        outcome = messages.REFUSED
     text, usage = str(refusal or text or ""), completion.get("usage")
 
     def tokens(key: str, counted: str) -> int:
         told = usage.get(key) if isinstance(usage, dict) else None
         return told if isinstance(told, int) and told > 0 else estimate_tokens(counted)
 
-    answer = _unfenced(text) if outcome == exchange.ANSWERED else text
-    return Reply(outcome, answer, tokens("prompt_tokens", question.whole), tokens("completion_tokens", text))
+    answer = _unfenced(text) if outcome == messages.ANSWERED else text
+    return Reply(outcome, answer, tokens("prompt_tokens", prompt.whole), tokens("completion_tokens", text))
 
 
 def _unfenced(text: str) -> str:

@@ -8,10 +8,10 @@ from typing import Any
 import openai
 
 from palace_gym.errors import InputError
-from palace_gym.methods.repair import messages as exchange
+from palace_gym.methods.repair import messages
 from palace_gym.methods.repair.connection import Connection
 from palace_gym.methods.repair.endpoint import KEY_VARIABLE, Endpoint, read_key
-from palace_gym.methods.repair.messages import Question, Reply, estimate_tokens, valid_json
+from palace_gym.methods.repair.messages import Prompt, Reply, estimate_tokens, valid_json
 from palace_gym.methods.repair.redaction import without_key
 from palace_gym.methods.repair.responses import Failure, read_completion, read_failure, read_pause
 
@@ -19,7 +19,7 @@ _LONGEST_TEXT = 100_000
 _FAILURES_BEFORE_SKIPPING = 5
 _FORBIDDEN_BEFORE_GIVING_UP = 3
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 8.0
-_FAILURES = (exchange.LATE, exchange.RATE_LIMITED, exchange.SERVER_ERROR, exchange.UNREACHABLE)
+_FAILURES = (messages.LATE, messages.RATE_LIMITED, messages.SERVER_ERROR, messages.UNREACHABLE)
 _SEEDS = 2**31  # llama.cpp keeps a seed in 32 bits, and takes the greatest for "random"
 # Ollama reads only `max_tokens`, OpenAI's reasoning models refuse it, and OpenAI refuses both names at once.
 # Some hosted models refuse a seed. So a parameter gives way only when a server turns it down by name.
@@ -43,19 +43,19 @@ class Server:
             raise self._error(f"needs a model's name. Give --llm-model or PALACE_LLM_MODEL.{known}")
         self.model = endpoint.model or listed[0]
 
-    def reply(self, question: Question, most_tokens: int) -> Reply:
+    def reply(self, prompt: Prompt, most_tokens: int) -> Reply:
         """A server that keeps failing is asked ever more rarely, so that the run still ends soon."""
         if self._skips:
             self._skips -= 1
-            return Reply(exchange.SKIPPED, f"the last {self._failures} calls failed")
+            return Reply(messages.SKIPPED, f"the last {self._failures} calls failed")
         began = time.monotonic()
         self._seed += 1  # with one seed for all calls, a bad reply would come back until the run ends
-        reply = self._with_retries(question, most_tokens)
+        reply = self._with_retries(prompt, most_tokens)
         self._failures = self._failures + 1 if reply.outcome in _FAILURES else 0
         if self._failures >= _FAILURES_BEFORE_SKIPPING:
             self._skips = 4 ** (self._failures - _FAILURES_BEFORE_SKIPPING + 1)
-        # A key so plain that the question holds it is a stand-in, and the reply may need the word.
-        text = reply.text if read_key() in question.whole else without_key(reply.text)
+        # A key so plain that the prompt holds it is a stand-in, and the reply may need the word.
+        text = reply.text if read_key() in prompt.whole else without_key(reply.text)
         return reply._replace(text=text[:_LONGEST_TEXT], seconds=round(time.monotonic() - began, 4))
 
     def _greet(self) -> list[str]:
@@ -75,16 +75,16 @@ class Server:
             pass  # not every server lists its models
         return []
 
-    def _with_retries(self, question: Question, most_tokens: int) -> Reply:
+    def _with_retries(self, prompt: Prompt, most_tokens: int) -> Reply:
         """The client's own retries would miss an error under status 200. All tries share the time-out."""
         pause = self._not_before - time.monotonic()
         if pause > self.endpoint.timeout:
-            return Reply(exchange.RATE_LIMITED, "the server has asked for a longer pause than the time-out")
+            return Reply(messages.RATE_LIMITED, "the server has asked for a longer pause than the time-out")
         time.sleep(max(0.0, pause))
         deadline = time.monotonic() + self.endpoint.timeout
         for tried in range(self.retries + 1):
             began = time.monotonic()
-            reply, may_pass = self._try(question, most_tokens, deadline)
+            reply, may_pass = self._try(prompt, most_tokens, deadline)
             resume = self._not_before
             if resume < began:  # the server has named no pause
                 resume = time.monotonic() + min(_FIRST_PAUSE * 2**tried, _LONGEST_PAUSE)
@@ -93,23 +93,23 @@ class Server:
             time.sleep(max(0.0, resume - time.monotonic()))
         return reply
 
-    def _try(self, question: Question, most_tokens: int, deadline: float) -> tuple[Reply, bool]:
+    def _try(self, prompt: Prompt, most_tokens: int, deadline: float) -> tuple[Reply, bool]:
         """The reply, and whether it is a failure that may pass."""
-        body = self._body(question, most_tokens)
+        body = self._body(prompt, most_tokens)
         try:
             response = self._connection.complete(body, max(0.0, deadline - time.monotonic()))
         except (openai.APITimeoutError, TimeoutError):
             # The server may finish the reply, and charge for it, after we have stopped listening.
             problem = f"no reply within {self.endpoint.timeout:g} s"
-            return Reply(exchange.LATE, problem, estimate_tokens(question.whole), most_tokens), False
+            return Reply(messages.LATE, problem, estimate_tokens(prompt.whole), most_tokens), False
         except openai.APIStatusError as error:
             response = error.response
         except openai.APIError as error:
-            return Reply(exchange.UNREACHABLE, str(error.__cause__ or error)), True
+            return Reply(messages.UNREACHABLE, str(error.__cause__ or error)), True
         if failure := read_failure(response.status_code, response.text):
             if named := _named_parameters(failure) & body.keys():
                 self._turned_down |= named
-                return self._try(question, most_tokens, deadline)
+                return self._try(prompt, most_tokens, deadline)
             if (pause := read_pause(response.headers)) is not None:
                 self._not_before = time.monotonic() + pause
             return self._failed(failure), _may_pass(failure.status)
@@ -118,14 +118,14 @@ class Server:
                 "answers with a web page. Give the address of its API, which often ends in /v1."
             )
         self._has_answered = True
-        return read_completion(response.text, question), False
+        return read_completion(response.text, prompt), False
 
-    def _body(self, question: Question, most_tokens: int) -> dict[str, Any]:
-        form = json.loads(valid_json(question.schema))
+    def _body(self, prompt: Prompt, most_tokens: int) -> dict[str, Any]:
+        form = json.loads(valid_json(prompt.schema))
         schema = {"name": "reply", "schema": form, "strict": _is_strict(form)}
         body = {
             "model": self.model,
-            "messages": question.messages,
+            "messages": prompt.messages,
             "max_tokens": most_tokens,
             "seed": self._seed % _SEEDS,
             "response_format": {"type": "json_schema", "json_schema": schema},
@@ -149,14 +149,14 @@ class Server:
             if self._forbidden >= _FORBIDDEN_BEFORE_GIVING_UP and not self._has_answered:
                 raise self._key_error()
             return Reply(
-                exchange.SERVER_ERROR, "HTTP 403: forbidden"
+                messages.SERVER_ERROR, "HTTP 403: forbidden"
             )  # its words may quote a part of the key
         if not self._has_answered and not _may_pass(status):
             raise self._error(
                 f"turns down the first request ({complaint}). Check the model's name, '{self.model}', and "
                 "the address, which often ends in /v1. The server must take JSON schemas."
             )
-        return Reply(exchange.RATE_LIMITED if status == 429 else exchange.SERVER_ERROR, complaint)
+        return Reply(messages.RATE_LIMITED if status == 429 else messages.SERVER_ERROR, complaint)
 
     def _key_error(self) -> InputError:
         """Without the server's own words, which often quote a part of the key."""

@@ -8,7 +8,7 @@ from typing import Any
 from palace_gym.errors import InputError
 from palace_gym.files.schema import Schema, check_format, validate
 from palace_gym.files.yaml_file import Source
-from palace_gym.methods.repair.messages import NOT_RECORDED, Question, Reply, valid_json
+from palace_gym.methods.repair.messages import NOT_RECORDED, Prompt, Reply, valid_json
 from palace_gym.record.reader import Record
 
 LOG_FORMAT = 1
@@ -26,13 +26,13 @@ class Transcript:
         self._lines: list[bytes] = []  # compressed, since a long run asks many thousands of times
         self._write({"format": LOG_FORMAT, "backend": backend, "model": model})
 
-    def add(self, step: int, question: Question, reply: Reply | None, verdict: str, reason: str) -> None:
+    def add(self, step: int, prompt: Prompt, reply: Reply | None, verdict: str, reason: str) -> None:
         """A request that the budget kept from being sent has no reply, and only its hash is kept."""
-        line: dict[str, Any] = {"step": step, f"{self._name}_input_hash": question.hash, "verdict": verdict}
+        line: dict[str, Any] = {"step": step, f"{self._name}_input_hash": prompt.hash, "verdict": verdict}
         if reply:
-            line |= {"request": question.data, "schema": question.schema, "reply": reply._asdict()}
-            if question.instructions != self._instructions:
-                line["instructions"] = self._instructions = question.instructions
+            line |= {"request": prompt.data, "schema": prompt.schema, "reply": reply._asdict()}
+            if prompt.instructions != self._instructions:
+                line["instructions"] = self._instructions = prompt.instructions
         self._write(line | {"reason": reason} if reason else line)
 
     def content(self) -> bytes:
@@ -68,8 +68,8 @@ class RecordedReplies:
     def rewind(self) -> None:
         self._left = {hash: deque(replies) for hash, replies in self._replies.items()}
 
-    def reply(self, question: Question, most_tokens: int) -> Reply:
-        left = self._left.get(question.hash)
+    def reply(self, prompt: Prompt, most_tokens: int) -> Reply:
+        left = self._left.get(prompt.hash)
         if not left:
             return Reply(NOT_RECORDED, "the recorded run never asked this")
         return left.popleft() if len(left) > 1 else left[0]

@@ -20,7 +20,7 @@ class RepairTriggers(NamedTuple):
 
     held: Ints  # why the shield held it last step
     refused: Ints  # why it would refuse the kernel's plan
-    cut: Flags  # a shutter has come down across the plan that it was following
+    cut: Flags  # a group of edges has closed across the plan that it was following
     alarm: Ints  # the event by which a detector flagged it, or 0
     silence: Ints  # the steps for which no plan can have reached it, if that was too long; else 0
 
@@ -32,7 +32,7 @@ class RepairTriggers(NamedTuple):
         return np.asarray(np.logical_or.reduce(self.by_trigger()))
 
 
-class Watch:
+class TriggerDetector:
     """Each report counts once, however long it stays the newest."""
 
     def __init__(self, setting: Setting, stale_after: int) -> None:
@@ -41,14 +41,14 @@ class Watch:
         self._lacks = np.zeros(setting.agents, np.int64)
         self.plans: Ints = np.zeros((setting.agents, 0), np.int32)  # the last that went out
 
-    def trouble(self, view: View, refused: Ints) -> RepairTriggers:
+    def detect(self, view: View, refused: Ints) -> RepairTriggers:
         held, heard = view.agents["held"], view.agents["heard"]
         # Plans are not acknowledged, so a gap in an agent's reports stands for a gap in its plans.
         gap = heard - self._heard
         alarm = np.zeros(len(held), np.int32)
         for event, flagged in self._setting.bus.alarms.raised:
             alarm[flagged[flagged < len(alarm)]] = event
-        trouble = RepairTriggers(
+        triggers = RepairTriggers(
             np.where((gap > 0) & (held <= codes.STALLED), held, CLEAR),
             refused,
             self._cut_plans(view),
@@ -56,12 +56,12 @@ class Watch:
             np.where(gap > self._stale_after, gap, 0),
         )
         self._heard[:] = heard
-        return trouble
+        return triggers
 
     def _cut_plans(self, view: View) -> Flags:
-        shutters = view.agents["lacks"] & SHUTTER_BITS
-        newly_seen, self._lacks = shutters & ~self._lacks, shutters
-        cut = np.zeros(len(shutters), np.bool_)
+        closed = view.agents["lacks"] & SHUTTER_BITS
+        newly_seen, self._lacks = closed & ~self._lacks, closed
+        cut = np.zeros(len(closed), np.bool_)
         for agent in np.flatnonzero(newly_seen).tolist():
             path = [node for node in self.plans[agent].tolist() if node >= 0]
             edges = map(self._setting.palace.edge, path, path[1:])

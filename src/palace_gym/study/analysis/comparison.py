@@ -21,7 +21,7 @@ UNDECIDED, NOT_RANKED = "undecided", "not ranked"
 
 
 @dataclass(frozen=True)
-class Question:
+class Criteria:
     """What a study asks of its runs."""
 
     measure: Measure | None = None
@@ -73,7 +73,7 @@ class Standing:
 
 
 @dataclass
-class Contest:
+class Ranking:
     """One measure under one condition. The standings are best first, and those not ranked last."""
 
     group: Group
@@ -93,63 +93,63 @@ class Contest:
         return difference > 0 if self.measure.higher_is_better else difference < 0
 
 
-def compare(group: Group, question: Question) -> list[Contest]:
-    """Each contest has a correction of its own, so that a study grows no blinder with each fault."""
+def compare(group: Group, criteria: Criteria) -> list[Ranking]:
+    """Each ranking has a correction of its own, so that a study grows no blinder with each fault."""
     sound = [label for label in group.rows if not group.failures(label) and not group.why_meaningless(label)]
     is_saturated = group.is_saturated(sound)
-    if question.measure:
-        is_moot = is_saturated and question.measure.key in ("throughput", "jobs_completed")
-        contests = [Contest(group, question.measure, [], is_saturated=is_moot)]
+    if criteria.measure:
+        is_moot = is_saturated and criteria.measure.key in ("throughput", "jobs_completed")
+        rankings = [Ranking(group, criteria.measure, [], is_saturated=is_moot)]
     elif group.condition.is_one_shot:
-        contests = [Contest(group, MEASURES[key], []) for key in ("solved", COST_OVER_BOUND)]
+        rankings = [Ranking(group, MEASURES[key], []) for key in ("solved", COST_OVER_BOUND)]
     else:
         measure = MEASURES["service_time_mean" if is_saturated else "throughput"]
-        contests = [Contest(group, measure, [], is_saturated=is_saturated)]
-    for contest in contests:
-        _rank(contest, question)
-    return contests
+        rankings = [Ranking(group, measure, [], is_saturated=is_saturated)]
+    for ranking in rankings:
+        _rank(ranking, criteria)
+    return rankings
 
 
-def seeds_wanted(contest: Contest, looks: Looks) -> Iterator[tuple[str, int]]:
+def seeds_wanted(ranking: Ranking, looks: Looks) -> Iterator[tuple[str, int]]:
     """For `auto`: each method that is still open, and the reference, with the seeds of its next look."""
-    reference = contest.reference
-    if not reference or contest.group.pairing != "seed":
+    reference = ranking.reference
+    if not reference or ranking.group.pairing != "seed":
         return
-    for one in contest.judged(UNDECIDED, AS_GOOD, AHEAD):
+    for one in ranking.judged(UNDECIDED, AS_GOOD, AHEAD):
         assert one.gap
         # One that was set aside under an earlier leader may be better than the present one.
-        may_lead = reference.verdict == BEST and contest.is_better(one.gap.difference.value)
+        may_lead = reference.verdict == BEST and ranking.is_better(one.gap.difference.value)
         if one.verdict == UNDECIDED or (may_lead and one.tried < reference.tried):
             seeds = next_look(one.tried, looks)
             yield from ((one.label, seeds), (reference.label, seeds))
 
 
-def _rank(contest: Contest, question: Question) -> None:
-    group, key = contest.group, contest.measure.key
+def _rank(ranking: Ranking, criteria: Criteria) -> None:
+    group, key = ranking.group, ranking.measure.key
     standings = [Standing(label, group, key) for label in group.rows]
     defined = {pair for standing in standings for pair in standing.sample}
     for standing in standings:
-        standing.why_not_ranked = _flaw(standing, defined, contest.measure)
+        standing.why_not_ranked = _flaw(standing, defined, ranking.measure)
     ranked = [standing for standing in standings if not standing.why_not_ranked]
-    if question.baseline and question.baseline not in (standing.label for standing in ranked):
+    if criteria.baseline and criteria.baseline not in (standing.label for standing in ranked):
         for standing in ranked:
-            standing.why_not_ranked = f"the baseline, {question.baseline}, is not ranked."
+            standing.why_not_ranked = f"the baseline, {criteria.baseline}, is not ranked."
         ranked = []
-    contest.standings = [standing for standing in standings if standing.why_not_ranked]
+    ranking.standings = [standing for standing in standings if standing.why_not_ranked]
     if not ranked:
         return
-    sign = -1 if contest.measure.higher_is_better else 1
+    sign = -1 if ranking.measure.higher_is_better else 1
     # Means over different seeds are not compared: the best is among those that have run the most.
     leader = min(ranked, key=lambda one: (-one.tried, sign * (group.average(one.label, key) or 0)))
-    contest.reference = reference = next((one for one in ranked if one.label == question.baseline), leader)
-    tests = _tests(group, key, [one.label for one in ranked], question)
+    ranking.reference = reference = next((one for one in ranked if one.label == criteria.baseline), leader)
+    tests = _tests(group, key, [one.label for one in ranked], criteria)
     for standing in ranked:
         if standing is not reference:
-            _judge(standing, reference.label, *tests[standing.label, reference.label], contest, question)
+            _judge(standing, reference.label, *tests[standing.label, reference.label], ranking, criteria)
     ranked.sort(key=lambda one: (sign * one.gap.difference.value if one.gap else 0, one is not reference))
-    contest.standings[:0] = ranked
-    if question.baseline and ranked[0] is not reference:
-        _judge(reference, ranked[0].label, *tests[reference.label, ranked[0].label], contest, question)
+    ranking.standings[:0] = ranked
+    if criteria.baseline and ranked[0] is not reference:
+        _judge(reference, ranked[0].label, *tests[reference.label, ranked[0].label], ranking, criteria)
     else:
         reference.verdict = BEST
 
@@ -169,12 +169,12 @@ def _flaw(standing: Standing, defined: set[object], measure: Measure) -> str | N
 
 
 def _tests(
-    group: Group, key: str, labels: list[str], question: Question
+    group: Group, key: str, labels: list[str], criteria: Criteria
 ) -> dict[tuple[str, str], tuple[Difference, Corrected]]:
     """Without a baseline every pair counts: the best is picked after the fact, so any could be shown."""
-    pairs = [pair for pair in combinations(labels, 2) if question.baseline in (None, *pair)]
+    pairs = [pair for pair in combinations(labels, 2) if criteria.baseline in (None, *pair)]
     differences = [group.difference(*pair, key) for pair in pairs]
-    corrections = holm([one.p for one in differences], question.looks if group.pairing == "seed" else ())
+    corrections = holm([one.p for one in differences], criteria.looks if group.pairing == "seed" else ())
     tests = {}
     for (first, second), found, corrected in zip(pairs, differences, corrections, strict=True):
         tests[first, second] = found, corrected
@@ -187,17 +187,17 @@ def _judge(
     against: str,
     found: Difference,
     corrected: Corrected,
-    contest: Contest,
-    question: Question,
+    ranking: Ranking,
+    criteria: Criteria,
 ) -> None:
-    group, key = contest.group, contest.measure.key
+    group, key = ranking.group, ranking.measure.key
     base = group.average(against, key, group.shared(standing.label, against, key)) or 0.0
     # The cost over its bound is near zero, so its margin is a share of the whole cost.
-    margin = question.margin * math.fabs(base + 1 if key == COST_OVER_BOUND else base)
+    margin = criteria.margin * math.fabs(base + 1 if key == COST_OVER_BOUND else base)
     interval = found.interval(corrected.level)
     pairs = None
     if corrected.p <= ALPHA:
-        standing.verdict = AHEAD if contest.is_better(found.value) else BEHIND
+        standing.verdict = AHEAD if ranking.is_better(found.value) else BEHIND
     elif interval.lies_within(-margin, margin):
         standing.verdict = AS_GOOD
     else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from palace_gym.study.analysis import statistics
-from palace_gym.study.analysis.comparison import Contest, Question, compare, seeds_wanted
+from palace_gym.study.analysis.comparison import Criteria, Ranking, compare, seeds_wanted
 from palace_gym.study.analysis.fleets import FleetQuestion, size_fleets
 from palace_gym.study.analysis.groups import Group, Row, group_rows, paired
 from palace_gym.study.analysis.statistics import Estimate
@@ -18,11 +18,11 @@ class ScenarioFindings:
     """The part of a study that is on one scenario, or on one map of one-shot problems."""
 
     name: str
-    contests: list[Contest]
+    rankings: list[Ranking]
 
     @cached_property
     def groups(self) -> dict[tuple[int, str], Group]:
-        groups = [contest.group for contest in self.contests]
+        groups = [ranking.group for ranking in self.rankings]
         return {(group.condition.agents, group.condition.fault): group for group in groups}
 
     @property
@@ -35,16 +35,16 @@ class ScenarioFindings:
         return sorted(dict.fromkeys(fault for _, fault in self.groups), key=lambda fault: fault != NO_FAULT)
 
     @property
-    def main(self) -> Contest:
+    def main(self) -> Ranking:
         """The one that is shown first: the largest team, with no fault if that was tried."""
-        return self.contests_at(self.teams[-1], self.faults[0])[0]
+        return self.rankings_at(self.teams[-1], self.faults[0])[0]
 
     @property
     def is_one_shot(self) -> bool:
         return self.main.group.condition.is_one_shot
 
-    def contests_at(self, agents: int, fault: str) -> list[Contest]:
-        return [contest for contest in self.contests if contest.group is self.groups[agents, fault]]
+    def rankings_at(self, agents: int, fault: str) -> list[Ranking]:
+        return [ranking for ranking in self.rankings if ranking.group is self.groups[agents, fault]]
 
     def throughput_kept(self, label: str, agents: int, fault: str) -> Estimate | None:
         """As a share of what the same method did on the same seeds without the fault."""
@@ -65,8 +65,8 @@ class ScenarioFindings:
 @dataclass(frozen=True)
 class Findings:
     labels: list[str]
-    question: Question
-    contests: list[Contest]
+    criteria: Criteria
+    rankings: list[Ranking]
     floors: list[ScenarioFindings]
     fleets: list[FleetQuestion]
 
@@ -76,11 +76,11 @@ class Findings:
 
     def seeds_wanted(self) -> dict[tuple[Condition, str], int]:
         """For `auto`: by condition and label, the seeds of the next look at what is undecided."""
-        looks = self.question.looks
+        looks = self.criteria.looks
         asks = [
-            (contest.group, label, seeds)
-            for contest in self.contests
-            for label, seeds in seeds_wanted(contest, looks)
+            (ranking.group, label, seeds)
+            for ranking in self.rankings
+            for label, seeds in seeds_wanted(ranking, looks)
         ]
         # All methods go on together here, or one would pass for the best by having run the most.
         for group, seeds in (ask for fleets in self.fleets for ask in fleets.seeds_wanted(looks)):
@@ -92,11 +92,11 @@ class Findings:
         return wanted
 
 
-def analyse(rows: Sequence[tuple[Condition, Row]], question: Question) -> Findings:
+def analyse(rows: Sequence[tuple[Condition, Row]], criteria: Criteria) -> Findings:
     groups = group_rows(rows)
-    contests = [contest for group in groups for contest in compare(group, question)]
+    rankings = [ranking for group in groups for ranking in compare(group, criteria)]
     floors = [
-        ScenarioFindings(name, [contest for contest in contests if contest.group.condition.floor == name])
+        ScenarioFindings(name, [ranking for ranking in rankings if ranking.group.condition.floor == name])
         for name in dict.fromkeys(group.condition.floor for group in groups)
     ]
-    return Findings(list(groups[0].rows), question, contests, floors, size_fleets(groups, question))
+    return Findings(list(groups[0].rows), criteria, rankings, floors, size_fleets(groups, criteria))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from palace_gym.study.analysis.comparison import Question
+from palace_gym.study.analysis.comparison import Criteria
 from palace_gym.study.analysis.differences import difference, level_of_a_look
 from palace_gym.study.analysis.groups import Group
 from palace_gym.study.analysis.statistics import ALPHA, Estimate
@@ -77,7 +77,7 @@ class FleetQuestion:
                     yield group, next_look(len(group.tried(sizing.label)), looks)
 
 
-def size_fleets(groups: Sequence[Group], question: Question) -> list[FleetQuestion]:
+def size_fleets(groups: Sequence[Group], criteria: Criteria) -> list[FleetQuestion]:
     """One for each scenario and fault that has STAT jobs and was run at several fleet sizes."""
     series = defaultdict(list)
     for group in sorted(groups, key=lambda group: group.condition.agents):
@@ -85,15 +85,15 @@ def size_fleets(groups: Sequence[Group], question: Question) -> list[FleetQuesti
     questions = []
     for (floor, fault), members in series.items():
         if len(members) > 1:
-            sizings = [_size(label, members, question) for label in members[0].rows]
+            sizings = [_size(label, members, criteria) for label in members[0].rows]
             sizings = sorted((sizing for sizing in sizings if sizing.fleets), key=_rank)
             sizes = [group.condition.agents for group in members]
-            questions += [FleetQuestion(floor, fault, question.on_time, sizes, sizings)] if sizings else []
+            questions += [FleetQuestion(floor, fault, criteria.on_time, sizes, sizings)] if sizings else []
     return questions
 
 
-def _size(label: str, groups: Sequence[Group], question: Question) -> Sizing:
-    level = level_of_a_look(ALPHA, question.looks)
+def _size(label: str, groups: Sequence[Group], criteria: Criteria) -> Sizing:
+    level = level_of_a_look(ALPHA, criteria.looks)
     fleets = {}
     for group in groups:
         if group.failures(label) or group.why_meaningless(label):
@@ -101,7 +101,7 @@ def _size(label: str, groups: Sequence[Group], question: Question) -> Sizing:
         if rate := group.estimate(label, STAT_ON_TIME, level):
             growth = _growth(group, label, level)
             has_queue = (group.average(label, "jobs_unfinished") or 0) > group.condition.agents
-            verdict = _judge(rate, growth, has_queue, question.on_time)
+            verdict = _judge(rate, growth, has_queue, criteria.on_time)
             overall = group.average(label, "on_time_rate")
             fleets[group.condition.agents] = Fleet(group, rate, overall, growth, verdict)
     return Sizing(label, fleets)

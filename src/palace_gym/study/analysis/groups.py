@@ -13,7 +13,7 @@ from palace_gym.compiled import Floats
 from palace_gym.study.analysis import statistics
 from palace_gym.study.analysis.differences import Difference, difference
 from palace_gym.study.analysis.statistics import ALPHA, Estimate
-from palace_gym.study.execution.trial import OK
+from palace_gym.study.execution.request import OK
 from palace_gym.study.planning.measures import ARRIVAL_RATE, COST_OVER_BOUND, MEASURES
 from palace_gym.study.planning.plan import Condition, short_fault
 

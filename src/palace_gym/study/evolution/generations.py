@@ -18,7 +18,7 @@ from palace_gym.study.analysis.differences import difference, holm
 from palace_gym.study.analysis.statistics import ALPHA, Estimate
 from palace_gym.study.evolution.breeding import founders, next_generation
 from palace_gym.study.evolution.folder import Checkpoint, Generation, Scored, resume, save
-from palace_gym.study.evolution.scoring import Arena
+from palace_gym.study.evolution.scoring import Scorer
 from palace_gym.study.execution.bundle import installation
 from palace_gym.study.planning.measures import MEASURES, Measure, measure_named
 
@@ -32,7 +32,7 @@ _WATCHED = (
 
 
 @dataclass(frozen=True)
-class Course:
+class EvolutionOptions:
     """The flags of `palace evolve`."""
 
     generations: int = 12
@@ -91,12 +91,12 @@ class EvolutionObserver:
 
 
 def evolve(
-    scenario: Scenario, folder: Path, course: Course, observer: EvolutionObserver | None = None
+    scenario: Scenario, folder: Path, options: EvolutionOptions, observer: EvolutionObserver | None = None
 ) -> Evolved:
     """Go on from the folder's checkpoint if it has one, then test the best genome against the first."""
     observer, (first, zones) = observer or EvolutionObserver(), _origin(scenario)
     checkpoint = resume(
-        folder, Checkpoint(terms=_terms(scenario, first, course), installation=installation()), course.force
+        folder, Checkpoint(terms=_terms(scenario, first, options), installation=installation()), options.force
     )
     if checkpoint.generations:
         observer.on_notice(f"resuming: {len(checkpoint.generations):,} generations are already saved.")
@@ -104,25 +104,25 @@ def evolve(
             observer.on_notice(
                 "another version made them, so the rest may differ from an unbroken evolution."
             )
-        save(folder, checkpoint, course.force)  # it may have been stopped between two files
-    with closing(Arena(scenario, course.workers)) as arena:
-        for number in range(len(checkpoint.generations), course.generations):
+        save(folder, checkpoint, options.force)  # it may have been stopped between two files
+    with closing(Scorer(scenario, options.workers)) as scorer:
+        for number in range(len(checkpoint.generations), options.generations):
             # A generation's draws depend on its number alone, so a checkpoint needs no generator.
-            rng = np.random.default_rng([course.seed, number])
+            rng = np.random.default_rng([options.seed, number])
             if number:
-                kept = [scored.member for scored in checkpoint.generations[-1].ranking[: course.keep]]
-                members = next_generation(kept, number, course.population, zones, rng)
+                kept = [scored.member for scored in checkpoint.generations[-1].ranking[: options.keep]]
+                members = next_generation(kept, number, options.population, zones, rng)
             else:
-                members = founders(first, course.population, zones, rng)
+                members = founders(first, options.population, zones, rng)
             # All meet the same new seeds, the kept ones too: no genome lives on by one lucky draw.
-            seeds = rng.integers(FIRST_TRAINING_SEED, 2**31, course.seeds).tolist()
-            scores = _scores(arena, [member.genome for member in members], seeds, course)
+            seeds = rng.integers(FIRST_TRAINING_SEED, 2**31, options.seeds).tolist()
+            scores = _scores(scorer, [member.genome for member in members], seeds, options)
             scored = [Scored(member=one, scores=own) for one, own in zip(members, scores, strict=True)]
-            generation = Generation(seeds=seeds, ranking=_ranked(scored, course))
+            generation = Generation(seeds=seeds, ranking=_ranked(scored, options))
             checkpoint = checkpoint.model_copy(update={"generations": (*checkpoint.generations, generation)})
-            save(folder, checkpoint, course.force)
+            save(folder, checkpoint, options.force)
             observer.on_generation(number, generation)
-        return _tested(arena, first, checkpoint, course)
+        return _tested(scorer, first, checkpoint, options)
 
 
 def _origin(scenario: Scenario) -> tuple[Genome, list[str]]:
@@ -136,36 +136,38 @@ def _origin(scenario: Scenario) -> tuple[Genome, list[str]]:
     return method.genomes[0], scenario.palace.zones
 
 
-def _terms(scenario: Scenario, first: Genome, course: Course) -> dict[str, Any]:
+def _terms(scenario: Scenario, first: Genome, options: EvolutionOptions) -> dict[str, Any]:
     data = scenario.to_dict() | {"method": scenario.spec.method | {"genome": first.to_dict()}}
     digest = hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
-    flags = {name: getattr(course, name) for name in ("population", "keep", "seeds", "seed", "metric")}
+    flags = {name: getattr(options, name) for name in ("population", "keep", "seeds", "seed", "metric")}
     return {"scenario": digest, **flags, "has_memory": scenario.library is not None}
 
 
-def _scores(arena: Arena, genomes: list[Genome], seeds: list[int], course: Course) -> list[tuple[Any, ...]]:
-    key, results = course.measure.key, arena.play(genomes, seeds)
+def _scores(
+    scorer: Scorer, genomes: list[Genome], seeds: list[int], options: EvolutionOptions
+) -> list[tuple[Any, ...]]:
+    key, results = options.measure.key, scorer.score(genomes, seeds)
     numeric = [name for name, value in results[0][0].items() if isinstance(value, int | float | None)]
     if key not in numeric:
         raise unknown("figure of this scenario", key, numeric, "--metric")
     return [tuple(None if run[key] is None else float(run[key]) for run in runs) for runs in results]
 
 
-def _ranked(scored: list[Scored], course: Course) -> tuple[Scored, ...]:
+def _ranked(scored: list[Scored], options: EvolutionOptions) -> tuple[Scored, ...]:
     """A genome whose metric is undefined comes last. Of equals, the older comes first."""
     if all(each.fitness is None for each in scored):
-        raise InputError(f"--metric {course.metric}: no genome has one on this scenario. Choose another.")
-    sign = -1 if course.measure.higher_is_better else 1
+        raise InputError(f"--metric {options.metric}: no genome has one on this scenario. Choose another.")
+    sign = -1 if options.measure.higher_is_better else 1
     return tuple(sorted(scored, key=lambda each: np.inf if each.fitness is None else sign * each.fitness))
 
 
-def _tested(arena: Arena, first: Genome, checkpoint: Checkpoint, course: Course) -> Evolved:
+def _tested(scorer: Scorer, first: Genome, checkpoint: Checkpoint, options: EvolutionOptions) -> Evolved:
     best, count = checkpoint.generations[-1].ranking[0].member.genome, len(checkpoint.generations)
-    if not course.test_seeds:
+    if not options.test_seeds:
         return Evolved(best, count)
-    before, after = arena.play([first, best], range(course.test_seeds))
-    main = _changes(before, after, [course.measure])
-    others = _changes(before, after, [MEASURES[key] for key in _WATCHED if key != course.measure.key])
+    before, after = scorer.score([first, best], range(options.test_seeds))
+    main = _changes(before, after, [options.measure])
+    others = _changes(before, after, [MEASURES[key] for key in _WATCHED if key != options.measure.key])
     shown = tuple(change for change in others if change.verdict != "undecided")
     return Evolved(best, count, main[0] if main else None, shown)
 

@@ -14,14 +14,14 @@ from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.runs import run
 from palace_gym.study.execution.bundle import CodeBundle, installation
 from palace_gym.study.execution.pool import LocalPool
-from palace_gym.study.execution.trial import OK, Trial
+from palace_gym.study.execution.request import OK, RunRequest
 
 METHOD = "group_evolving_experience_sharing"
 
 _Metrics = dict[str, Any]
 
 
-class Arena:
+class Scorer:
     """With one worker the runs stay in this process. The results do not depend on how many there are."""
 
     def __init__(self, scenario: Scenario, workers: int) -> None:
@@ -30,7 +30,7 @@ class Arena:
         self._pool = LocalPool(workers) if workers > 1 else None
         self._resolved = json.dumps(self._scenario.to_dict()) if self._pool else ""
 
-    def play(self, genomes: Sequence[Genome], seeds: Sequence[int]) -> list[list[_Metrics]]:
+    def score(self, genomes: Sequence[Genome], seeds: Sequence[int]) -> list[list[_Metrics]]:
         """[genome][seed]."""
         runs = [(self._parameters | {"genome": each.to_dict()}, seed) for each in genomes for seed in seeds]
         results = self._in_workers(self._pool, runs) if self._pool else [self._here(*each) for each in runs]
@@ -44,16 +44,16 @@ class Arena:
         return run(self._scenario, configure(EvolvingGroups, parameters), seed).metrics
 
     def _in_workers(self, pool: LocalPool, runs: list[tuple[dict[str, Any], int]]) -> list[_Metrics]:
-        trial = Trial(
+        request = RunRequest(
             "", self._scenario.name, self._resolved, METHOD, "", 0, CodeBundle(), installation(), None, False
         )
-        trials = [
-            replace(trial, key=str(number), parameters=json.dumps(parameters), seed=seed)
+        requests = [
+            replace(request, key=str(number), parameters=json.dumps(parameters), seed=seed)
             for number, (parameters, seed) in enumerate(runs)
         ]
         results = {}
-        for trial, outcome in pool.run(trials):
-            if outcome.status != OK:
-                raise MethodError(f"a run on seed {trial.seed} failed: {outcome.error}")
-            results[trial.key] = outcome.metrics
-        return [results[trial.key] for trial in trials]
+        for request, result in pool.run(requests):
+            if result.status != OK:
+                raise MethodError(f"a run on seed {request.seed} failed: {result.error}")
+            results[request.key] = result.metrics
+        return [results[request.key] for request in requests]

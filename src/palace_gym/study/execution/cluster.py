@@ -1,4 +1,4 @@
-"""Running trials on a Dask cluster. Each of its threads minds a worker process, as a local one does."""
+"""Running requests on a Dask cluster. Each of its threads minds a worker process, as a local one does."""
 
 import logging
 import re
@@ -11,44 +11,44 @@ from itertools import islice
 from typing import Any
 
 from palace_gym.errors import InputError
-from palace_gym.study.execution.pool import Outcomes, Worker
-from palace_gym.study.execution.trial import FAILED, Trial, TrialResult
+from palace_gym.study.execution.pool import Results, Worker
+from palace_gym.study.execution.request import FAILED, RunRequest, RunResult
 
 _ADDRESS = re.compile(r"((tcp|tls)://)?[^\s/]+:[0-9]{1,5}")
 _CONNECT_SECONDS = 10
-_QUEUED_PER_THREAD = 4  # each trial carries its map, so the scheduler gets them a few at a time
+_QUEUED_PER_THREAD = 4  # each request carries its map, so the scheduler gets them a few at a time
 
 _of_thread = threading.local()
 
 
-def run_on_cluster(trials: Sequence[Trial], address: str, on_notice: Callable[[str], None]) -> Outcomes:
-    """Each trial with its outcome, as it finishes. Dask runs again what a lost worker had."""
+def run_on_cluster(requests: Sequence[RunRequest], address: str, on_notice: Callable[[str], None]) -> Results:
+    """Each request with its result, as it finishes. Dask runs again what a lost worker had."""
     if not _ADDRESS.fullmatch(address):
         raise InputError(f"--scheduler {address}: this is no address. Write it as tcp://HOST:PORT.")
     try:
         dask = import_module("distributed")
     except ImportError:
         raise InputError("--scheduler needs Dask. Install palace-gym with its `cluster` extra.") from None
-    pending: dict[Any, Trial] = {}
+    pending: dict[Any, RunRequest] = {}
     with _quiet("distributed.client"), _connect(dask, address) as client:
         if not client.nthreads():
             on_notice(f"the scheduler has no workers yet. Start some with `dask worker {address}`.")
-        waiting, finished = iter(trials), dask.as_completed(loop=client.loop)
+        waiting, finished = iter(requests), dask.as_completed(loop=client.loop)
         try:
             while True:
                 room = _QUEUED_PER_THREAD * max(1, sum(client.nthreads().values())) - len(pending)
-                for trial in islice(waiting, max(0, room)):
-                    future = client.submit(_attempt, trial, pure=False)
-                    pending[future] = trial
+                for request in islice(waiting, max(0, room)):
+                    future = client.submit(_attempt, request, pure=False)
+                    pending[future] = request
                     finished.add(future)
                 if not pending:
                     return
                 for future in finished.next_batch():
                     try:
-                        outcome = future.result()
+                        result = future.result()
                     except dask.KilledWorker:
-                        outcome = TrialResult(FAILED, error="every Dask worker that tried it was lost")
-                    yield pending.pop(future), outcome
+                        result = RunResult(FAILED, error="every Dask worker that tried it was lost")
+                    yield pending.pop(future), result
         except (OSError, CancelledError, RuntimeError, ImportError) as error:
             cause = str(error).partition("\n")[0].rpartition("reason: ")[2].rstrip(".")
             raise InputError(
@@ -77,8 +77,8 @@ def _connect(dask: Any, address: str) -> Any:
         ) from None
 
 
-def _attempt(trial: Trial) -> TrialResult:
+def _attempt(request: RunRequest) -> RunResult:
     if not hasattr(_of_thread, "worker"):
         _of_thread.worker = Worker()
     worker: Worker = _of_thread.worker
-    return worker.run(trial)
+    return worker.run(request)

@@ -1,4 +1,4 @@
-"""Running trials in worker processes, so that a method that hangs or crashes costs one row."""
+"""Running requests in worker processes, so that a method that hangs or crashes costs one row."""
 
 import os
 import pickle
@@ -15,9 +15,9 @@ from contextlib import suppress
 from typing import IO
 
 from palace_gym.compiled import say_compiling
-from palace_gym.study.execution.trial import CLOCK_RUNS, COMPILING, FAILED, TIMEOUT, Trial, TrialResult
+from palace_gym.study.execution.request import CLOCK_RUNS, COMPILING, FAILED, TIMEOUT, RunRequest, RunResult
 
-Outcomes = Generator[tuple[Trial, TrialResult], None, None]
+Results = Generator[tuple[RunRequest, RunResult], None, None]
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # The caller decides what Ctrl-C stops, so a worker is deaf to it from its first line.
@@ -43,10 +43,10 @@ class _Process:
         self.news: queue.SimpleQueue[object] = queue.SimpleQueue()
         threading.Thread(target=self._listen, args=(self.child.stdout,), daemon=True).start()
 
-    def send(self, trial: Trial) -> None:
+    def send(self, request: RunRequest) -> None:
         assert self.child.stdin
         with suppress(OSError, ValueError):  # if it has died, the news says so
-            self.child.stdin.write(pickle.dumps(trial))
+            self.child.stdin.write(pickle.dumps(request))
             self.child.stdin.flush()
 
     def kill(self) -> int:
@@ -66,33 +66,33 @@ class _Process:
 
 
 class Worker:
-    """Runs one trial at a time, in a process that it keeps for the next and replaces when it must."""
+    """Runs one request at a time, in a process that it keeps for the next and replaces when it must."""
 
     def __init__(self) -> None:
         self._process: _Process | None = None
         self._loaded: object = None
         self._lock, self._is_closed = threading.Lock(), False
 
-    def run(self, trial: Trial) -> TrialResult:
-        process = self._process_for(trial)
-        process.send(trial)
-        left, since = trial.time_limit or 0.0, None
+    def run(self, request: RunRequest) -> RunResult:
+        process = self._process_for(request)
+        process.send(request)
+        left, since = request.time_limit or 0.0, None
         while True:
             wait = None if since is None else max(0.0, since + left - time.monotonic())
             try:
                 news = process.news.get(timeout=wait)
             except queue.Empty:
                 process.kill()
-                return TrialResult(TIMEOUT, error=f"it ran for over the time limit of {trial.time_limit:g} s")
-            if isinstance(news, TrialResult):
+                return RunResult(TIMEOUT, error=f"it ran for over the time limit of {request.time_limit:g} s")
+            if isinstance(news, RunResult):
                 return news
             if news is None:
                 with suppress(subprocess.TimeoutExpired):
                     process.child.wait(5)
-                return TrialResult(FAILED, error=f"its process ended with code {process.kill()}")
+                return RunResult(FAILED, error=f"its process ended with code {process.kill()}")
             if news == COMPILING:
                 say_compiling()
-            elif trial.time_limit:
+            elif request.time_limit:
                 now = time.monotonic()
                 left -= 0 if since is None else now - since
                 since = now if news == CLOCK_RUNS else None
@@ -103,11 +103,11 @@ class Worker:
             if self._process:
                 self._process.kill()
 
-    def _process_for(self, trial: Trial) -> _Process:
+    def _process_for(self, request: RunRequest) -> _Process:
         with self._lock:
             if self._is_closed:
                 raise RuntimeError("the worker is closed")
-            code = (trial.bundle, trial.installation)
+            code = (request.bundle, request.installation)
             if not self._process or self._process.child.poll() is not None or self._loaded != code:
                 if self._process:
                     self._process.kill()
@@ -120,7 +120,7 @@ def usable_cores() -> int:
 
 
 class LocalPool:
-    """A worker starts its process with its first trial."""
+    """A worker starts its process with its first request."""
 
     def __init__(self, count: int) -> None:
         self._workers = [Worker() for _ in range(count)]
@@ -129,9 +129,9 @@ class LocalPool:
             self._idle.put(worker)
         self._threads = ThreadPoolExecutor(count)
 
-    def run(self, trials: Sequence[Trial]) -> Outcomes:
-        """Each trial with its outcome, as it finishes."""
-        for future in as_completed(self._threads.submit(self._attempt, trial) for trial in trials):
+    def run(self, requests: Sequence[RunRequest]) -> Results:
+        """Each request with its result, as it finishes."""
+        for future in as_completed(self._threads.submit(self._attempt, request) for request in requests):
             yield future.result()
 
     def close(self) -> None:
@@ -139,9 +139,9 @@ class LocalPool:
         for worker in self._workers:
             worker.close()
 
-    def _attempt(self, trial: Trial) -> tuple[Trial, TrialResult]:
+    def _attempt(self, request: RunRequest) -> tuple[RunRequest, RunResult]:
         worker = self._idle.get()
         try:
-            return trial, worker.run(trial)
+            return request, worker.run(request)
         finally:
             self._idle.put(worker)

@@ -9,7 +9,7 @@ from palace_gym.errors import InputError
 from palace_gym.files.writing import write_whole
 from palace_gym.record.writer import MANIFEST
 from palace_gym.report.replay.replay_page import REPLAY
-from palace_gym.study.execution.trial import OK, Trial, TrialResult
+from palace_gym.study.execution.request import OK, RunRequest, RunResult
 
 FORMAT = 1
 MARKER, RUNS, RECORDS, FIGURES, EARLIER = "study.json", "runs", "records", "figures", "earlier"
@@ -33,50 +33,50 @@ class SavedRuns:
                 )
         self._write_marker()
 
-    def is_continued_by(self, question: str, runs: Collection[str]) -> bool:
+    def is_continued_by(self, criteria: str, runs: Collection[str]) -> bool:
         """Whether tables of these runs would hold all that the folder's tables do."""
         published = self._marker.get("tables")
-        return isinstance(published, list) and set(map(str, published)) <= {question, *runs}
+        return isinstance(published, list) and set(map(str, published)) <= {criteria, *runs}
 
-    def note_tables(self, question: str, runs: Collection[str]) -> None:
-        self._marker["tables"] = [question, *sorted(runs)]
+    def note_tables(self, criteria: str, runs: Collection[str]) -> None:
+        self._marker["tables"] = [criteria, *sorted(runs)]
         self._write_marker()
 
     def keys(self) -> set[str]:
         return {path.stem for path in (self.folder / RUNS).glob("*.json")}
 
-    def finished(self, trial: Trial) -> TrialResult | None:
+    def finished(self, request: RunRequest) -> RunResult | None:
         """What is saved, unless it is unsound or damaged, or lacks the record that is now asked for."""
         try:
-            saved = json.loads(self._path(trial).read_bytes())
-            is_whole = (saved["format"], saved["key"], saved["status"]) == (FORMAT, trial.key, OK)
+            saved = json.loads(self._path(request).read_bytes())
+            is_whole = (saved["format"], saved["key"], saved["status"]) == (FORMAT, request.key, OK)
             said: dict[str, Any] = {key: tuple(saved.get(key, ())) for key in ("warnings", "not_ranked")}
-            outcome = TrialResult(OK, dict(saved["metrics"]), inputs=dict(saved.get("inputs", {})), **said)
+            result = RunResult(OK, dict(saved["metrics"]), inputs=dict(saved.get("inputs", {})), **said)
         except (OSError, ValueError, KeyError, TypeError):
             return None
-        has_record = not trial.record or self.replay_of(trial)
-        return outcome if is_whole and outcome.is_sound and has_record else None
+        has_record = not request.record or self.replay_of(request)
+        return result if is_whole and result.is_sound and has_record else None
 
-    def save(self, trial: Trial, outcome: TrialResult) -> None:
+    def save(self, request: RunRequest, result: RunResult) -> None:
         """The replay is the record's last file, so that it vouches for the others."""
-        for name in sorted(outcome.files, key=lambda name: name == REPLAY):
-            write_whole(self.folder / RECORDS / trial.key / name, outcome.files[name])
+        for name in sorted(result.files, key=lambda name: name == REPLAY):
+            write_whole(self.folder / RECORDS / request.key / name, result.files[name])
         entry: dict[str, Any] = {
             "format": FORMAT,
-            "key": trial.key,
-            "status": outcome.status,
-            "error": outcome.error,
+            "key": request.key,
+            "status": result.status,
+            "error": result.error,
         }
-        entry |= {"warnings": outcome.warnings, "not_ranked": outcome.not_ranked, "inputs": outcome.inputs}
-        write_whole(self._path(trial), json.dumps(entry | {"metrics": outcome.metrics}) + "\n")
+        entry |= {"warnings": result.warnings, "not_ranked": result.not_ranked, "inputs": result.inputs}
+        write_whole(self._path(request), json.dumps(entry | {"metrics": result.metrics}) + "\n")
 
-    def replay_of(self, trial: Trial) -> str | None:
+    def replay_of(self, request: RunRequest) -> str | None:
         """Its path within the folder."""
-        name = f"{RECORDS}/{trial.key}/{REPLAY}"
+        name = f"{RECORDS}/{request.key}/{REPLAY}"
         return name if (self.folder / name).is_file() else None
 
-    def _path(self, trial: Trial) -> Path:
-        return self.folder / RUNS / f"{trial.key}.json"
+    def _path(self, request: RunRequest) -> Path:
+        return self.folder / RUNS / f"{request.key}.json"
 
     def _read_marker(self) -> bool:
         """Whether the folder is a study's."""

@@ -1,4 +1,4 @@
-"""A worker process: trials come in on stdin, and news of them goes out on stdout."""
+"""A worker process: requests come in on stdin, and news of them goes out on stdout."""
 
 import json
 import os
@@ -27,14 +27,14 @@ from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.runs import run
 from palace_gym.study.execution.bundle import CodeBundle, installation
 from palace_gym.study.execution.inputs import InputWatch
-from palace_gym.study.execution.trial import (
+from palace_gym.study.execution.request import (
     CLOCK_RUNS,
     CLOCK_STOPS,
     COMPILING,
     FAILED,
     OK,
-    Trial,
-    TrialResult,
+    RunRequest,
+    RunResult,
 )
 
 Send = Callable[[object], None]
@@ -62,8 +62,8 @@ def serve(folder: str) -> None:
     inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # what a method prints must not get among the messages
-    trials: queue.SimpleQueue[Trial] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(inbox, trials, scratch), daemon=True).start()
+    requests: queue.SimpleQueue[RunRequest] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(inbox, requests, scratch), daemon=True).start()
 
     def send(message: object) -> None:
         try:
@@ -76,16 +76,16 @@ def serve(folder: str) -> None:
     event.register("numba:compile", OnCompile(lambda: send(COMPILING)))
     watch = InputWatch(scratch)
     while True:
-        outcome = _attempt(trials.get(), scratch, send, watch)
+        result = _attempt(requests.get(), scratch, send, watch)
         sys.stdout.flush()
-        send(outcome)
+        send(result)
 
 
-def _listen(inbox: BinaryIO, trials: "queue.SimpleQueue[Trial]", scratch: Path) -> None:
+def _listen(inbox: BinaryIO, requests: "queue.SimpleQueue[RunRequest]", scratch: Path) -> None:
     """Once the caller has gone, so does this process, even in the middle of a run."""
     try:
         while True:
-            trials.put(pickle.load(inbox))
+            requests.put(pickle.load(inbox))
     finally:
         _leave(scratch)
 
@@ -95,43 +95,43 @@ def _leave(scratch: Path) -> None:
     os._exit(1)
 
 
-def _attempt(trial: Trial, scratch: Path, send: Send, watch: InputWatch) -> TrialResult:
-    if trial.installation != installation():
-        problem = f"the worker has {installation()}, and the study {trial.installation}. Install the same."
-        return TrialResult(FAILED, error=problem)
-    if trial.model not in (None, model_identity()):
+def _attempt(request: RunRequest, scratch: Path, send: Send, watch: InputWatch) -> RunResult:
+    if request.installation != installation():
+        problem = f"the worker has {installation()}, and the study {request.installation}. Install the same."
+        return RunResult(FAILED, error=problem)
+    if request.model not in (None, model_identity()):
         problem = (
             "the worker has another language model. Set PALACE_LLM_URL and PALACE_LLM_MODEL alike on both."
         )
-        return TrialResult(FAILED, error=problem)
+        return RunResult(FAILED, error=problem)
     folder = scratch / "record"
     shutil.rmtree(folder, ignore_errors=True)
-    plugins = [Path(plugin.path) for plugin in trial.bundle.plugins]
+    plugins = [Path(plugin.path) for plugin in request.bundle.plugins]
     own_code = "the user's methods, which may share what they read"
     try:
         with watch.watching(own_code, plugins):
-            _unpack(trial.bundle, scratch)
-        reader = (trial.method, trial.parameters) if trial.method in BUILT_IN else own_code
+            _unpack(request.bundle, scratch)
+        reader = (request.method, request.parameters) if request.method in BUILT_IN else own_code
         with watch.watching(reader, plugins) as inputs:
-            outcome = _run(trial, folder, send)
-        outcome = replace(outcome, inputs=inputs)
+            result = _run(request, folder, send)
+        result = replace(result, inputs=inputs)
     except (InputError, MethodError) as known:
-        outcome = TrialResult(FAILED, error=str(known))
+        result = RunResult(FAILED, error=str(known))
     except Exception as other:
-        outcome = TrialResult(FAILED, error=f"{type(other).__name__}: {other}")
-    return replace(outcome, files=_record_with_replay(folder))
+        result = RunResult(FAILED, error=f"{type(other).__name__}: {other}")
+    return replace(result, files=_record_with_replay(folder))
 
 
-def _run(trial: Trial, folder: Path, send: Send) -> TrialResult:
-    scenario = _scenario(trial.name, trial.scenario, trial.parameters)
+def _run(request: RunRequest, folder: Path, send: Send) -> RunResult:
+    scenario = _scenario(request.name, request.scenario, request.parameters)
     send(CLOCK_RUNS)
     try:
         with event.install_listener("numba:compiler_lock", _CompileListener(send)):
-            result = run(scenario, trial.method, trial.seed, out=folder if trial.record else None)
+            result = run(scenario, request.method, request.seed, out=folder if request.record else None)
     finally:
         send(CLOCK_STOPS)
     metrics = json.loads(json.dumps(result.metrics, default=str))
-    return TrialResult(OK, metrics, warnings=tuple(result.warnings), not_ranked=tuple(result.not_ranked))
+    return RunResult(OK, metrics, warnings=tuple(result.warnings), not_ranked=tuple(result.not_ranked))
 
 
 @lru_cache(maxsize=1)

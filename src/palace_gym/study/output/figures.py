@@ -95,16 +95,16 @@ def _svg(draw: Callable[[], Figure], salt: str) -> str:
 
 
 def _leaderboard(floor: ScenarioFindings, labels: Sequence[str]) -> Figure:
-    contests = [one for fault in floor.faults for one in floor.contests_at(floor.teams[-1], fault)]
+    rankings = [one for fault in floor.faults for one in floor.rankings_at(floor.teams[-1], fault)]
     order = [standing.label for standing in floor.main.standings]
-    is_one_measure = len({contest.measure for contest in contests}) == 1
-    figure, panels = _ranked_panels(len(contests), order, share_x=is_one_measure)
-    for axes, contest in zip(panels, contests, strict=True):
-        estimates = {standing.label: standing.mean for standing in contest.standings}
-        estimates |= dict.fromkeys(contest.labelled(NOT_RANKED))
+    is_one_measure = len({ranking.measure for ranking in rankings}) == 1
+    figure, panels = _ranked_panels(len(rankings), order, share_x=is_one_measure)
+    for axes, ranking in zip(panels, rankings, strict=True):
+        estimates = {standing.label: standing.mean for standing in ranking.standings}
+        estimates |= dict.fromkeys(ranking.labelled(NOT_RANKED))
         _dots(axes, [estimates[label] for label in order], [labels.index(label) for label in order])
-        axes.set_title(_shown(fault_words(contest.group.condition.fault)))
-        _name_axis(axes.xaxis, contest.measure)
+        axes.set_title(_shown(fault_words(ranking.group.condition.fault)))
+        _name_axis(axes.xaxis, ranking.measure)
     figure.suptitle(_shown(f"{floor.name}, {counted(floor.teams[-1], 'agent')}", 120), x=0.005, ha="left")
     return figure
 
@@ -130,7 +130,7 @@ def _costs(floor: ScenarioFindings, labels: Sequence[str]) -> Figure:
 
 def _against_agents(floor: ScenarioFindings, labels: Sequence[str]) -> Figure:
     fault = floor.faults[0]
-    measures = [contest.measure for contest in floor.contests_at(floor.teams[-1], fault)]
+    measures = [ranking.measure for ranking in floor.rankings_at(floor.teams[-1], fault)]
     if not floor.is_one_shot and measures[0].key != "throughput":
         measures.insert(0, MEASURES["throughput"])
     figure = Figure(figsize=(_WIDTH, 3.9), layout="constrained")

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from palace_gym.errors import unknown
-from palace_gym.study.analysis.comparison import Question
+from palace_gym.study.analysis.comparison import Criteria
 from palace_gym.study.analysis.findings import Findings, analyse
 from palace_gym.study.analysis.groups import Row
+from palace_gym.study.execution.request import OK, RunResult
 from palace_gym.study.execution.saved_runs import (
     FIGURES,
     FLEETS,
@@ -18,7 +19,6 @@ from palace_gym.study.execution.saved_runs import (
     SUMMARY,
     SavedRuns,
 )
-from palace_gym.study.execution.trial import OK, TrialResult
 from palace_gym.study.output import tables, verdicts
 from palace_gym.study.output.cautions import cautions
 from palace_gym.study.output.earlier import replace_outputs
@@ -35,18 +35,16 @@ class Published(NamedTuple):
     notice: str | None  # of files that were kept
 
 
-def judge(
-    plan: Plan, outcomes: Mapping[str, TrialResult], saved_runs: SavedRuns
-) -> tuple[list[Row], Findings]:
+def judge(plan: Plan, results: Mapping[str, RunResult], saved_runs: SavedRuns) -> tuple[list[Row], Findings]:
     """The rows of the results, and what they show."""
     spec, runs = plan.spec, plan.runs
-    rows = [tables.row_of(run, outcomes[run.trial.key], saved_runs.replay_of(run.trial)) for run in runs]
+    rows = [tables.row_of(run, results[run.request.key], saved_runs.replay_of(run.request)) for run in runs]
     measure = measure_named(spec.metric) if spec.metric else None
     keys = dict.fromkeys(key for row in rows if row["status"] == OK for key in row)
     if measure and keys and measure.key not in keys and measure.key not in MEASURES:
         raise unknown("metric", measure.key, keys, "the runs are saved, but")
-    question = Question(measure, spec.baseline, spec.margin, spec.on_time, plan.looks)
-    return rows, analyse([(run.condition, row) for run, row in zip(runs, rows, strict=True)], question)
+    criteria = Criteria(measure, spec.baseline, spec.margin, spec.on_time, plan.looks)
+    return rows, analyse([(run.condition, row) for run, row in zip(runs, rows, strict=True)], criteria)
 
 
 def publish(
@@ -64,13 +62,13 @@ def publish(
     title = Path(plan.study.name).stem if plan.study.name else folder.resolve().name
     files[REPORT] = report_page(findings, figures, verdict, title, plan.spec.description, command)
     spec = plan.spec
-    question = _digest([spec.metric, spec.baseline, spec.margin, spec.on_time])
+    criteria = _digest([spec.metric, spec.baseline, spec.margin, spec.on_time])
     # A row is known by all that it holds, so a run that was made anew counts as another.
     runs = {_digest(row | {"replay": None, "command": None}) for row in rows if _is_sound(row)}
     notice = replace_outputs(
-        folder, files | plan.built_in_code, saved_runs.is_continued_by(question, runs), force
+        folder, files | plan.built_in_code, saved_runs.is_continued_by(criteria, runs), force
     )
-    saved_runs.note_tables(question, runs)
+    saved_runs.note_tables(criteria, runs)
     return Published(verdict[0], verdict[1:], summary, notice)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from palace_gym.report.pages import render_page
-from palace_gym.study.analysis.comparison import Contest
+from palace_gym.study.analysis.comparison import Ranking
 from palace_gym.study.analysis.findings import Findings
 from palace_gym.study.execution.bundle import installation
 from palace_gym.study.output import fleet_verdicts, verdicts
@@ -26,9 +26,9 @@ def report_page(
     command: str,
 ) -> str:
     runs = []
-    for contest in {id(contest.group): contest for contest in findings.contests}.values():
-        measure = contest.measure if contest.measure.key != "cost_over_bound" else MEASURES["sum_of_costs"]
-        for rows in contest.group.rows.values():
+    for ranking in {id(ranking.group): ranking for ranking in findings.rankings}.values():
+        measure = ranking.measure if ranking.measure.key != "cost_over_bound" else MEASURES["sum_of_costs"]
+        for rows in ranking.group.rows.values():
             for row in rows:
                 value = row.get(measure.key)
                 shown = f"{measure.words} {measure.show(value)}" if isinstance(value, int | float) else "–"
@@ -57,8 +57,8 @@ def report_page(
     )
 
 
-def _scale_of(contest: Contest) -> Callable[[float], float]:
+def _scale_of(ranking: Ranking) -> Callable[[float], float]:
     """From a value to its place along the leaderboard's bars, in percent. They start at zero."""
-    ends = [end for standing in contest.standings for end in standing.mean or () if end is not None]
+    ends = [end for standing in ranking.standings for end in standing.mean or () if end is not None]
     low, high = min([0.0, *ends]), max([0.0, *ends])
     return lambda value: round(100 * (value - low) / (high - low or 1), 2)

@@ -5,21 +5,21 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from palace_gym.files.cells import csv_text
-from palace_gym.study.analysis.comparison import Contest
+from palace_gym.study.analysis.comparison import Ranking
 from palace_gym.study.analysis.findings import Findings
 from palace_gym.study.analysis.groups import Group, Row
 from palace_gym.study.analysis.statistics import Estimate
-from palace_gym.study.execution.trial import TrialResult
+from palace_gym.study.execution.request import RunResult
 from palace_gym.study.output.fleet_verdicts import fleet_range, fleet_verdict
 from palace_gym.study.output.verdicts import (
     condition_words,
-    contest_verdict,
     gap_interval_words,
     gap_words,
     interval_words,
+    ranking_verdict,
 )
 from palace_gym.study.planning.measures import COST_OVER_BOUND, MEASURES, figure
-from palace_gym.study.planning.plan import Run
+from palace_gym.study.planning.plan import PlannedRun
 
 _ALWAYS = (
     *("scenario", "label", "method", "agents", "fault", "seed", "status", "steps", "throughput"),
@@ -34,18 +34,18 @@ _LAST = ("error", "not_ranked", "warnings", "replay", "command")
 _MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|$&~#!]|(?<![^\W_])_|_(?![^\W_])")
 
 
-def row_of(run: Run, outcome: TrialResult, replay: str | None) -> Row:
+def row_of(run: PlannedRun, result: RunResult, replay: str | None) -> Row:
     """A metric that is a mapping becomes a column for each of its keys."""
     row: Row = dict.fromkeys(_ALWAYS) | {"agents": run.condition.agents}
-    for key, value in outcome.metrics.items():
+    for key, value in result.metrics.items():
         row |= (
             {f"{key}.{part}": it for part, it in value.items()} if isinstance(value, dict) else {key: value}
         )
-    row |= {"scenario": run.trial.name, "method": run.trial.method, "seed": run.trial.seed}
-    row |= {"label": run.label, "fault": run.condition.fault, "status": outcome.status}
-    row["not_ranked"] = " ".join(outcome.not_ranked) or None
-    row["warnings"] = "\n".join(" ".join(text.splitlines()) for text in outcome.warnings) or None
-    return row | {"error": outcome.error, "replay": replay, "command": run.command}
+    row |= {"scenario": run.request.name, "method": run.request.method, "seed": run.request.seed}
+    row |= {"label": run.label, "fault": run.condition.fault, "status": result.status}
+    row["not_ranked"] = " ".join(result.not_ranked) or None
+    row["warnings"] = "\n".join(" ".join(text.splitlines()) for text in result.warnings) or None
+    return row | {"error": result.error, "replay": replay, "command": run.command}
 
 
 def as_csv(rows: Sequence[Row]) -> str:
@@ -56,15 +56,15 @@ def as_csv(rows: Sequence[Row]) -> str:
 
 def summary_rows(findings: Findings) -> Iterator[Row]:
     for floor in findings.floors:
-        for contest in floor.contests:
-            group = contest.group
+        for ranking in floor.rankings:
+            group = ranking.group
             agents, fault = group.condition.agents, group.condition.fault
-            for standing in contest.standings:
+            for standing in ranking.standings:
                 label, gap = standing.label, standing.gap
                 yield {
                     **{"scenario": floor.name, "agents": agents, "fault": fault, "label": label},
                     **{"runs": len(group.rows[label]), "failed": group.failures(label)},
-                    **{"metric": contest.measure.key, "pairs": len(standing.sample)},
+                    **{"metric": ranking.measure.key, "pairs": len(standing.sample)},
                     "without_value": standing.tried - len(standing.sample),
                     **_columns("mean", standing.mean),
                     **_columns("iqm", standing.interquartile_mean),
@@ -74,7 +74,7 @@ def summary_rows(findings: Findings) -> Iterator[Row]:
                     **_columns("difference", gap.difference if gap else None),
                     "p_corrected": gap.p if gap else None,
                     "pairs_to_settle": gap.pairs_to_settle if gap else None,
-                    "saturated": contest.is_saturated,
+                    "saturated": ranking.is_saturated,
                     **_columns("throughput_kept", floor.throughput_kept(label, agents, fault)),
                     **{key: group.average(label, key) for key in _AVERAGED},
                 }
@@ -106,25 +106,25 @@ def beside(group: Group, label: str) -> dict[str, str]:
     return figures | {f"{group.noun}s": f"{len(group.tried(label)):,}"}
 
 
-def leaderboard(contest: Contest) -> tuple[list[str], list[list[str]]]:
+def leaderboard(ranking: Ranking) -> tuple[list[str], list[list[str]]]:
     """A header and rows."""
-    measure, rows = contest.measure, []
-    for standing in contest.standings:
+    measure, rows = ranking.measure, []
+    for standing in ranking.standings:
         mean = measure.show(standing.mean.value if standing.mean else None)
-        others = beside(contest.group, standing.label)
-        gap = [gap_words(standing, contest), gap_interval_words(standing, contest), standing.verdict]
+        others = beside(ranking.group, standing.label)
+        gap = [gap_words(standing, ranking), gap_interval_words(standing, ranking), standing.verdict]
         rows.append([standing.label, mean, interval_words(measure, standing.mean), *gap, *others.values()])
     return ["method", measure.words, "95% interval", "difference", "its interval", "verdict", *others], rows
 
 
 def as_markdown(findings: Findings, verdict: Sequence[str]) -> str:
     blocks = [_escaped(text) for text in (*verdict, *map(fleet_verdict, findings.fleets))]
-    for contest in findings.contests:
-        header, rows = leaderboard(contest)
+    for ranking in findings.rankings:
+        header, rows = leaderboard(ranking)
         lines = [f"| {' | '.join(map(_escaped, row))} |" for row in (header, *rows)]
         lines.insert(1, "|---|--:|--:|--:|--:|---|" + "--:|" * (len(header) - 6))
-        title = f"### {_escaped(condition_words(contest.group.condition))}"
-        blocks += [title, _escaped(contest_verdict(contest)), "\n".join(lines)]
+        title = f"### {_escaped(condition_words(ranking.group.condition))}"
+        blocks += [title, _escaped(ranking_verdict(ranking)), "\n".join(lines)]
     return "\n\n".join(blocks) + "\n"
 
 

@@ -9,7 +9,7 @@ from palace_gym.study.analysis.comparison import (
     BEHIND,
     NOT_RANKED,
     UNDECIDED,
-    Contest,
+    Ranking,
     Standing,
 )
 from palace_gym.study.analysis.findings import Findings
@@ -48,62 +48,62 @@ def interval_words(measure: Measure, estimate: Estimate | None) -> str:
 
 def headline(findings: Findings) -> str:
     """The whole study in a few sentences."""
-    contests = [contest for contest in findings.contests if contest.reference]
-    compared = [contest for contest in contests if contest.judged(*_ANSWERS)]
-    if not contests:
-        return " ".join(["No verdict.", *_left_out(findings.contests[0])])
+    rankings = [ranking for ranking in findings.rankings if ranking.reference]
+    compared = [ranking for ranking in rankings if ranking.judged(*_ANSWERS)]
+    if not rankings:
+        return " ".join(["No verdict.", *_left_out(findings.rankings[0])])
     if not compared:
         only = "was run" if len(findings.labels) == 1 else "is ranked"
         sentences = [f"Only one method {only}, so there is nothing to compare."]
-    elif len(findings.contests) == 1:
-        return contest_verdict(compared[0])
+    elif len(findings.rankings) == 1:
+        return ranking_verdict(compared[0])
     else:
         sentences = [
             *_saturation(compared),
-            *_leaders(compared, findings.question.baseline),
+            *_leaders(compared, findings.criteria.baseline),
             *_tally(compared),
         ]
-    if left_out := Counter(label for one in findings.contests for label in one.labelled(NOT_RANKED)):
-        sentences.append(f"Not ranked: {_with_counts(left_out, len(findings.contests))}.")
+    if left_out := Counter(label for one in findings.rankings for label in one.labelled(NOT_RANKED)):
+        sentences.append(f"Not ranked: {_with_counts(left_out, len(findings.rankings))}.")
     return " ".join(sentences)
 
 
-def contest_verdict(contest: Contest) -> str:
-    measure, reference = contest.measure, contest.reference
+def ranking_verdict(ranking: Ranking) -> str:
+    measure, reference = ranking.measure, ranking.reference
     if not reference or not reference.mean:
-        return " ".join(_left_out(contest))
+        return " ".join(_left_out(ranking))
     value = f"{measure.show(reference.mean.value)} {measure.unit}".strip()
-    sentences = _saturation([contest])
-    if reference is contest.standings[0] and contest.judged(*_ANSWERS):
+    sentences = _saturation([ranking])
+    if reference is ranking.standings[0] and ranking.judged(*_ANSWERS):
         sentences.append(f"{reference.label} has the best observed {measure.words}, {value}.")
     else:
         sentences.append(f"The {measure.words} of {reference.label} is {value}.")
     for verdict in _ANSWERS:
-        if standings := contest.judged(verdict):
-            named = listing([f"{one.label} ({gap_words(one, contest)})" for one in standings])
+        if standings := ranking.judged(verdict):
+            named = listing([f"{one.label} ({gap_words(one, ranking)})" for one in standings])
             sentences.append(f"{verdict.capitalize()}: {named}.")
-    sentences += _advice([contest])
+    sentences += _advice([ranking])
     if empty := reference.tried - len(reference.sample):
         lack = "had no such job" if measure.key.startswith(("on_time", "service")) else "gave no value"
-        sentences.append(f"{empty:,} of {counted(reference.tried, contest.group.noun)} {lack}.")
-    return " ".join([*sentences, *_left_out(contest)])
+        sentences.append(f"{empty:,} of {counted(reference.tried, ranking.group.noun)} {lack}.")
+    return " ".join([*sentences, *_left_out(ranking)])
 
 
-def gap_words(standing: Standing, contest: Contest) -> str:
+def gap_words(standing: Standing, ranking: Ranking) -> str:
     if not standing.gap:
         return ""
-    gap = _relative(standing.gap.difference.value, standing.gap.base, contest.measure)
-    return f"{gap} against {standing.gap.against}" if standing is contest.reference else gap
+    gap = _relative(standing.gap.difference.value, standing.gap.base, ranking.measure)
+    return f"{gap} against {standing.gap.against}" if standing is ranking.reference else gap
 
 
-def gap_interval_words(standing: Standing, contest: Contest) -> str:
+def gap_interval_words(standing: Standing, ranking: Ranking) -> str:
     """The interval that the verdict rests on, in the gap's unit."""
     if not standing.gap:
         return ""
     _, low, high = standing.gap.difference
     if low is None or high is None:
         return "–"
-    return " to ".join(_relative(end, standing.gap.base, contest.measure) for end in (low, high))
+    return " to ".join(_relative(end, standing.gap.base, ranking.measure) for end in (low, high))
 
 
 def settling_words(standing: Standing) -> str:
@@ -119,11 +119,11 @@ def _relative(difference: float, base: float, measure: Measure) -> str:
     return f"{difference / base:+.1%}".replace("-", "−")
 
 
-def _saturation(contests: Sequence[Contest]) -> list[str]:
-    saturated = [contest for contest in contests if contest.is_saturated]
+def _saturation(rankings: Sequence[Ranking]) -> list[str]:
+    saturated = [ranking for ranking in rankings if ranking.is_saturated]
     if not saturated:
         return []
-    where = "Every" if len(contests) == 1 else f"In {_some_of(len(saturated), contests)}, every"
+    where = "Every" if len(rankings) == 1 else f"In {_some_of(len(saturated), rankings)}, every"
     is_switched = saturated[0].measure.key == "service_time_mean"
     return [
         f"{where} method finishes nearly all the jobs, so throughput is their arrival rate and "
@@ -135,33 +135,33 @@ def _saturation(contests: Sequence[Contest]) -> list[str]:
     ]
 
 
-def _leaders(contests: Sequence[Contest], baseline: str | None) -> list[str]:
-    measures = list(dict.fromkeys(contest.measure.words for contest in contests))
-    on = (" or " if any(contest.is_saturated for contest in contests) else " and ").join(measures)
+def _leaders(rankings: Sequence[Ranking], baseline: str | None) -> list[str]:
+    measures = list(dict.fromkeys(ranking.measure.words for ranking in rankings))
+    on = (" or " if any(ranking.is_saturated for ranking in rankings) else " and ").join(measures)
     if baseline:
-        return [f"Against {baseline} on {on}, over {counted(len(contests), _noun(contests))}."]
-    best = Counter(contest.standings[0].label for contest in contests)
-    if len(contests) == 1:
+        return [f"Against {baseline} on {on}, over {counted(len(rankings), _noun(rankings))}."]
+    best = Counter(ranking.standings[0].label for ranking in rankings)
+    if len(rankings) == 1:
         return [f"Best observed {on}: {listing(list(best))}."]
-    total = counted(len(contests), _noun(contests))
-    sentences = [f"Best observed {on}, of {total}: {_with_counts(best, len(contests))}."]
+    total = counted(len(rankings), _noun(rankings))
+    sentences = [f"Best observed {on}, of {total}: {_with_counts(best, len(rankings))}."]
     # A claim about everywhere must hold in each condition.
-    leading = [{contest.standings[0].label, *contest.labelled(AS_GOOD)} for contest in contests]
+    leading = [{ranking.standings[0].label, *ranking.labelled(AS_GOOD)} for ranking in rankings]
     if len(shared := sorted(set.intersection(*leading))) > 1:
         sentences.append(f"{listing(shared)} share the lead everywhere.")
     return sentences
 
 
-def _tally(contests: Sequence[Contest]) -> list[str]:
+def _tally(rankings: Sequence[Ranking]) -> list[str]:
     sentences = []
     for verdict in _ANSWERS:
-        if counts := Counter(label for contest in contests for label in contest.labelled(verdict)):
-            sentences.append(f"{verdict.capitalize()}: {_with_counts(counts, len(contests))}.")
-    return [*sentences, *_advice(contests)]
+        if counts := Counter(label for ranking in rankings for label in ranking.labelled(verdict)):
+            sentences.append(f"{verdict.capitalize()}: {_with_counts(counts, len(rankings))}.")
+    return [*sentences, *_advice(rankings)]
 
 
-def _advice(contests: Sequence[Contest]) -> list[str]:
-    undecided = [one for contest in contests for one in contest.judged(UNDECIDED)]
+def _advice(rankings: Sequence[Ranking]) -> list[str]:
+    undecided = [one for ranking in rankings for one in ranking.judged(UNDECIDED)]
     if not undecided:
         return []
     noun = undecided[0].group.noun
@@ -176,9 +176,9 @@ def _advice(contests: Sequence[Contest]) -> list[str]:
     return [f"About {needs[0]:,} to {needs[-1]:,} {noun}s would settle them."]
 
 
-def _left_out(contest: Contest) -> list[str]:
+def _left_out(ranking: Ranking) -> list[str]:
     reasons: dict[str | None, list[str]] = {}
-    for standing in contest.judged(NOT_RANKED):
+    for standing in ranking.judged(NOT_RANKED):
         reasons.setdefault(standing.why_not_ranked, []).append(standing.label)
     return [
         f"{listing(labels)} {'is' if len(labels) == 1 else 'are'} not ranked: {why}"
@@ -193,11 +193,11 @@ def _with_counts(counts: Counter[str], total: int) -> str:
     return listing([f"{label} in {everywhere if n == total else n}" for label, n in counts.most_common()])
 
 
-def _some_of(count: int, contests: Sequence[Contest]) -> str:
-    noun = _noun(contests)
-    return f"each {noun}" if count == len(contests) else f"{count:,} of {counted(len(contests), noun)}"
+def _some_of(count: int, rankings: Sequence[Ranking]) -> str:
+    noun = _noun(rankings)
+    return f"each {noun}" if count == len(rankings) else f"{count:,} of {counted(len(rankings), noun)}"
 
 
-def _noun(contests: Sequence[Contest]) -> str:
+def _noun(rankings: Sequence[Ranking]) -> str:
     """A condition of one-shot problems has two rankings."""
-    return "condition" if len({id(contest.group) for contest in contests}) == len(contests) else "ranking"
+    return "condition" if len({id(ranking.group) for ranking in rankings}) == len(rankings) else "ranking"

@@ -25,7 +25,7 @@ from palace_gym.scenario.faults import full_id, parse_fault
 from palace_gym.scenario.loading import ScenarioLike, load_scenario
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.study.execution.bundle import CodeBundle, installation, pack_method, pack_plugin
-from palace_gym.study.execution.trial import Trial
+from palace_gym.study.execution.request import RunRequest
 from palace_gym.study.planning.commands import as_yaml, command_line, plain
 from palace_gym.study.planning.measures import measure_named
 from palace_gym.study.planning.seeds import AUTO, looks_up_to
@@ -56,10 +56,10 @@ class Condition(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Run:
+class PlannedRun:
     condition: Condition
     label: str
-    trial: Trial
+    request: RunRequest
     command: str
 
 
@@ -69,7 +69,7 @@ class Series(NamedTuple):
     condition: Condition
     label: str
     seeds: range  # under `auto`, those of the first look
-    run: Callable[[int], Run]  # on a seed
+    run: Callable[[int], PlannedRun]  # on a seed
 
 
 class Plan:
@@ -108,7 +108,7 @@ class Plan:
             ]
 
     @property
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[PlannedRun]:
         return [series.run(seed) for series in self.series for seed in series.seeds]
 
     def extend(self, wanted: Mapping[tuple[Condition, str], int]) -> bool:
@@ -197,14 +197,14 @@ class Plan:
             may_ask = not is_known or (
                 BUILT_IN.get(variant.method) is Repair and "backend" in json.loads(parameters)
             )
-            trial = Trial(
+            request = RunRequest(
                 *("", base.name, text, variant.method, parameters, 0, self.bundle, installation()),
                 *(self.spec.time_limit, self.spec.record, model_identity() if may_ask else None),
             )
-            identity = [digest, variant.method, parameters, installation(), code, trial.model]
+            identity = [digest, variant.method, parameters, installation(), code, request.model]
             words = ["run", self._path_of(given)]
             flags = self._flags(variant, scenario, agents, fault)
-            run = partial(_seeded, Run(condition, variant.label, trial, ""), identity, words, flags)
+            run = partial(_seeded, PlannedRun(condition, variant.label, request, ""), identity, words, flags)
             yield Series(condition, variant.label, seeds, run)
 
     def _parameters(self, variant: Variant, scenario: Scenario) -> str:
@@ -269,10 +269,12 @@ def check_study(path: Path) -> str:
     )
 
 
-def _seeded(run: Run, identity: list[Any], words: list[str], flags: dict[str, Any], seed: int) -> Run:
-    trial = replace(run.trial, key=_hash(json.dumps([*identity, seed])), seed=seed)
-    command = command_line(words, {"method": trial.method, "seed": seed} | flags)
-    return replace(run, trial=trial, command=command)
+def _seeded(
+    run: PlannedRun, identity: list[Any], words: list[str], flags: dict[str, Any], seed: int
+) -> PlannedRun:
+    request = replace(run.request, key=_hash(json.dumps([*identity, seed])), seed=seed)
+    command = command_line(words, {"method": request.method, "seed": seed} | flags)
+    return replace(run, request=request, command=command)
 
 
 def _has_arrivals(scenario: Scenario) -> bool:

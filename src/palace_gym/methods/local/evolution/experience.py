@@ -18,7 +18,7 @@ ZONES_TOLD = 4
 _WHOLE = 1_000  # shares travel in thousandths
 _TRUST = 0.3  # how far one summary moves a belief
 _KEPT = 0.9  # of a belief, from one sharing to the next
-_DOUBT = 2  # tries added to every count, so that one mishap is no certainty
+_DOUBT = 2  # tries added to every count, so that one bad try is no certainty
 
 _FIELDS = (("zone", ZONES_TOLD), ("delay", ZONES_TOLD), ("waste", ZONES_TOLD))
 OWN_SUMMARY, GROUP_SUMMARY = Topic("own summary", *_FIELDS), Topic("group summary", *_FIELDS)

@@ -7,9 +7,9 @@ class Crowd {
     this.image = new ImageData(width, height);
   }
 
-  begin(view) {
+  begin(camera) {
     this.image.data.set(this.backdrop);
-    Object.assign(this, { left: view.left, top: view.top, scale: view.scale * devicePixelRatio });
+    Object.assign(this, { left: camera.left, top: camera.top, scale: camera.scale * devicePixelRatio });
   }
 
   // A disc, or a diamond. The place and the radius are in the floor's units.

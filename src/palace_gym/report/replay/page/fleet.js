@@ -2,27 +2,27 @@
 // The layer that is drawn for every frame: faults, jobs and agents.
 const ROUTE_STEPS = 200;
 
-const radiusIn = (view) => Math.max(0.35, 1.7 / view.scale);
-const isCrowded = (run, view) => run.team > 200 && view.scale < 18;
+const radiusIn = (camera) => Math.max(0.35, 1.7 / camera.scale);
+const isCrowded = (run, camera) => run.team > 200 && camera.scale < 18;
 
-function drawFleet(canvas, backdrop, run, view, time, chosen, { jobs }) {
-  const radius = radiusIn(view);
-  const crowd = isCrowded(run, view) && (backdrop.crowd ??= new Crowd(backdrop));
-  const pen = clearedPen(canvas, view, crowd ? null : backdrop);
-  if (crowd) paintCrowd(pen, crowd, run, view, time, jobs);
-  drawFaults(pen, run, view);
-  if (jobs && !crowd) drawJobs(pen, run, view);
-  if (chosen !== NONE) drawRoute(pen, run, view, chosen, time);
+function drawFleet(canvas, backdrop, run, camera, time, chosen, { jobs }) {
+  const radius = radiusIn(camera);
+  const crowd = isCrowded(run, camera) && (backdrop.crowd ??= new Crowd(backdrop));
+  const pen = clearedPen(canvas, camera, crowd ? null : backdrop);
+  if (crowd) paintCrowd(pen, crowd, run, camera, time, jobs);
+  drawFaults(pen, run, camera);
+  if (jobs && !crowd) drawJobs(pen, run, camera);
+  if (chosen !== NONE) drawRoute(pen, run, camera, chosen, time);
   for (const agent of crowd ? run.crashed : run.agents.role.keys()) {
     const [x, y] = run.place(agent, time);
     const size = radius * (run.nodes.seatSize?.[run.at("nodes", agent, run.step)] ?? 1);
-    if (view.shows(x, y)) drawAgent(pen, run, view, agent, x, y, size);
+    if (camera.shows(x, y)) drawAgent(pen, run, camera, agent, x, y, size);
   }
   if (chosen === NONE) return;
   const [x, y] = run.place(chosen, time);
   pen.beginPath();
-  pen.arc(x, y, radius + 5 / view.scale, 0, 2 * Math.PI);
-  stroke(pen, "#fff", 2 / view.scale);
+  pen.arc(x, y, radius + 5 / camera.scale, 0, 2 * Math.PI);
+  stroke(pen, "#fff", 2 / camera.scale);
 }
 
 function colourOf(run, agent) {
@@ -32,15 +32,15 @@ function colourOf(run, agent) {
   return run.reason(agent, run.step) === "STALLED" ? `${colour}50` : colour;
 }
 
-function paintCrowd(pen, crowd, run, view, time, jobs) {
+function paintCrowd(pen, crowd, run, camera, time, jobs) {
   if (run.looks?.step !== run.step) {
     const agents = agentsWhere(run, (agent) => !run.crashed.has(agent));
     run.looks = { step: run.step, of: agents.map((agent) => [agent, colourOf(run, agent), run.isHeld(agent, run.step)]) };
   }
-  const radius = radiusIn(view);
-  crowd.begin(view);
+  const radius = radiusIn(camera);
+  crowd.begin(camera);
   for (const { x, y, size, colour } of jobs ? pilesOf(run).byNode.values() : []) {
-    crowd.mark(x, y, Math.max(size, 1.2 / view.scale), colour, true);
+    crowd.mark(x, y, Math.max(size, 1.2 / camera.scale), colour, true);
   }
   for (const [agent, colour, isHeld] of run.looks.of) {
     const [x, y] = run.place(agent, time);
@@ -50,7 +50,7 @@ function paintCrowd(pen, crowd, run, view, time, jobs) {
   pen.putImageData(crowd.image, 0, 0);
 }
 
-function drawAgent(pen, run, view, agent, x, y, radius) {
+function drawAgent(pen, run, camera, agent, x, y, radius) {
   const { palette } = run;
   pen.beginPath();
   if (run.crashed.has(agent)) {
@@ -66,7 +66,7 @@ function drawAgent(pen, run, view, agent, x, y, radius) {
   if (run.isHeld(agent, run.step)) {
     stroke(pen, palette.trouble, radius / 2);
     const wanted = run.at("proposed", agent, run.step);
-    if (wanted >= 0 && view.scale > 10) {
+    if (wanted >= 0 && camera.scale > 10) {
       const angle = Math.atan2(run.nodes.y[wanted] - y, run.nodes.x[wanted] - x);
       pen.beginPath();
       for (const [turn, reach] of [[-0.55, 1.1], [0, 1.8], [0.55, 1.1]]) {
@@ -74,14 +74,14 @@ function drawAgent(pen, run, view, agent, x, y, radius) {
       }
       fill(pen, palette.trouble);
     }
-  } else if (view.scale > 10) stroke(pen, isStalled ? palette.trouble : palette.night, 1 / view.scale);
-  const size = radius * view.scale;
+  } else if (camera.scale > 10) stroke(pen, isStalled ? palette.trouble : palette.night, 1 / camera.scale);
+  const size = radius * camera.scale;
   if (size > 3.2 + 2.4 * Math.max(2, String(agent).length)) {
-    write(pen, view, String(agent), x, y + 0.5 / view.scale, { colour: palette.night, size: Math.min(13, size * 1.05), weight: 700 });
+    write(pen, camera, String(agent), x, y + 0.5 / camera.scale, { colour: palette.night, size: Math.min(13, size * 1.05), weight: 700 });
   }
 }
 
-function drawFaults(pen, run, view) {
+function drawFaults(pen, run, camera) {
   const { palette } = run;
   const zones = [...run.frozen.keys()].join();
   if (run.frost?.zones !== zones) {
@@ -91,20 +91,20 @@ function drawFaults(pen, run, view) {
       run.frost.image = cellImage(run, "#00000000", (node) => (isFrozen(node) ? `${palette.frozen}38` : "#00000000"));
     }
   }
-  if (run.frost.image) drawCells(pen, view, run.frost.image);
+  if (run.frost.image) drawCells(pen, camera, run.frost.image);
   pen.fillStyle = `${palette.frozen}38`;
   for (const node of run.frost.nodes) pen.fillRect(...run.box(node, -0.08));
   for (const device of run.down.keys()) {
     pen.beginPath();
     pen.roundRect(...run.box(run.floor.devices[device]), 0.3);
     fill(pen, `${palette.trouble}38`);
-    stroke(pen, palette.trouble, 2.4 / view.scale);
+    stroke(pen, palette.trouble, 2.4 / camera.scale);
   }
   pen.beginPath();
   for (const shutter of run.closed.keys()) {
     for (const [tail, head] of run.shutters[shutter]) barAcross(pen, run, tail, head);
   }
-  stroke(pen, palette.trouble, Math.max(0.24, 2 / view.scale));
+  stroke(pen, palette.trouble, Math.max(0.24, 2 / camera.scale));
 }
 
 // For each node, how many jobs wait there, and their mark.
@@ -132,18 +132,18 @@ function pilesOf(run) {
   return run.piles;
 }
 
-function drawJobs(pen, run, view) {
+function drawJobs(pen, run, camera) {
   const { byNode, running } = pilesOf(run);
   pen.fillStyle = `${run.palette.device}40`;
   for (const node of running) pen.fillRect(...run.box(node, -0.15));
   for (const { x, y, count, colour, isRoom, size: own } of byNode.values()) {
-    if (!view.shows(x, y)) continue;
-    const size = Math.max(own, 1.2 / view.scale);
+    if (!camera.shows(x, y)) continue;
+    const size = Math.max(own, 1.2 / camera.scale);
     pen.beginPath();
     for (const [dx, dy] of [[1, 0], [0, 1], [-1, 0], [0, -1]]) pen.lineTo(x + dx * size, y + dy * size);
     fill(pen, `${colour}d8`);
-    if (count > 1 && isRoom && view.scale > 22) {
-      write(pen, view, String(count), x + size + 2 / view.scale, y, { colour, halo: run.palette.night, align: "left" });
+    if (count > 1 && isRoom && camera.scale > 22) {
+      write(pen, camera, String(count), x + size + 2 / camera.scale, y, { colour, halo: run.palette.night, align: "left" });
     }
   }
 }
@@ -160,7 +160,7 @@ function routeOf(run, agent) {
   return { job, target, end, arrives: run.at("nodes", agent, end) === target };
 }
 
-function drawRoute(pen, run, view, agent, time) {
+function drawRoute(pen, run, camera, agent, time) {
   const { job, target, end } = routeOf(run, agent);
   if (job === NONE) return;
   const colour = run.palette[run.priority(job)];
@@ -170,9 +170,9 @@ function drawRoute(pen, run, view, agent, time) {
     const node = run.at("nodes", agent, step);
     pen.lineTo(run.nodes.x[node], run.nodes.y[node]);
   }
-  stroke(pen, `${colour}40`, 8 / view.scale);
-  stroke(pen, colour, 2.2 / view.scale);
+  stroke(pen, `${colour}40`, 8 / camera.scale);
+  stroke(pen, colour, 2.2 / camera.scale);
   pen.beginPath();
-  pen.roundRect(...run.box(target, 3 / view.scale), 0.3);
-  stroke(pen, colour, 2.2 / view.scale);
+  pen.roundRect(...run.box(target, 3 / camera.scale), 0.3);
+  stroke(pen, colour, 2.2 / camera.scale);
 }

@@ -5,13 +5,13 @@ const LANE_SHADES = 7;
 const LANES_A_FRAME = 200;
 const MOST_NAMES = 60;
 
-// A pen in the floor's units, with `view.scale` pixels to each.
-function clearedPen(canvas, view, backdrop) {
+// A pen in the floor's units, with `camera.scale` pixels to each.
+function clearedPen(canvas, camera, backdrop) {
   const pen = canvas.getContext("2d");
   pen.reset();
   if (backdrop) pen.drawImage(backdrop, 0, 0);
-  const scale = view.scale * devicePixelRatio;
-  pen.setTransform(scale, 0, 0, scale, -view.left * scale, -view.top * scale);
+  const scale = camera.scale * devicePixelRatio;
+  pen.setTransform(scale, 0, 0, scale, -camera.left * scale, -camera.top * scale);
   pen.lineCap = pen.lineJoin = "round";
   return pen;
 }
@@ -24,10 +24,10 @@ function fill(pen, colour) {
   Object.assign(pen, { fillStyle: colour }).fill();
 }
 
-function write(pen, view, text, x, y, { colour, halo, size = 11, align = "center", weight = 500 }) {
+function write(pen, camera, text, x, y, { colour, halo, size = 11, align = "center", weight = 500 }) {
   pen.save();
   pen.translate(x, y);
-  pen.scale(1 / view.scale, 1 / view.scale);
+  pen.scale(1 / camera.scale, 1 / camera.scale);
   Object.assign(pen, { font: `${weight} ${size}px ${FONT}`, textAlign: align, textBaseline: "middle" });
   Object.assign(pen, { fillStyle: colour, strokeStyle: halo, lineWidth: 3 });
   const short = text.length > 32 ? `${text.slice(0, 31)}…` : text;
@@ -42,11 +42,11 @@ function barAcross(pen, run, tail, head) {
   pen.lineTo(x + dy * 0.48, y - dx * 0.48);
 }
 
-function drawFloor(canvas, run, view) {
-  const pen = clearedPen(canvas, view);
+function drawFloor(canvas, run, camera) {
+  const pen = clearedPen(canvas, camera);
   pen.fillStyle = run.palette.night;
-  pen.fillRect(view.left - 1, view.top - 1, view.width / view.scale + 2, view.height / view.scale + 2);
-  (run.floor.grid ? drawGrid : drawRooms)(pen, run, view);
+  pen.fillRect(camera.left - 1, camera.top - 1, camera.width / camera.scale + 2, camera.height / camera.scale + 2);
+  (run.floor.grid ? drawGrid : drawRooms)(pen, run, camera);
 }
 
 // One pixel for each cell, coloured by `colourOf(node)`.
@@ -66,30 +66,30 @@ function cellImage(run, background, colourOf) {
   return canvas;
 }
 
-function drawCells(pen, view, image) {
-  pen.imageSmoothingEnabled = view.scale < 2;
+function drawCells(pen, camera, image) {
+  pen.imageSmoothingEnabled = camera.scale < 2;
   pen.drawImage(image, -0.5, -0.5);
 }
 
-function drawGrid(pen, run, view) {
+function drawGrid(pen, run, camera) {
   const { palette } = run;
   if (!run.cells) {
     const tags = Object.entries(run.floor.tags);
     const tagged = new Map(tags.flatMap(([tag, nodes]) => nodes.map((node) => [node, palette.tags[tag]])));
     run.cells = cellImage(run, palette.wall, (node) => tagged.get(node) ?? palette.ground);
   }
-  drawCells(pen, view, run.cells);
-  if (view.scale < 7) return;
+  drawCells(pen, camera, run.cells);
+  if (camera.scale < 7) return;
   const [width, height] = run.floor.grid;
   pen.beginPath();
   for (let x = -0.5; x < width; x++) pen.rect(x, -0.5, 0, height);
   for (let y = -0.5; y < height; y++) pen.rect(-0.5, y, width, 0);
-  stroke(pen, `${palette.night}70`, 1 / view.scale);
+  stroke(pen, `${palette.night}70`, 1 / camera.scale);
 }
 
-function drawRooms(pen, run, view) {
+function drawRooms(pen, run, camera) {
   const { palette, nodes, corridors, floor } = run;
-  const pixel = 1 / view.scale;
+  const pixel = 1 / camera.scale;
   const tint = (wing) => palette.wings[Math.max(0, wing) % palette.wings.length];
   floor.wings.forEach(({ outline }, wing) => {
     pen.beginPath();
@@ -106,7 +106,7 @@ function drawRooms(pen, run, view) {
   };
   corridors.tail.forEach((tail, i) => {
     const head = corridors.head[i];
-    if (!view.shows(nodes.x[tail], nodes.y[tail], nodes.x[head], nodes.y[head])) return;
+    if (!camera.shows(nodes.x[tail], nodes.y[tail], nodes.x[head], nodes.y[head])) return;
     pen.beginPath();
     line(tail, head);
     const isNarrow = run.isShape(tail, "closet") || run.isShape(head, "closet");
@@ -123,10 +123,10 @@ function drawRooms(pen, run, view) {
   stroke(pen, `${palette.faint}b0`, 0.06);
   const devices = new Set(floor.devices);
   nodes.x.forEach((x, node) => {
-    if (run.isShape(node, "waypoint") || !view.shows(x, nodes.y[node])) return;
+    if (run.isShape(node, "waypoint") || !camera.shows(x, nodes.y[node])) return;
     pen.beginPath();
     const isCloset = run.isShape(node, "closet");
-    pen.roundRect(...run.box(node, isCloset ? -0.04 : 0), view.scale < 6 ? 0 : isCloset ? 0.16 : 0.3);
+    pen.roundRect(...run.box(node, isCloset ? -0.04 : 0), camera.scale < 6 ? 0 : isCloset ? 0.16 : 0.3);
     fill(pen, palette.room);
     if (devices.has(node)) fill(pen, `${palette.device}38`);
     const wall = devices.has(node) ? palette.device : tint(nodes.wing[node]) + (isCloset ? "55" : "aa");
@@ -138,30 +138,30 @@ function drawRooms(pen, run, view) {
 }
 
 // Rooms are named once few enough are in sight.
-function drawNames(pen, run, view) {
+function drawNames(pen, run, camera) {
   const { palette, nodes, floor } = run;
   if (floor.grid) return;
   floor.wings.forEach(({ name, outline }, wing) => {
     const [x, y] = outline.reduce((a, b) => (b[1] < a[1] - 1e-3 || (b[1] < a[1] + 1e-3 && b[0] < a[0]) ? b : a));
-    if (view.scale < 5 || !view.shows(x, y)) return;
+    if (camera.scale < 5 || !camera.shows(x, y)) return;
     const colour = palette.wings[wing % palette.wings.length];
-    write(pen, view, name, x + 0.5, y, { colour, halo: palette.night, size: 12, align: "left", weight: 700 });
+    write(pen, camera, name, x + 0.5, y, { colour, halo: palette.night, size: 12, align: "left", weight: 700 });
   });
-  if (view.scale < 14) return;
+  if (camera.scale < 14) return;
   const inSight = [];
   for (let node = 0; node < nodes.x.length && inSight.length <= MOST_NAMES; node++) {
-    if (!run.isShape(node, "waypoint") && view.shows(nodes.x[node], nodes.y[node])) inSight.push(node);
+    if (!run.isShape(node, "waypoint") && camera.shows(nodes.x[node], nodes.y[node])) inSight.push(node);
   }
   for (const node of inSight.length <= MOST_NAMES ? inSight : []) {
-    const y = nodes.y[node] + nodes.halfHeight[node] + 10 / view.scale;
-    write(pen, view, run.nodeName(node), nodes.x[node], y, { colour: `${palette.text}d0`, halo: `${palette.night}c0` });
+    const y = nodes.y[node] + nodes.halfHeight[node] + 10 / camera.scale;
+    write(pen, camera, run.nodeName(node), nodes.x[node], y, { colour: `${palette.text}d0`, halo: `${palette.night}c0` });
   }
 }
 
 // Each direction keeps to its right, so that a lane shows which way the traffic goes.
 // It yields after every few hundred, so that a large floor's lanes can be spread over several frames.
-function* drawLanes(canvas, run, view, { lanes, names }) {
-  const pen = clearedPen(canvas, view);
+function* drawLanes(canvas, run, camera, { lanes, names }) {
+  const pen = clearedPen(canvas, camera);
   const { x, y } = run.nodes;
   const levels = lanes ? run.lanes() : new Map();
   let strongest = 4 * run.lane_deposit;
@@ -170,15 +170,15 @@ function* drawLanes(canvas, run, view, { lanes, names }) {
   for (const [edge, level] of levels) {
     const shade = Math.round((level / strongest) ** 0.7 * LANE_SHADES) - 1;
     const [tail, head] = [Math.floor(edge / x.length), edge % x.length];
-    if (shade >= 0 && view.shows(x[tail], y[tail], x[head], y[head])) shades[shade].push([tail, head]);
+    if (shade >= 0 && camera.shows(x[tail], y[tail], x[head], y[head])) shades[shade].push([tail, head]);
   }
-  const isClose = view.scale >= 6;
+  const isClose = camera.scale >= 6;
   pen.lineCap = "butt";
   let drawn = 0;
   for (const [shade, edges] of shades.entries()) {
     const strength = (shade + 1) / LANE_SHADES;
     Object.assign(pen, { strokeStyle: run.palette.lane, globalAlpha: 0.1 + 0.8 * strength ** 1.3 });
-    pen.lineWidth = isClose ? 0.06 + 0.17 * strength : 1 / view.scale / devicePixelRatio;
+    pen.lineWidth = isClose ? 0.06 + 0.17 * strength : 1 / camera.scale / devicePixelRatio;
     for (const [tail, head] of edges) {
       const aside = (run.oneWays.has(tail * x.length + head) ? 0 : 0.16) / (Math.hypot(x[head] - x[tail], y[head] - y[tail]) || 1);
       const [right, down] = [(y[tail] - y[head]) * aside, (x[head] - x[tail]) * aside];
@@ -194,7 +194,7 @@ function* drawLanes(canvas, run, view, { lanes, names }) {
   }
   pen.globalAlpha = 1;
   for (let node = 0; isClose && !run.floor.grid && node < x.length; node++) {
-    if (!run.isShape(node, "waypoint") && view.shows(x[node], y[node])) pen.clearRect(...run.box(node, 0.02));
+    if (!run.isShape(node, "waypoint") && camera.shows(x[node], y[node])) pen.clearRect(...run.box(node, 0.02));
   }
-  if (names) drawNames(pen, run, view);
+  if (names) drawNames(pen, run, camera);
 }

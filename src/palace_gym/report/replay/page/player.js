@@ -3,7 +3,7 @@
 const byId = (id) => document.getElementById(id);
 const MILLISECONDS_BETWEEN_PANELS = 120; // while it plays
 
-class View {
+class Camera {
   fit([left, top, right, bottom]) {
     this.scale = Math.min(64, Math.max(40, this.width - 36) / (right - left), Math.max(40, this.height - 56) / (bottom - top));
     this.widest = this.scale / 2;
@@ -35,7 +35,7 @@ class View {
 
 class Player {
   constructor(run) {
-    Object.assign(this, { run, view: new View(), time: run.first, chosen: NONE, isPlaying: false, panelsDue: 0 });
+    Object.assign(this, { run, camera: new Camera(), time: run.first, chosen: NONE, isPlaying: false, panelsDue: 0 });
     // One opaque canvas is shown, which is the cheapest for a browser. The backdrop is floor and lanes.
     for (const layer of ["floor", "lanes", "backdrop"]) this[layer] = document.createElement("canvas");
     for (const canvas of [this.floor, this.lanes, this.backdrop]) canvas.getContext("2d", { willReadFrequently: true });
@@ -53,7 +53,7 @@ class Player {
   }
 
   frame(now) {
-    const { run, view, stale } = this;
+    const { run, camera, stale } = this;
     this.request = undefined;
     if (this.isPlaying) {
       const seconds = Math.min(0.25, (now - (this.lastFrame ?? now)) / 1000);
@@ -67,7 +67,7 @@ class Player {
     }
     const layers = Object.fromEntries(["lanes", "jobs", "names"].map((name) => [name, byId(`show-${name}`).checked]));
     this.updateBackdrop(layers);
-    drawFleet(byId("fleet"), this.backdrop, run, view, this.time, this.chosen, layers);
+    drawFleet(byId("fleet"), this.backdrop, run, camera, this.time, this.chosen, layers);
     if (stale.has("panels") && (!this.isPlaying || now >= this.panelsDue)) {
       this.fillPanels();
       this.panelsDue = now + MILLISECONDS_BETWEEN_PANELS;
@@ -76,12 +76,12 @@ class Player {
     if (this.isPlaying || this.laying) this.refresh();
   }
 
-  // While it plays or the view moves, the lanes get a slice of each frame; at rest they are drawn whole.
+  // While it plays or the camera moves, the lanes get a slice of each frame; at rest they are drawn whole.
   updateBackdrop(layers) {
     const hasMoved = this.stale.delete("floor");
-    if (hasMoved) drawFloor(this.floor, this.run, this.view);
+    if (hasMoved) drawFloor(this.floor, this.run, this.camera);
     if (hasMoved || (this.stale.has("lanes") && !(this.isPlaying && this.laying))) {
-      this.laying = drawLanes(this.lanes, this.run, this.view, layers);
+      this.laying = drawLanes(this.lanes, this.run, this.camera, layers);
       this.stale.delete("lanes");
     }
     if (!this.laying) return;
@@ -123,7 +123,7 @@ class Player {
     this.chosen = Number.isInteger(agent) && agent >= 0 && agent < this.run.team ? agent : NONE;
     if (document.activeElement !== byId("agent")) byId("agent").value = this.chosen === NONE ? "" : agent;
     const [x, y] = this.run.place(Math.max(0, this.chosen), this.time);
-    if (this.chosen !== NONE && !this.view.shows(x, y, x, y, 0)) this.move(() => this.view.centreOn(x, y));
+    if (this.chosen !== NONE && !this.camera.shows(x, y, x, y, 0)) this.move(() => this.camera.centreOn(x, y));
     this.refresh("panels");
   }
 
@@ -146,15 +146,15 @@ class Player {
     };
     for (const canvas of [this.floor, this.lanes, this.backdrop, byId("fleet")]) fitTo(canvas, byId("stage"));
     fitTo(byId("history"), byId("history"));
-    Object.assign(this.view, { width: byId("stage").clientWidth, height: byId("stage").clientHeight });
-    this.move(() => this.view.isFitted === false || this.view.fit(this.run.floor.bounds));
+    Object.assign(this.camera, { width: byId("stage").clientWidth, height: byId("stage").clientHeight });
+    this.move(() => this.camera.isFitted === false || this.camera.fit(this.run.floor.bounds));
     drawHistory(byId("history"), this.run);
   }
 
   pointedAt({ offsetX, offsetY }) {
-    const { run, view } = this;
-    const [x, y] = [view.left + offsetX / view.scale, view.top + offsetY / view.scale];
-    let [agent, nearest] = [NONE, Math.max(0.5, 9 / view.scale)];
+    const { run, camera } = this;
+    const [x, y] = [camera.left + offsetX / camera.scale, camera.top + offsetY / camera.scale];
+    let [agent, nearest] = [NONE, Math.max(0.5, 9 / camera.scale)];
     for (let other = 0; other < run.team; other++) {
       const [otherX, otherY] = run.place(other, this.time);
       const distance = Math.hypot(otherX - x, otherY - y);
@@ -181,15 +181,15 @@ class Player {
   }
 
   listen() {
-    const { view } = this;
+    const { camera } = this;
     const on = (id, type, handler) => byId(id).addEventListener(type, handler, { passive: false });
     const keys = {
       " ": () => this.play(!this.isPlaying),
       ArrowLeft: () => this.seek(this.time - 1),
       ArrowRight: () => this.seek(this.time + 1),
-      "+": () => this.move(() => view.zoom(1.5)),
-      "-": () => this.move(() => view.zoom(1 / 1.5)),
-      0: () => this.move(() => view.fit(this.run.floor.bounds)),
+      "+": () => this.move(() => camera.zoom(1.5)),
+      "-": () => this.move(() => camera.zoom(1 / 1.5)),
+      0: () => this.move(() => camera.fit(this.run.floor.bounds)),
       Escape: () => this.choose(NONE),
     };
     const buttons = { play: " ", back: "ArrowLeft", forward: "ArrowRight", "zoom-in": "+", "zoom-out": "-", fit: 0 };
@@ -211,7 +211,7 @@ class Player {
     on("inspector", "keydown", (event) => event.key === "Enter" && follow(event));
     on("fleet", "wheel", (event) => {
       event.preventDefault();
-      this.move(() => view.zoom(Math.exp(-Math.sign(event.deltaY) * Math.min(0.25, Math.abs(event.deltaY) / 40)), event.offsetX, event.offsetY));
+      this.move(() => camera.zoom(Math.exp(-Math.sign(event.deltaY) * Math.min(0.25, Math.abs(event.deltaY) / 40)), event.offsetX, event.offsetY));
     });
     let drag;
     on("fleet", "pointerdown", (event) => {
@@ -223,7 +223,7 @@ class Player {
       const [right, down] = [event.clientX - drag.x, event.clientY - drag.y];
       if (!drag.hasMoved && Math.hypot(right, down) < 4) return;
       drag = { x: event.clientX, y: event.clientY, hasMoved: true };
-      this.move(() => view.pan(right, down));
+      this.move(() => camera.pan(right, down));
     });
     on("fleet", "pointerup", () => {
       if (drag && !drag.hasMoved) this.choose(drag.agent);

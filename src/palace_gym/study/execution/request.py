@@ -11,10 +11,10 @@ CLOCK_RUNS, CLOCK_STOPS, COMPILING = "clock runs", "clock stops", "compiling"  #
 
 
 @dataclass(frozen=True)
-class Trial:
+class RunRequest:
     key: str  # a hash of all that decides its result
     name: str  # the scenario's
-    scenario: str  # resolved, as JSON; trials share the one string
+    scenario: str  # resolved, as JSON; requests share the one string
     method: str
     parameters: str  # as JSON
     seed: int
@@ -26,7 +26,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class TrialResult:
+class RunResult:
     status: str
     metrics: dict[str, Any] = field(default_factory=dict)
     error: str | None = None
