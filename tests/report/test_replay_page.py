@@ -81,10 +81,10 @@ def test_it_plays_pauses_and_changes_speed(watch, record):
 
 def test_zooming_keeps_what_is_under_the_pointer(watch, record):
     page = watch(record.folder)
-    scale, point = page.evaluate("player.view.scale"), point_of(page, 0)
+    scale, point = page.evaluate("player.camera.scale"), point_of(page, 0)
     page.mouse.move(*point)
     page.mouse.wheel(0, -300)
-    page.wait_for_function("(scale) => player.view.scale > scale", arg=scale)
+    page.wait_for_function("(scale) => player.camera.scale > scale", arg=scale)
     assert point_of(page, 0) == pytest.approx(point, abs=1)
 
 
