@@ -62,7 +62,7 @@ def score(
     weight, rewards = weights[0], outcome.rewards
     for number in range(len(agents)):
         reason = outcome.reasons[number] = agents[number].held
-        if codes.CAPACITY <= reason <= codes.DUPLICATE:
+        if codes.IS_HOLD[reason]:
             rewards[number] += weight.hold
         for action in range(before.decisions.shape[1] if weight.progress != 0 else 0):
             if before.decisions[number, action] == executed[number]:

@@ -1,5 +1,7 @@
 """The numbers that stand for actions, reasons, jobs and events. Records store them: only append."""
 
+import numpy as np
+
 NONE = -1
 
 # A decision is the node to move to, or one of these.
@@ -8,16 +10,49 @@ QUEUE_RUN = -2
 START_RUN = -3
 READ = -4
 NOWHERE = -5  # a move through a port that has no edge
+GIVE_BACK = -6  # the job that it carries returns to where it was released
 ACTION_NAMES = {
     WAIT: "WAIT",
     QUEUE_RUN: "QUEUE_RUN",
     START_RUN: "START_RUN",
     READ: "READ",
     NOWHERE: "NOWHERE",
+    GIVE_BACK: "GIVE_BACK",
 }
 
-# Why a decision was not executed as proposed. The first six are the shield's invariants.
-CLEAR, CAPACITY, DOOR, SWAP, EDGE, RBAC, DUPLICATE, STALLED, UNAVAILABLE, RECOVERED = range(10)
+# Why a decision was not executed as proposed, and what an agent spent a step on.
+(
+    CLEAR,
+    CAPACITY,
+    DOOR,
+    SWAP,
+    EDGE,
+    RBAC,
+    DUPLICATE,
+    STALLED,
+    UNAVAILABLE,
+    RECOVERED,
+    BLOCK,
+    BATTERY,
+    BUSY,
+    BEHIND,
+    AWAITS_LIFT,
+    TURNING,
+    DRIVING,
+    RIDING,
+    DWELLING,
+    CHARGING,
+    AWAITS_CHARGER,
+    WORKING,
+    CRASHED,
+    UNPLANNED,
+    AWAITS_TURN,
+    ADMISSION,
+    ESCORTED,
+    MAKES_WAY,
+    NO_WAY,
+    METHOD_WAITS,
+) = range(30)
 REASONS = (
     "",
     "INV-ROUTE-001",
@@ -29,8 +64,30 @@ REASONS = (
     "STALLED",  # the agent could not act
     "UNAVAILABLE",  # the zone or the device took no work
     "RECOVERED",  # the baseline controller moved it
+    "INV-BLOCK",
+    "INV-BATTERY",
+    "BUSY",  # an earlier activity had not ended
+    "BEHIND",  # the one ahead had not yet left
+    "AWAITS_LIFT",
+    "TURNING",
+    "DRIVING",
+    "RIDING",
+    "DWELLING",
+    "CHARGING",
+    "AWAITS_CHARGER",
+    "WORKING",  # it queued, started, read or gave back
+    "CRASHED",
+    "UNPLANNED",  # no plan that had reached it fitted its place
+    "AWAITS_TURN",  # in its plan's order of entry
+    "ADMISSION",  # traffic control did not let it into a narrow place
+    "ESCORTED",
+    "MAKES_WAY",  # for an escort
+    "NO_WAY",  # it knew of no way to its target
+    "METHOD_WAITS",  # its method proposed that it wait
 )
-INVARIANTS = REASONS[CAPACITY : DUPLICATE + 1]
+# A hold is a refusal by the shield in the name of an invariant.
+IS_HOLD = np.array([name.startswith("INV-") for name in REASONS])
+INVARIANTS = tuple(name for name in REASONS if name.startswith("INV-"))
 
 VISIT, DELIVER, RUN, INQUIRY = range(4)
 KINDS = ("visit", "deliver", "run", "inquiry")

@@ -92,6 +92,8 @@ def compare(reported: dict[str, Any], ruling: Ruling) -> None:
     """A record is judged on the figures that it has: a later release may derive more."""
     for key, derived in ruling.metrics.items():
         given = reported.get(key, derived)
+        if isinstance(derived, dict) and isinstance(given, dict):
+            given = derived | given
         are_numbers = isinstance(derived, float) and isinstance(given, int | float)
         if not (math.isclose(derived, given, rel_tol=1e-9) if are_numbers else derived == given):
             ruling.add(METRICS, None, [], f"{key} is reported as {given}, but the steps give {derived}")

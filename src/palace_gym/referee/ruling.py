@@ -7,7 +7,7 @@ from typing import Any
 
 from palace_gym.record.codes import INVARIANTS, agent_name
 
-CAPACITY, DOOR, SWAP, EDGE, RBAC, DUPLICATE = INVARIANTS
+CAPACITY, DOOR, SWAP, EDGE, RBAC, DUPLICATE, BLOCK, BATTERY = INVARIANTS
 
 # What else a record can get wrong.
 RECORD = "RECORD"  # it is truncated or altered

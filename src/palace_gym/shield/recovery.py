@@ -108,7 +108,7 @@ def _describe_trips(rules: Rules, state: State, verdict: Verdict, baseline: Base
     trips, clock, any_stuck = baseline.trips, state.clock[0], False
     for number in range(len(state.agents)):
         agent = state.agents[number]
-        is_held = codes.CAPACITY <= verdict.reasons[number] <= codes.DUPLICATE and is_underway(agent)
+        is_held = codes.IS_HOLD[verdict.reasons[number]] and is_underway(agent)
         is_stuck = is_held and agent.held_for >= rules.patience
         trips.places[number], trips.targets[number] = agent.node, agent.target
         trips.lacks[number] = agent.lacks | clock.closed

@@ -12,7 +12,7 @@ from palace_gym.search.distances import find_row
 from palace_gym.simulation.engine import Engine
 from palace_gym.world.state import EXECUTED, REFUSED, State
 
-_OF_INVARIANTS = slice(codes.CAPACITY, codes.DUPLICATE + 1)
+_OF_INVARIANTS = codes.IS_HOLD
 _SHORTEST_STALL = 20  # steps; in a short run, a tenth is only the gap between two jobs
 
 

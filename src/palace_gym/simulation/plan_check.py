@@ -97,9 +97,7 @@ def _violations_of_step(trial: Engine, before: Ints) -> list[Violation]:
     breaches = events[np.isin(events["kind"], (codes.VIOLATION, codes.CLAIM_REFUSED))][
         ["agent", "value"]
     ].tolist()
-    breaches += [
-        (agent, reasons[agent]) for agent in np.flatnonzero((reasons > 0) & (reasons <= codes.DUPLICATE))
-    ]
+    breaches += [(agent, reasons[agent]) for agent in np.flatnonzero(codes.IS_HOLD[reasons])]
     palace, found = trial.scenario.palace, []
     for agent, reason in breaches:
         start, end, involved = before[agent], after[agent], np.arange(len(after)) == agent

@@ -95,7 +95,7 @@ def open_step(rules: Rules, state: State, distances: Distances) -> None:
 def _tally(state: State, number: int, reason: int) -> None:
     agent = state.agents[number]
     agent.held = reason
-    agent.held_for = agent.held_for + 1 if codes.CAPACITY <= reason <= codes.DUPLICATE else 0
+    agent.held_for = agent.held_for + 1 if codes.IS_HOLD[reason] else 0
     agent.stalled = reason == codes.STALLED or agent.stalled
     agent.stalled &= state.bodies[number].down_until > state.clock[0].step
     state.reasons[REFUSED, reason] += 1

@@ -49,7 +49,7 @@ class TriggerDetector:
         for event, flagged in self._setting.bus.alarms.raised:
             alarm[flagged[flagged < len(alarm)]] = event
         triggers = RepairTriggers(
-            np.where((gap > 0) & (held <= codes.STALLED), held, CLEAR),
+            np.where((gap > 0) & (codes.IS_HOLD[held] | (held == codes.STALLED)), held, CLEAR),
             refused,
             self._cut_plans(view),
             alarm,

@@ -43,7 +43,7 @@ class Moment:
         for row in islice(rows, step + 1):
             self.proposed, self.executed, self.reasons, self.claims = row
             self.before, self.after = self.after, np.where(self.executed >= 0, self.executed, self.after)
-            is_held = (self.reasons >= codes.CAPACITY) & (self.reasons <= codes.DUPLICATE)
+            is_held = codes.IS_HOLD[self.reasons]
             self.held_for = (self.held_for + 1) * is_held
         self._next_claims = next((claims for *_, claims in rows), np.full(len(self.after), NONE))
 

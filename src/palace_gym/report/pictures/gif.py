@@ -94,7 +94,7 @@ def _frames(record: Record, plan: FloorPlan, timeline: Timeline, times: list[flo
         )
         look = np.where(timeline.claims[now] == codes.NONE, _IDLE, _FETCHING)
         look = np.where(world.carried == codes.NONE, look, priorities[world.carried])
-        is_held = (timeline.reasons[now] >= codes.CAPACITY) & (timeline.reasons[now] <= codes.DUPLICATE)
+        is_held = codes.IS_HOLD[timeline.reasons[now]]
         agents.set(offsets=here + share * (there - here), linewidth=min(2.0, picture.scale / 8))
         agents.set(facecolor=looks[np.where(world.crashed, _TROUBLE, look)])
         agents.set(edgecolor=np.where(is_held[:, None], looks[_TROUBLE], 0))

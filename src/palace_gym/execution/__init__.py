@@ -1,0 +1,1 @@
+"""From plans to moves, as time and room allow."""
