@@ -1,7 +1,6 @@
 """The contracts by name, and holding a method to them."""
 
 import os
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,10 +11,11 @@ from palace_gym.conformance.determinism import determinism
 from palace_gym.conformance.liveness import progress, recovery
 from palace_gym.conformance.promises import budget, fidelity
 from palace_gym.conformance.subject import Subject
-from palace_gym.conformance.trials import BreachError, NotApplicableError, plugin_flags
+from palace_gym.conformance.trials import BreachError, NotApplicableError
 from palace_gym.errors import unknown
+from palace_gym.files.commands import command_line
 from palace_gym.methods.plugins import load_plugin
-from palace_gym.methods.registry import known_methods
+from palace_gym.methods.registry import known_methods, plugin_of
 
 _Path = str | os.PathLike[str]
 
@@ -97,7 +97,6 @@ def _outcome(subject: Subject, contract: str) -> Outcome:
     except BreachError as breach:
         trial = breach.trial
         seed = trial.seed if trial else seed
-        scenario = ["--scenario", subject.scenario] if subject.scenario else []
-        words = ["palace", "conform", method, *plugin_flags(method), *scenario, "--contract", contract]
-        command = shlex.join([*words, "--seed", str(seed)])
+        flags = {"plugin": plugin_of(method), "scenario": subject.scenario, "contract": contract}
+        command = command_line(["conform", method], flags | {"seed": seed})
         return Outcome(method, contract, "fail", str(breach), seed, command, trial.command if trial else None)

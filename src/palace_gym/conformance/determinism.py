@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -65,7 +66,7 @@ def _hash_after_reset(subject: Subject, trial: Trial) -> str:
 
 def _hash_elsewhere(trial: Trial, hash_seed: str) -> str:
     child = subprocess.run(
-        [sys.executable, "-m", "palace_gym", *trial.arguments, "--json"],
+        [sys.executable, "-m", "palace_gym", *shlex.split(trial.command)[1:], "--json"],
         env=os.environ | {"PYTHONHASHSEED": hash_seed},
         capture_output=True,
         text=True,

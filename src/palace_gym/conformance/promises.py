@@ -14,6 +14,7 @@ from palace_gym.errors import InputError
 from palace_gym.methods.registry import parameter_values, plugin_of
 
 _NESTED = "PALACE_IN_FIDELITY_TEST"
+_BRIEF_OUTPUT = ("-qx", "--tb=line", "--color=no")
 
 
 def budget(subject: Subject) -> str:
@@ -43,17 +44,7 @@ def fidelity(subject: Subject) -> str:
         raise BreachError(f"its card names the test {missing[0]}, and there is no such file")
     if not find_spec("pytest"):
         raise NotApplicableError("its tests need pytest, which is not installed")
-    pytest = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-qx",
-        "--tb=line",
-        "--color=no",
-        "-p",
-        "no:cacheprovider",
-        *tests,
-    ]
+    pytest = [sys.executable, "-m", "pytest", *_BRIEF_OUTPUT, "-p", "no:cacheprovider", *tests]
     child = subprocess.run(
         pytest, env=os.environ | {_NESTED: "1"}, capture_output=True, text=True, errors="replace"
     )

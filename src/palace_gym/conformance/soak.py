@@ -1,6 +1,5 @@
 """Rounds drawn from a seed: a floor, a method and a mix of faults. Check safety, heal, demand progress."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,8 +9,10 @@ import numpy as np
 from palace_gym.chance import keys_of
 from palace_gym.conformance.liveness import demand_work_at_the_end
 from palace_gym.conformance.subject import LASTING_FAULTS, possible_faults
-from palace_gym.conformance.trials import BreachError, Trial, plugin_flags
+from palace_gym.conformance.trials import BreachError, Trial
+from palace_gym.files.commands import command_line
 from palace_gym.files.shipped import shipped
+from palace_gym.methods.registry import plugin_of
 
 _STEPS, _HEALED = 600, 300  # every fault is over by `_HEALED`
 _MOST_FAULTS = 4
@@ -49,20 +50,9 @@ def play_round(seed: int, methods: Sequence[str]) -> Round:
             demand_work_at_the_end(trial, result)
     except BreachError as breach:
         problem = str(breach)
-    words = [
-        "palace",
-        "soak",
-        "--seed",
-        str(seed),
-        "--rounds",
-        "1",
-        "--methods",
-        method,
-        *plugin_flags(method),
-    ]
-    return Round(
-        seed, method, floor, faults, agent_steps, completed, problem, shlex.join(words), trial.command
-    )
+    flags = {"seed": seed, "rounds": 1, "methods": method, "plugin": plugin_of(method)}
+    command = command_line(["soak"], flags)
+    return Round(seed, method, floor, faults, agent_steps, completed, problem, command, trial.command)
 
 
 def draw_trial(rng: np.random.Generator, method: str, seed: int) -> tuple[Trial, str]:

@@ -1,13 +1,12 @@
 """A run that a contract asks for, which can always be repeated from the command line."""
 
-import json
-import shlex
 import tempfile
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from palace_gym.errors import MethodError
+from palace_gym.files.commands import command_line
 from palace_gym.methods.registry import plugin_of
 from palace_gym.referee import verify
 from palace_gym.scenario.loading import load_scenario
@@ -27,10 +26,6 @@ class NotApplicableError(Exception):
     """A contract has nothing to check for this method."""
 
 
-def plugin_flags(method: str) -> list[str]:
-    return ["--plugin", str(plugin)] if (plugin := plugin_of(method)) else []
-
-
 @dataclass(frozen=True)
 class Trial:
     floor: str  # as `palace run` takes it
@@ -43,23 +38,9 @@ class Trial:
         return load_scenario(self.floor, overrides=self.settings)
 
     @property
-    def arguments(self) -> list[str]:
-        words = [
-            "run",
-            self.floor,
-            "--method",
-            self.method,
-            *plugin_flags(self.method),
-            "--seed",
-            str(self.seed),
-        ]
-        for key, value in self.settings.items():
-            words += ["--set", f"{key}={value if isinstance(value, str) else json.dumps(value)}"]
-        return words
-
-    @property
     def command(self) -> str:
-        return shlex.join(["palace", *self.arguments])
+        flags = {"method": self.method, "plugin": plugin_of(self.method), "seed": self.seed}
+        return command_line(["run", self.floor], flags | {"set": self.settings})
 
     def changed(self, settings: dict[str, Any]) -> "Trial":
         return replace(self, settings=self.settings | settings)

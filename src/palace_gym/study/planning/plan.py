@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from palace_gym.errors import InputError, unknown
 from palace_gym.faults.catalogue import FaultSpec, short_name
+from palace_gym.files.commands import as_yaml, command_line, plain
 from palace_gym.files.limits import refuse_over
 from palace_gym.files.schema import validate
 from palace_gym.files.text import read_text
@@ -26,7 +27,6 @@ from palace_gym.scenario.loading import ScenarioLike, load_scenario
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.study.execution.bundle import CodeBundle, installation, pack_method, pack_plugin
 from palace_gym.study.execution.request import RunRequest
-from palace_gym.study.planning.commands import as_yaml, command_line, plain
 from palace_gym.study.planning.measures import measure_named
 from palace_gym.study.planning.seeds import AUTO, looks_up_to
 from palace_gym.study.planning.spec import ALL_METHODS, MAX_RUNS, NO_FAULT, MethodSpec, Study, load_study
