@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from palace_gym.cli.options import AsJson
+from palace_gym.cli.options import AsJson, Plugins, load_plugins
 from palace_gym.cli.output.console import print_json
-from palace_gym.cli.plugins import Plugins, load_plugins
 from palace_gym.errors import unknown
 
 if TYPE_CHECKING:

@@ -4,9 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from palace_gym.cli.options import AsJson
+from palace_gym.cli.options import AsJson, Plugins, load_plugins
 from palace_gym.cli.output.console import notice, print_json, print_table
-from palace_gym.cli.plugins import Plugins, load_plugins
 from palace_gym.errors import InputError, unknown
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from palace_gym.cli import audit, check, evolve, export, listing, memory, run, studies
+from palace_gym.cli import bench, check, conform, evolve, export, listing, memory, records, run
 from palace_gym.cli.output.console import notice
 from palace_gym.errors import InputError, MethodError
 
@@ -38,10 +38,15 @@ def _options(
 
 
 app.command()(run.run)
-app.add_typer(audit.app)
-app.add_typer(studies.app)
+app.command()(bench.bench)
 app.command()(evolve.evolve)
+app.command()(records.verify)
+app.command()(records.replay)
+app.command()(records.explain)
+app.command()(records.view)
 app.command()(export.export)
+app.command()(conform.conform)
+app.command()(conform.soak)
 app.command("list")(listing.list_things)
 app.command()(check.check)
 app.add_typer(memory.app, name="memory")

@@ -21,3 +21,14 @@ Settings = Annotated[
 Force = Annotated[
     bool, typer.Option("--force", help="Replace a file that palace did not write, or that was edited since.")
 ]
+Plugins = Annotated[
+    list[Path] | None,
+    typer.Option("--plugin", metavar="FILE.py", help="Run this file first; it registers methods."),
+]
+
+
+def load_plugins(paths: list[Path] | None) -> None:
+    for path in paths or ():
+        from palace_gym.methods.plugins import load_plugin
+
+        load_plugin(path)

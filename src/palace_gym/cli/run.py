@@ -7,10 +7,9 @@ from typing import Annotated
 
 import typer
 
-from palace_gym.cli.options import Agents, AsJson, Faults, Map, Settings, Steps
+from palace_gym.cli.options import Agents, AsJson, Faults, Map, Plugins, Settings, Steps, load_plugins
 from palace_gym.cli.output.console import if_interrupted, notice, print_json
 from palace_gym.cli.output.summary import print_summary
-from palace_gym.cli.plugins import Plugins, load_plugins
 
 
 def run(

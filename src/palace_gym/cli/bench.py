@@ -1,4 +1,4 @@
-"""`palace bench` and `view`."""
+"""`palace bench`."""
 
 import sys
 from contextlib import closing, redirect_stdout
@@ -7,17 +7,14 @@ from typing import Annotated, Any
 
 import typer
 
-from palace_gym.cli.options import Force, Map, RunFolder, Settings, Span, Steps
-from palace_gym.cli.output.console import if_interrupted, notice
-
-app = typer.Typer()
+from palace_gym.cli.options import Force, Map, Settings, Steps
+from palace_gym.cli.output.console import if_interrupted
 
 
 def _option(metavar: str, help: str) -> Any:
     return typer.Option(metavar=metavar, help=help, show_default=False)
 
 
-@app.command()
 def bench(
     study: Annotated[
         str | None, typer.Argument(help="A study file, or `tour`. Flags replace its keys.")
@@ -76,12 +73,3 @@ def bench(
         result, findings = run_study(load_study(study, flags), scheduler, progress, force)
     print_findings(result, findings, progress.said)
     raise typer.Exit(1 if result.failed else 0)
-
-
-@app.command()
-def view(folder: RunFolder, span: Span = None, force: Force = False) -> None:
-    """Write DIR/replay.html, a page that plays a recorded run."""
-    from palace_gym.record.reader import Record
-    from palace_gym.report.replay.replay_page import write_replay
-
-    print(write_replay(Record(folder), span, notice, force))

@@ -1,4 +1,4 @@
-"""`palace verify`, `replay` and `explain`; and with `conform` and `soak`, the commands that check."""
+"""The commands that read a recorded run: `verify`, `replay`, `explain` and `view`."""
 
 import sys
 from contextlib import closing, redirect_stdout
@@ -7,15 +7,10 @@ from typing import Annotated
 
 import typer
 
-from palace_gym.cli.conform import conform, soak
-from palace_gym.cli.options import AsJson, RunFolder
+from palace_gym.cli.options import AsJson, Force, Plugins, RunFolder, Span, load_plugins
 from palace_gym.cli.output.console import notice, print_json, print_table
-from palace_gym.cli.plugins import Plugins, load_plugins
-
-app = typer.Typer()
 
 
-@app.command()
 def verify(folder: RunFolder, as_json: AsJson = False) -> None:
     """Check a recorded run against the rules, and work out its metrics again."""
     from palace_gym import referee
@@ -38,7 +33,6 @@ def verify(folder: RunFolder, as_json: AsJson = False) -> None:
     raise typer.Exit(0 if ruling.ok else 1)
 
 
-@app.command()
 def replay(folder: RunFolder, plugins: Plugins = None, as_json: AsJson = False) -> None:
     """Run a recorded run again, and name the first step that differs."""
     from palace_gym.cli.output.progress import RunProgress
@@ -60,7 +54,6 @@ def replay(folder: RunFolder, plugins: Plugins = None, as_json: AsJson = False) 
     raise typer.Exit(1 if outcome.difference else 0)
 
 
-@app.command()
 def explain(
     folder: RunFolder,
     agent: Annotated[str, typer.Option(metavar="NAME", help="Such as agent_3.")],
@@ -90,5 +83,9 @@ def explain(
     print_table(rows)
 
 
-app.command()(conform)
-app.command()(soak)
+def view(folder: RunFolder, span: Span = None, force: Force = False) -> None:
+    """Write DIR/replay.html, a page that plays a recorded run."""
+    from palace_gym.record.reader import Record
+    from palace_gym.report.replay.replay_page import write_replay
+
+    print(write_replay(Record(folder), span, notice, force))
