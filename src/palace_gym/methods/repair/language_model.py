@@ -5,9 +5,9 @@ import hashlib
 import os
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal, Protocol
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -37,16 +37,7 @@ class _Options(Schema):
     temperature: float | None = Field(ge=0, le=2)
 
 
-class _Backend(Protocol):
-    def reply(self, prompt: Prompt, most_tokens: int) -> Reply: ...
-
-
-@dataclass(frozen=True)
-class _Offline:
-    answer: Callable[[Any], Any]
-
-    def reply(self, prompt: Prompt, most_tokens: int) -> Reply:
-        return Reply(messages.ANSWERED, canonical(self.answer(prompt.data)))
+_Backend = Callable[[Prompt, int], Reply]  # the number is the most tokens that the reply may take
 
 
 class LanguageModel(Part):
@@ -151,7 +142,7 @@ class LanguageModel(Part):
         return self._calls < options.max_calls and (is_free or spent + needed <= options.max_tokens)
 
     def _send(self, prompt: Prompt) -> Reply:
-        reply = self._backend.reply(prompt, self._options.max_reply_tokens)
+        reply = self._backend(prompt, self._options.max_reply_tokens)
         self._calls += reply.outcome != messages.SKIPPED
         self._prompt_tokens += reply.prompt_tokens
         self._reply_tokens += reply.reply_tokens
@@ -166,11 +157,11 @@ class LanguageModel(Part):
         if backend == REPLAY:
             recorded = self._recorded or RecordedReplies(Record(str(options.replies)), self._name)
             recorded.rewind()
-            return backend, recorded.header.model, recorded
+            return backend, recorded.header.model, recorded.reply
         if backend == OFFLINE:
             if not self._offline:
                 raise InputError("method.backend: this method cannot work offline. Give --llm-url.")
-            return backend, None, _Offline(self._offline)
+            return backend, None, partial(_answer_offline, self._offline)
         endpoint = read_endpoint()
         try:
             from palace_gym.methods.repair.server import Server
@@ -179,7 +170,7 @@ class LanguageModel(Part):
         # From a copy, so that the method draws the same numbers live and in a replay.
         seed = int(copy.deepcopy(self.setting.rng).integers(2**63))
         server = Server(endpoint, options.retries, options.temperature, seed)
-        return backend, server.model, server
+        return backend, server.model, server.reply
 
     def _chosen_backend(self) -> str:
         options = self._options
@@ -192,3 +183,7 @@ class LanguageModel(Part):
                 "Set both method.backend=replay and method.replies=DIR, or neither."
             )
         return chosen or (OPENAI if is_chosen_by_flag() or not self._offline else OFFLINE)
+
+
+def _answer_offline(answer: Callable[[Any], Any], prompt: Prompt, most_tokens: int) -> Reply:
+    return Reply(messages.ANSWERED, canonical(answer(prompt.data)))

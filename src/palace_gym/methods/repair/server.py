@@ -148,9 +148,8 @@ class Server:
             self._forbidden += 1
             if self._forbidden >= _FORBIDDEN_BEFORE_GIVING_UP and not self._has_answered:
                 raise self._key_error()
-            return Reply(
-                messages.SERVER_ERROR, "HTTP 403: forbidden"
-            )  # its words may quote a part of the key
+            # Its own words may quote a part of the key.
+            return Reply(messages.SERVER_ERROR, "HTTP 403: forbidden")
         if not self._has_answered and not _may_pass(status):
             raise self._error(
                 f"turns down the first request ({complaint}). Check the model's name, '{self.model}', and "

@@ -115,10 +115,6 @@ def pack_method(id: str) -> Pickled:
             cloudpickle.unregister_pickle_by_value(module)
 
 
-def versions() -> dict[str, str]:
-    return {name: version(name) for name in ("palace-gym", "numpy", "numba", "scipy")}
-
-
 @cache
 def installation() -> str:
     """Names the code that makes results. An edited checkout keeps its version, so the source counts too."""
@@ -129,7 +125,8 @@ def installation() -> str:
     policies = sorted(shipped("policies")["default"].parent.rglob("*.yaml"), key=Path.as_posix)
     for file in (*sorted(files, key=Path.as_posix), _MAKES_THE_RUNS, *policies):
         digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
-    return ", ".join([*map(" ".join, versions().items()), f"source {digest.hexdigest()[:12]}"])
+    versions = [f"{name} {version(name)}" for name in ("palace-gym", "numpy", "numba", "scipy")]
+    return ", ".join([*versions, f"source {digest.hexdigest()[:12]}"])
 
 
 def _fingerprint(value: object) -> str:
