@@ -41,10 +41,8 @@ def play_round(seed: int, methods: Sequence[str]) -> Round:
     agent_steps, completed, problem = 0, 0, None
     try:
         result = trial.run_refereed()
-        agent_steps, completed = (
-            result.metrics["agents"] * result.metrics["steps"],
-            result.metrics["jobs_completed"],
-        )
+        agent_steps = result.metrics["agents"] * result.metrics["steps"]
+        completed = result.metrics["jobs_completed"]
         # A crashed agent may block the only way to a place for good, and then no method can go on.
         if not set(faults) & set(LASTING_FAULTS):
             demand_work_at_the_end(trial, result)

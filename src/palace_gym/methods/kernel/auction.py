@@ -173,13 +173,11 @@ def _write_bids(
             place = count if count < end else _dearest(bids, first, end)
             if place == count or cost < bids[place].cost:
                 bid = bids[place]
-                bid.sender, bid.recipient, bid.slot, bid.id, bid.cost = (
-                    number,
-                    call.sender,
-                    lots.slots[lot],
-                    job.id,
-                    cost,
-                )
+                bid.sender = number
+                bid.recipient = call.sender
+                bid.slot = lots.slots[lot]
+                bid.id = job.id
+                bid.cost = cost
                 count = max(count, place + 1)
     return count
 

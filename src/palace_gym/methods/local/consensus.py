@@ -87,18 +87,14 @@ class Consensus(LocalMethod):
             is_on_offer[recent["row"][~np.isin(recent["agent"], promises["sender"])]] = False
         if len(queue := view.board.queue[is_on_offer[view.board.queue]]):
             numbers, reported = promises["sender"][free], self._reported
-            reported["node"][numbers], reported["lacks"][numbers] = (
-                promises["node"][free],
-                promises["lacks"][free],
-            )
+            reported["node"][numbers] = promises["node"][free]
+            reported["lacks"][numbers] = promises["lacks"][free]
             takers, rows = _MATCHING.pair(view, read_only(reported), numbers, queue)
             changes = np.zeros(len(rows), _CHANGE)
-            changes["agent"], changes["row"], changes["serial"], changes["step"] = (
-                takers,
-                rows,
-                listings["serial"][rows],
-                edition,
-            )
+            changes["agent"] = takers
+            changes["row"] = rows
+            changes["serial"] = listings["serial"][rows]
+            changes["step"] = edition
             self._digests[self._drafted] = (view.step, changes)
         return self._drafted
 

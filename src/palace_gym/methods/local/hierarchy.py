@@ -259,10 +259,8 @@ def _staff(
     controllers.first_in[:] = NONE
     for number in range(len(roster)):
         if roster[number].rest != NONE:
-            controllers.others[number], controllers.first_in[roster[number].rest] = (
-                controllers.first_in[roster[number].rest],
-                number,
-            )
+            controllers.others[number] = controllers.first_in[roster[number].rest]
+            controllers.first_in[roster[number].rest] = number
     for i in range(len(backlog)):
         handoff = backlog[i]
         if board.step - handoff.step >= timeout or board.listings[handoff.row].serial != handoff.serial:
@@ -281,12 +279,10 @@ def _staff(
             continue
         roster[chosen].rest, controllers.turns[chosen] = NONE, board.step
         assignment = assignments[count]
-        assignment.sender, assignment.recipient, assignment.row, assignment.serial = (
-            handoff.recipient,
-            chosen,
-            handoff.row,
-            handoff.serial,
-        )
+        assignment.sender = handoff.recipient
+        assignment.recipient = chosen
+        assignment.row = handoff.row
+        assignment.serial = handoff.serial
         count += 1
     return count, left
 

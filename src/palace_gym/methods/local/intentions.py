@@ -104,8 +104,6 @@ def _review(
             or board.step - intention.confirmed >= MEMORY
             or board.step - intention.best_at > _PATIENCE
         ):
-            intention.row, intention.shunned, intention.shunned_until = (
-                NONE,
-                intention.serial,
-                board.step + _SHUNNED_FOR,
-            )
+            intention.row = NONE
+            intention.shunned = intention.serial
+            intention.shunned_until = board.step + _SHUNNED_FOR

@@ -91,11 +91,9 @@ class Paxos:
         is_over = peers["ends"] <= bus.step
         lengths = np.where(peers["was_decided"], 1, np.minimum(2 * peers["length"], self.max_term))[is_over]
         peers["term"][is_over] += 1
-        peers["length"][is_over], peers["ends"][is_over], peers["was_decided"][is_over] = (
-            lengths,
-            bus.step + lengths,
-            False,
-        )
+        peers["length"][is_over] = lengths
+        peers["ends"][is_over] = bus.step + lengths
+        peers["was_decided"][is_over] = False
         self._ballots = {
             leader: ballot for leader, ballot in self._ballots.items() if peers["term"][leader] == ballot.term
         }
@@ -162,19 +160,15 @@ class Paxos:
         if latest.slot > best_informed.decided:
             ballot.slot, ballot.value = int(latest.slot), int(latest.value)
         else:
-            ballot.slot, ballot.value = (
-                int(best_informed.decided) + 1,
-                draft(leader, promises, int(best_informed.decision)),
-            )
+            ballot.slot = int(best_informed.decided) + 1
+            ballot.value = draft(leader, promises, int(best_informed.decision))
 
 
 @inlined
 def _reply(message: Table, reply: Table) -> None:
-    reply["sender"], reply["recipient"], reply["term"] = (
-        message["recipient"],
-        message["sender"],
-        message["term"],
-    )
+    reply["sender"] = message["recipient"]
+    reply["recipient"] = message["sender"]
+    reply["term"] = message["term"]
 
 
 @tight_kernel
@@ -210,12 +204,10 @@ def _accept(accepts: Table, peers: Table, votes: Table) -> int:
         accept = accepts[i]
         peer = peers[accept.recipient]
         if accept.term >= peer.promised and accept.slot >= peer.slot:
-            peer.promised, peer.slot, peer.ballot, peer.value = (
-                accept.term,
-                accept.slot,
-                accept.term,
-                accept.value,
-            )
+            peer.promised = accept.term
+            peer.slot = accept.slot
+            peer.ballot = accept.term
+            peer.value = accept.value
             _reply(accept, votes[count])
             count += 1
     return count

@@ -107,12 +107,10 @@ def _choose(
     floor: Floor, distances: Distances, board: Board, agents: Table, ripples: RippleState, candidates: int
 ) -> None:
     for number in range(len(agents)):
-        agent, intention, mind, own = (
-            agents[number],
-            ripples.intentions[number],
-            ripples.minds[number],
-            ripples.bounds[number, 0],
-        )
+        agent = agents[number]
+        intention = ripples.intentions[number]
+        mind = ripples.minds[number]
+        own = ripples.bounds[number, 0]
         if agent.carrying:
             mind.busy_at = board.step
         rank = min((board.step - mind.busy_at) // _IDLE_PER_RANK, 2)  # whoever has long been idle comes first
@@ -172,10 +170,8 @@ def _is_beaten(ripples: RippleState, number: int, serial: int, rank: int, cost: 
 def _speak(floor: Floor, agents: Table, ripples: RippleState, outbox: Table) -> int:
     """Write each agent's news for those on its node or the next, and count the messages."""
     for number in range(len(agents)):
-        ripples.minds[number].neighbour, ripples.first_at[agents[number].node] = (
-            ripples.first_at[agents[number].node],
-            number,
-        )
+        ripples.minds[number].neighbour = ripples.first_at[agents[number].node]
+        ripples.first_at[agents[number].node] = number
     count = 0
     for number in range(len(agents)):
         place, mind, first = agents[number].node, ripples.minds[number], count

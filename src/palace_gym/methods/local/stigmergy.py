@@ -122,10 +122,8 @@ def _decide(
             goal = zones.nodes[first + draw(lot, 0, 2) % (end - first)]
             hops = hops_between(distances, floor, agent.node, goal, agent.lacks)
             can_return = hops != UNREACHABLE and floor.region[goal] == floor.region[agent.node]
-            swarm.heading[number], swarm.gives_up[number] = (
-                goal if can_return else NONE,
-                board.step + 2 * hops + 4,
-            )
+            swarm.heading[number] = goal if can_return else NONE
+            swarm.gives_up[number] = board.step + 2 * hops + 4
             swarm.tally[_PATROLS if richest == zone else _CLIMBS] += 1
 
 
