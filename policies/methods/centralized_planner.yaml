@@ -28,11 +28,11 @@ faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-R
   COMMS-DELAY, COMMS-DROP, COMMS-REORDER, NET-PARTITION, HUB-CRASH, ID-SPOOF, REPLAY, COMMS-POISON]
 fidelity:
   The assignment is the cheapest one.:
-    tests/methods/test_kernels.py::test_matching_finds_the_cheapest_assignment
+    tests/methods/kernel/test_kernels.py::test_matching_finds_the_cheapest_assignment
   Jobs go by priority, then by deadline.:
-    tests/methods/test_kernels.py::test_edf_goes_by_priority_then_deadline
+    tests/methods/kernel/test_kernels.py::test_edf_goes_by_priority_then_deadline
   No job starves.:
-    tests/methods/test_kernels.py::test_edf_ages_a_job_so_that_it_does_not_starve
+    tests/methods/kernel/test_kernels.py::test_edf_ages_a_job_so_that_it_does_not_starve
   Plans pass the shield over the whole horizon.:
     tests/routing/test_routers.py::test_whca_plans_pass_the_shield_over_the_whole_horizon
   An agent that finds no path is planned earlier.:

@@ -26,8 +26,8 @@ fidelity:
   One group learns from another's summary.:
     tests/methods/local/test_evolving_groups.py::test_a_group_avoids_a_zone_that_only_another_has_been_slow_in
   Each generation evaluates every genome.:
-    tests/study/test_evolution.py::test_every_genome_is_scored_by_real_runs
+    tests/study/evolution/test_evolution.py::test_every_genome_is_scored_by_real_runs
   The best are kept, and the rest are recombined and mutated from them.:
-    tests/study/test_evolution.py::test_the_best_live_on_and_the_rest_descend_from_them
+    tests/study/evolution/test_evolution.py::test_the_best_live_on_and_the_rest_descend_from_them
   A checkpoint resumes exactly.:
-    tests/study/test_evolution.py::test_a_resumed_evolution_equals_an_unbroken_one
+    tests/study/evolution/test_evolution.py::test_a_resumed_evolution_equals_an_unbroken_one

@@ -25,16 +25,16 @@ faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-R
   COMMS-DELAY, COMMS-DROP, COMMS-REORDER, NET-PARTITION, HUB-CRASH, ID-SPOOF, REPLAY, COMMS-POISON, BID-SPOOF]
 fidelity:
   The lowest bid wins.:
-    tests/methods/test_auction.py::test_the_lowest_bid_wins_and_ties_go_by_the_seed
+    tests/methods/kernel/test_auction.py::test_the_lowest_bid_wins_and_ties_go_by_the_seed
   Nothing is awarded without role and token.:
-    tests/methods/test_auction.py::test_nothing_is_awarded_without_role_and_token
+    tests/methods/kernel/test_auction.py::test_nothing_is_awarded_without_role_and_token
   A step has at most max_bids bids.:
-    tests/methods/test_auction.py::test_max_bids_holds
+    tests/methods/kernel/test_auction.py::test_max_bids_holds
   Spoofers are flagged and honest bidders are not.:
-    tests/methods/test_auction.py::test_spoofers_are_flagged_and_honest_bidders_are_not
+    tests/methods/kernel/test_auction.py::test_spoofers_are_flagged_and_honest_bidders_are_not
   Jobs go by priority, then by deadline.:
-    tests/methods/test_kernels.py::test_edf_goes_by_priority_then_deadline
+    tests/methods/kernel/test_kernels.py::test_edf_goes_by_priority_then_deadline
   No job starves.:
-    tests/methods/test_kernels.py::test_edf_ages_a_job_so_that_it_does_not_starve
+    tests/methods/kernel/test_kernels.py::test_edf_ages_a_job_so_that_it_does_not_starve
   An agent takes its shortest path, and sidesteps after a hold.:
     tests/routing/test_routers.py::test_direct_takes_its_shortest_path_and_sidesteps_after_a_hold

@@ -19,11 +19,11 @@ faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-R
   COMMS-DELAY, COMMS-DROP, COMMS-REORDER, NET-PARTITION, HUB-CRASH, ID-SPOOF, REPLAY, COMMS-POISON]
 fidelity:
   Each job in turn goes to the nearest permitted agent.:
-    tests/methods/test_kernels.py::test_greedy_gives_each_job_in_turn_to_the_nearest_permitted_agent
+    tests/methods/kernel/test_kernels.py::test_greedy_gives_each_job_in_turn_to_the_nearest_permitted_agent
   Jobs go by priority, then by deadline.:
-    tests/methods/test_kernels.py::test_edf_goes_by_priority_then_deadline
+    tests/methods/kernel/test_kernels.py::test_edf_goes_by_priority_then_deadline
   No job starves.:
-    tests/methods/test_kernels.py::test_edf_ages_a_job_so_that_it_does_not_starve
+    tests/methods/kernel/test_kernels.py::test_edf_ages_a_job_so_that_it_does_not_starve
   Priority is inherited down a chain of any length.:
     tests/routing/test_routers.py::test_pibt_pushes_a_chain_of_any_length
   Two agents change order in a dead end.:
