@@ -1,7 +1,11 @@
-"""The public names, commands and flags. `python tests/promises/interface.py` adds new ones to the list."""
+"""The commands, their flags, and the names that the manual shows.
+
+Before a release, `python tests/promises/interface.py` adds the new ones to the list. It removes none.
+"""
 
 import inspect
 import json
+import re
 from importlib import import_module
 from pathlib import Path
 
@@ -11,11 +15,14 @@ import palace_gym
 from palace_gym.cli.main import app
 
 LIST = Path(__file__).with_name("interface.json")
+ROOT = Path(__file__).parents[2]
 PUBLIC = ("palace_gym", "palace_gym.conformance", "palace_gym.memory")
 
 
 def promised():
-    return {name: words.split() for name, words in json.loads(LIST.read_text()).items()}
+    """None stands for a name that is promised without a way to call it."""
+    listed = json.loads(LIST.read_text())
+    return {name: None if words is None else words.split() for name, words in listed.items()}
 
 
 def offered():
@@ -30,6 +37,34 @@ def offered():
     return names
 
 
+def shown():
+    """What is offered, as far as the manual's code shows it. Every flag counts, since `--help` shows it."""
+    code = _code_of_the_manual()
+    words = set(re.findall(r"\w+", code))
+    names = {}
+    for path, parameters in offered().items():
+        if path.split()[0] == "palace":
+            names[path] = parameters
+            continue
+        home = max((module for module in PUBLIC if path.startswith(f"{module}.")), key=len)
+        name, _, member = path.removeprefix(f"{home}.").partition(".")
+        if not (re.search(rf"(\.|`|def ){member}\b", code) if member else name in words):
+            continue
+        # Users are handed a View or a Result, and never build one.
+        is_only_named = not member and name[0].isupper() and not re.search(rf"{name}\(|partial\({name}", code)
+        names[path] = None if is_only_named else _without_unshown(parameters, words)
+    return names
+
+
+def lost(before, now):
+    """The names that are gone, or that no longer take every call that they did."""
+    return [
+        name
+        for name, parameters in before.items()
+        if name not in now or not (parameters is None or still_works(parameters, now[name]))
+    ]
+
+
 def still_works(before, now):
     """Whether every call that fitted `before` fits `now`."""
     (placed, named), (placed_now, named_now) = _split(before), _split(now)
@@ -39,6 +74,20 @@ def still_works(before, now):
         and {*named} <= {*placed_now, *named_now}
         and {*needed} <= {*before}
     )
+
+
+def _code_of_the_manual():
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    prose = "".join(page.read_text() for page in pages if page.stem not in ("architecture", "glossary"))
+    examples = [file.read_text() for file in (ROOT / "examples").glob("*.py")]
+    return "\n".join([*re.findall(r"```.*?```|`[^`\n]+(?:\n[^`\n]+)?`", prose, re.DOTALL), *examples])
+
+
+def _without_unshown(parameters, words):
+    """Optional parameters that go by name are promised one by one."""
+    star = parameters.index("*") if "*" in parameters else len(parameters)
+    named = [word for word in parameters[star:] if not word.endswith("=") or word[:-1] in words]
+    return parameters[:star] + named
 
 
 def _split(words):
@@ -59,8 +108,10 @@ def _commands(path, command):
 
 def _members(thing):
     ours = [kind for kind in getattr(thing, "__mro__", ()) if kind.__module__.startswith("palace_gym")]
-    names = {name for kind in ours for name in vars(kind) if not name.startswith(("_", "model_"))}
-    return [(name, getattr(thing, name)) for name in sorted(names)]
+    names = {name for kind in ours for name in (*vars(kind), *inspect.get_annotations(kind))}
+    return [
+        (name, getattr(thing, name, None)) for name in sorted(names) if not name.startswith(("_", "model_"))
+    ]
 
 
 def _parameters(thing):
@@ -77,5 +128,8 @@ def _parameters(thing):
 
 if __name__ == "__main__":
     kept = promised()
-    kept |= {name: now for name, now in offered().items() if still_works(kept.get(name, now), now)}
-    LIST.write_text(json.dumps({name: " ".join(kept[name]) for name in sorted(kept)}, indent=0) + "\n")
+    for name, now in shown().items():
+        if kept.get(name) is None or (now is not None and still_works(kept[name], now)):
+            kept[name] = now
+    listed = {name: None if kept[name] is None else " ".join(kept[name]) for name in sorted(kept)}
+    LIST.write_text(json.dumps(listed, indent=0) + "\n")

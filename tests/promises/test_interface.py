@@ -2,17 +2,19 @@
 
 import pytest
 
-from tests.promises.interface import offered, promised, still_works
+from tests.promises.interface import lost, offered, promised, still_works
 
 
 def test_every_promised_call_still_works():
-    now = offered()
-    broken = [name for name, old in promised().items() if name not in now or not still_works(old, now[name])]
-    assert broken == []
+    assert lost(promised(), offered()) == []
 
 
-def test_all_that_is_public_is_promised():
-    assert offered() == promised(), "run python tests/promises/interface.py"
+def test_a_lost_name_or_flag_is_noticed_and_a_new_one_is_not():
+    now = offered() | {"palace_gym.novelty": []}
+    del now["palace_gym.View.neighbours"]
+    now["palace run"].remove("--seed=")
+    now["palace bench"].append("--novelty=")
+    assert lost(promised(), now) == ["palace run", "palace_gym.View.neighbours"]
 
 
 @pytest.mark.parametrize(
