@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
@@ -41,7 +42,12 @@ def test_a_record(palace):
     assert (len(jobs), sum(job["completed"] != "" for job in jobs)) == (5, 3)
     assert palace("view", "run").code == 0
     assert palace("explain", "run", "--agent", "agent_0", "--step", 20).code == 0
-    assert palace("replay", "run").code in (0, 1)  # it opens, though a later release may decide otherwise
+
+
+def test_a_record_is_replayed_from_its_own_start(palace):
+    """A later release may decide or measure otherwise, but must not find the record damaged."""
+    difference = palace("replay", "run", "--json").json["difference"]
+    assert difference is None or re.match(r"step \d+ differs|every step is the same", difference)
 
 
 def test_a_log_of_a_models_replies():

@@ -17,9 +17,20 @@ def first_claims(start, job, seed=0, roles=None, **nodes):
 
 def test_the_lowest_bid_wins_and_ties_go_by_the_seed():
     job = {"kind": "visit", "at": "c"}
-    assert auction.price(hops=3, queued=2, congestion=1, priority=codes.STAT) == 30 + 4 + 1 - 10
     assert first_claims("a d", job) == [-1, 0]
     assert {tuple(first_claims("a e", job, seed)) for seed in range(12)} == {(0, -1), (-1, 0)}
+
+
+def test_of_two_that_are_equally_near_the_less_crowded_wins():
+    # The agents on b and d are a move from the job. The third stands beside one of them.
+    job = {"kind": "visit", "at": "c"}
+    for seed in range(6):
+        assert first_claims("b d a", job, seed) == [-1, 0, -1]
+        assert first_claims("b d e", job, seed) == [0, -1, -1]
+
+
+def test_no_crowd_outweighs_a_move():
+    assert first_claims("d a" + " e" * 12, {"kind": "visit", "at": "c"}, e={"capacity": 12})[:2] == [0, -1]
 
 
 @pytest.mark.parametrize("job", [{"at": "d", "to": "e"}, {"at": "d", "to": "b", "role": "analyst"}])

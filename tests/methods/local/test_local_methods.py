@@ -52,5 +52,6 @@ def test_every_method_keeps_working_in_its_own_way(name):
         assert not metrics["stalled"] and metrics["throughput"] >= 0.6 * runs["kernel_whca"]["throughput"], (
             method
         )
-    runs.pop("llm_repair_over_kernel_whca", None)  # with no fault it is its kernel
-    assert name == "lab" or len({metrics["decision_hash"] for metrics in runs.values()}) == len(runs)
+    hashes = {method: metrics["decision_hash"] for method, metrics in runs.items()}
+    assert hashes.pop("llm_repair_over_kernel_whca") == hashes["kernel_whca"]  # it has nothing to repair
+    assert len(set(hashes.values())) == len(hashes)

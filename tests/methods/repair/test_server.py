@@ -122,11 +122,13 @@ def test_a_server_that_keeps_failing_is_asked_ever_more_rarely(server):
     assert metrics["repair_call_count"] == len(server.bodies) < 10 < told(metrics)["skipped"]
 
 
-@pytest.mark.parametrize(("key", "limit"), [("max_calls", 3), ("max_tokens", 4_000)])
-def test_a_spent_budget_makes_agents_wait(key, limit, server):
+@pytest.mark.parametrize(
+    ("key", "spent", "limit"), [("max_calls", "repair_call_count", 3), ("max_tokens", "repair_tokens", 4_000)]
+)
+def test_a_spent_budget_makes_agents_wait(key, spent, limit, server):
     metrics = live("corridor", {f"method.{key}": limit}, steps=40)
-    assert 0 < len(server.bodies) == metrics["repair_call_count"] <= limit
-    assert key == "max_calls" or metrics["repair_tokens"] <= limit
+    assert 0 < len(server.bodies) == metrics["repair_call_count"]
+    assert metrics[spent] <= limit
     assert told(metrics)["over_budget"] == metrics["repair_fallback_noop_count"] > 0
 
 
