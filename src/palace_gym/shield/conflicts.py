@@ -1,4 +1,7 @@
-"""Capacity and swaps: what only several moves together can break."""
+"""Capacity and swaps: what only several moves together can break.
+
+A node with more agents than its capacity is a vertex conflict, and a swap is an edge conflict.
+"""
 
 from typing import NamedTuple
 

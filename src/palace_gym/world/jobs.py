@@ -1,4 +1,7 @@
-"""A job's life after its release: taken, carried, queued, run, done."""
+"""A job's life after its release: taken, carried, queued, run, done.
+
+A stream of deliveries is multi-agent pickup and delivery (MAPD), and a stream of visits is lifelong MAPF.
+"""
 
 from palace_gym.compiled import inlined, inner
 from palace_gym.palace.pheromones import mark_success
