@@ -9,7 +9,6 @@ import typer
 
 from palace_gym.cli.options import Agents, AsJson, Faults, Map, Plugins, Settings, Steps, load_plugins
 from palace_gym.cli.output.console import if_interrupted, notice, print_json
-from palace_gym.cli.output.summary import print_summary
 
 
 def run(
@@ -45,6 +44,7 @@ def run(
 ) -> None:
     """Run a method on a scenario, and print what it achieved."""
     from palace_gym.cli.output.progress import RunProgress
+    from palace_gym.cli.output.summary import print_summary
     from palace_gym.methods.repair.endpoint import llm_flags
     from palace_gym.scenario.loading import DEFAULT_SCENARIO
     from palace_gym.scenario.overrides import parse_settings
