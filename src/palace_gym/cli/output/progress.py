@@ -1,4 +1,4 @@
-"""A progress bar that appears once a run has taken a while."""
+"""Progress: a bar on a terminal, and elsewhere a line now and then."""
 
 import time
 
@@ -9,34 +9,43 @@ from palace_gym.simulation.runs import Observer
 from palace_gym.simulation.simulation import Simulation
 
 _QUIET_SECONDS = 1.0
-_SECONDS_BETWEEN_LINES = 15.0  # where there is no terminal to redraw
+_SECONDS_BETWEEN_UPDATES = 0.1
+_SECONDS_BETWEEN_LINES = 15.0
 
 
-class RunProgress(Observer):
+class ProgressBar:
+    def __init__(self, unit: str) -> None:
+        columns = (BarColumn(), MofNCompleteColumn(), unit + "{task.description}", TimeRemainingColumn())
+        self._bar = Progress(*columns, console=stderr(), transient=True, redirect_stdout=False)
+        self._task = self._bar.add_task("")
+        self._unit = unit
+        self._line_due = time.monotonic() + _SECONDS_BETWEEN_LINES
+
+    def show(self, done: int, total: int, remark: str) -> None:
+        if self._bar.console.is_terminal:
+            self._bar.update(self._task, completed=done, total=total, description=remark)
+            self._bar.start()
+        elif time.monotonic() >= self._line_due:
+            notice(f"{done:,} of {total:,} {self._unit}{remark}", "progress")
+            self._line_due = time.monotonic() + _SECONDS_BETWEEN_LINES
+
+    def close(self) -> None:
+        if self._bar.live.is_started:
+            self._bar.stop()
+
+
+class RunProgress(ProgressBar, Observer):
+    """It appears once a run has taken a while."""
+
     def __init__(self) -> None:
-        columns = (BarColumn(), MofNCompleteColumn(), "steps, {task.description}", TimeRemainingColumn())
-        self._bar = Progress(
-            *columns, console=stderr(), transient=True, auto_refresh=False, redirect_stdout=False
-        )
+        super().__init__("steps")
         self._due: float | None = None
 
     def on_step(self, simulation: Simulation) -> None:
-        now, is_terminal = time.monotonic(), self._bar.console.is_terminal
+        now = time.monotonic()
         if self._due is None:
-            self._due = now + (_QUIET_SECONDS if is_terminal else _SECONDS_BETWEEN_LINES)
-        if now < self._due:
-            return
-        state, steps = simulation.engine.state, simulation.scenario.steps
-        done = f"{state.clock['completed'][0]:,} jobs done"
-        if is_terminal:
-            if not self._bar.tasks:
-                self._bar.add_task(done, total=steps)
-                self._bar.start()
-            self._bar.update(self._bar.task_ids[0], completed=state.step, description=done, refresh=True)
-        else:
-            notice(f"{state.step:,} of {steps:,} steps, {done}", "progress")
-        self._due = now + (0.1 if is_terminal else _SECONDS_BETWEEN_LINES)
-
-    def close(self) -> None:
-        if self._bar.tasks:
-            self._bar.stop()
+            self._due = now + _QUIET_SECONDS
+        elif now >= self._due:
+            state = simulation.engine.state
+            self.show(state.step, simulation.scenario.steps, f", {state.clock['completed'][0]:,} jobs done")
+            self._due = now + _SECONDS_BETWEEN_UPDATES
