@@ -123,7 +123,7 @@ def run_study(
             "They stay in the folder, and out of the tables."
         )
     command = study_command(study.name, study.flags, str(folder))
-    verdict, warnings, summary, kept = publish(plan, rows, findings, saved_runs, command, force)
+    (verdict, *warnings), summary, kept = publish(plan, rows, findings, saved_runs, command, force)
     if kept:
         observer.on_notice(kept)
     failed = sum(row["status"] != OK for row in rows)

@@ -61,14 +61,9 @@ class SavedRuns:
         """The replay is the record's last file, so that it vouches for the others."""
         for name in sorted(result.files, key=lambda name: name == REPLAY):
             write_whole(self.folder / RECORDS / request.key / name, result.files[name])
-        entry: dict[str, Any] = {
-            "format": FORMAT,
-            "key": request.key,
-            "status": result.status,
-            "error": result.error,
-        }
-        entry |= {"warnings": result.warnings, "not_ranked": result.not_ranked, "inputs": result.inputs}
-        write_whole(self._path(request), json.dumps(entry | {"metrics": result.metrics}) + "\n")
+        entry = {"format": FORMAT, "key": request.key} | vars(result)
+        del entry["files"]
+        write_whole(self._path(request), json.dumps(entry) + "\n")
 
     def replay_of(self, request: RunRequest) -> str | None:
         """Its path within the folder."""

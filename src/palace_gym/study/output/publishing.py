@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 from palace_gym.errors import unknown
 from palace_gym.study.analysis.comparison import Criteria
@@ -28,13 +27,6 @@ from palace_gym.study.planning.measures import MEASURES, measure_named
 from palace_gym.study.planning.plan import Plan
 
 
-class Published(NamedTuple):
-    verdict: str
-    warnings: list[str]
-    summary: list[Row]
-    notice: str | None  # of files that were kept
-
-
 def judge(plan: Plan, results: Mapping[str, RunResult], saved_runs: SavedRuns) -> tuple[list[Row], Findings]:
     """The rows of the results, and what they show."""
     spec, runs = plan.spec, plan.runs
@@ -49,7 +41,8 @@ def judge(plan: Plan, results: Mapping[str, RunResult], saved_runs: SavedRuns) -
 
 def publish(
     plan: Plan, rows: list[Row], findings: Findings, saved_runs: SavedRuns, command: str, force: bool
-) -> Published:
+) -> tuple[list[str], list[Row], str | None]:
+    """Returns the headline followed by the cautions, the summary, and a notice of files that were kept."""
     folder = saved_runs.folder
     verdict = [verdicts.headline(findings), *cautions(findings, plan.notices)]
     summary = list(tables.summary_rows(findings))
@@ -69,7 +62,7 @@ def publish(
         folder, files | plan.built_in_code, saved_runs.is_continued_by(criteria, runs), force
     )
     saved_runs.note_tables(criteria, runs)
-    return Published(verdict[0], verdict[1:], summary, notice)
+    return verdict, summary, notice
 
 
 def _is_sound(row: Row) -> bool:

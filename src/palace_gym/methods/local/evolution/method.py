@@ -1,5 +1,6 @@
 """The method itself. `palace evolve` breeds its genomes."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
@@ -15,26 +16,25 @@ from palace_gym.record.codes import NONE
 from palace_gym.world.local_view import LocalView
 
 
+@dataclass
 class EvolvingGroups(LocalMethod):
     """`genome` is a file, its keys, or a list of those that the groups take in turn.
 
     An agent weighs the `max_candidates` most urgent jobs that it has been told of, and those in sight.
     """
 
-    def __init__(
-        self,
-        genome: Any = None,
-        use_zones: bool = True,
-        groups: Annotated[int, Field(ge=1, le=64)] = 4,
-        share_every: Annotated[int, Field(ge=1)] = 20,
-        max_candidates: Annotated[int, Field(ge=1, le=10_000)] = 32,
-    ) -> None:
-        self.genome, self.use_zones, self.groups = genome, use_zones, groups
-        self.share_every, self.max_candidates = share_every, max_candidates
-        self.genomes = [*map(read_genome, genome if isinstance(genome, list | tuple) else [genome])]
-        if not 1 <= len(self.genomes) <= groups:
+    genome: Any = None
+    use_zones: bool = True
+    groups: Annotated[int, Field(ge=1, le=64)] = 4
+    share_every: Annotated[int, Field(ge=1)] = 20
+    max_candidates: Annotated[int, Field(ge=1, le=10_000)] = 32
+
+    def __post_init__(self) -> None:
+        given = self.genome if isinstance(self.genome, list | tuple) else [self.genome]
+        self.genomes = [read_genome(genome) for genome in given]
+        if not 1 <= len(given) <= self.groups:
             raise InputError(
-                f"method.genome: {len(self.genomes)} genomes for {groups} groups. Give 1 to {groups}."
+                f"method.genome: {len(given)} genomes for {self.groups} groups. Give 1 to {self.groups}."
             )
 
     def reset(self, setting: Setting) -> None:
