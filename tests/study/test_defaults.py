@@ -149,6 +149,14 @@ def test_runs_are_made_again_when_a_file_that_they_read_changes(weighted):
     assert ",ab," in Path("out/earlier/1/results.csv").read_text()
 
 
+def test_a_compiled_kernel_is_no_input_wherever_it_is_kept(weighted):
+    Path("project/cached.kernel").write_text("compiled")
+    Path("project/plug.py").write_text(PLUGIN + 'Path(__file__).with_name("cached.kernel").read_text()')
+    first = bench(**weighted)
+    Path("project/cached.kernel").write_text("compiled again")
+    assert bench(**weighted).rows == first.rows
+
+
 def test_a_file_that_changes_during_a_study_leaves_its_reader_unranked(weighted):
     class Editor(StudyObserver):
         def on_more(self, saved, total):

@@ -15,7 +15,7 @@ Inputs = dict[str, str | None]  # by name, the checksum of each file; None for o
 
 _PLUGIN = "<plug-in {}>"  # stands for its folder, so that a copied project is judged by its own files
 _INSTALLED = {"site-packages", "dist-packages"}  # their versions stand for their files
-_COMPILED_KERNELS = (".nbi", ".nbc")
+_COMPILED_KERNELS = (".kernel", ".nbi", ".nbc")  # our cache, and that of a plug-in that uses Numba
 
 
 class InputWatch:
