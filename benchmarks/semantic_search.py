@@ -78,7 +78,8 @@ def main():
     expanded, excess, gave_up = [], [], 0
     for start, goal in pairs:
         # NetworkX gets its costs ready-made, outside its time; ours are worked out inside.
-        semantic = costs.semantic_costs(embeddings, embeddings[goal])[graph.target]
+        cosines = np.array([costs.cosine(embedding, embeddings[goal]) for embedding in embeddings])
+        semantic = costs.semantic_cost(cosines)[graph.target]
         price = costs.edge_cost(costs.CONTEXTS["default"], semantic, pheromone, structural).tolist()
 
         def weight(tail, head, edge, price=price):

@@ -22,7 +22,7 @@ def test_whole_arrays_are_clamped_and_capped():
 
 def test_a_node_without_an_embedding_has_no_semantic_cost():
     embeddings = np.array([[3.0, 0.0], [0.0, 2.0], [0.0, 0.0]])
-    assert costs.semantic_costs(embeddings, embeddings[0]).tolist() == [0, 1, 0]
+    assert [costs.semantic_cost(costs.cosine(row, embeddings[0])) for row in embeddings] == [0, 1, 0]
 
 
 def test_contexts_are_checked():

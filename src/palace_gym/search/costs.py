@@ -78,12 +78,3 @@ def cosine(first: Floats, second: Floats) -> float:
         second_square += b * b
     scale = first_square * second_square
     return dot / np.sqrt(scale) if scale > 0 else 1.0
-
-
-@kernel
-def semantic_costs(embeddings: Floats, goal: Floats) -> Floats:
-    """The semantic cost of entering each node. Index it by the edges' targets."""
-    costs = np.empty(len(embeddings))
-    for node in range(len(embeddings)):
-        costs[node] = semantic_cost(cosine(embeddings[node], goal))
-    return costs
