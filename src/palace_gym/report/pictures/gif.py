@@ -80,10 +80,10 @@ def _frames(record: Record, plan: FloorPlan, timeline: Timeline, times: list[flo
     floor = canvas.copy_from_bbox(picture.figure.bbox)
     size = max(0.76, 3 / picture.scale)
     agents = EllipseCollection(size, size, 0, units="xy", offset_transform=axes.transData)
-    shutters = PolyCollection([], facecolors=COLOURS["trouble"])
-    for collection in (shutters, agents):
+    barriers = PolyCollection([], facecolors=COLOURS["trouble"])
+    for collection in (barriers, agents):
         axes.add_collection(collection, autolim=False)
-    edges_of = [[plan.palace.edge(*ends) for ends in shutter] for shutter in record.manifest["shutters"]]
+    edges_of = [[plan.palace.edge(*ends) for ends in group] for group in record.manifest["shutters"]]
     palette = _palette(np.asarray(canvas.buffer_rgba())[..., :3], looks[:, :3] * 255)
     priorities = np.append(record.jobs["priority"], 0)
     for time in times:
@@ -98,12 +98,12 @@ def _frames(record: Record, plan: FloorPlan, timeline: Timeline, times: list[flo
         agents.set(offsets=here + share * (there - here), linewidth=min(2.0, picture.scale / 8))
         agents.set(facecolor=looks[np.where(world.crashed, _TROUBLE, look)])
         agents.set(edgecolor=np.where(is_held[:, None], looks[_TROUBLE], 0))
-        closed = [edge for shutter in sorted(world.closed) for edge in edges_of[shutter]]
-        shutters.set_verts(list(picture.bars(np.array(closed, int))))
+        closed = [edge for group in sorted(world.closed) for edge in edges_of[group]]
+        barriers.set_verts(list(picture.bars(np.array(closed, int))))
         method = " ".join(record.manifest["method"].split())
         picture.caption.set_text(f"{method}   step {timeline.first + now:,}   {world.done:,} jobs done")
         canvas.restore_region(floor)
-        for artist in (shutters, agents, picture.caption):
+        for artist in (barriers, agents, picture.caption):
             axes.draw_artist(artist)
         frame = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
         yield frame.quantize(palette=palette, dither=Image.Dither.NONE)

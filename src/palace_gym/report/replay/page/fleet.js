@@ -101,8 +101,8 @@ function drawFaults(pen, run, camera) {
     stroke(pen, palette.trouble, 2.4 / camera.scale);
   }
   pen.beginPath();
-  for (const shutter of run.closed.keys()) {
-    for (const [tail, head] of run.shutters[shutter]) barAcross(pen, run, tail, head);
+  for (const group of run.closed.keys()) {
+    for (const [tail, head] of run.edge_groups[group]) barAcross(pen, run, tail, head);
   }
   stroke(pen, palette.trouble, Math.max(0.24, 2 / camera.scale));
 }

@@ -48,7 +48,7 @@ function whyHeld(run, agent, reason, wanted) {
       return `The door needs a valid token${door ? `: ${door[2].join(", ")}` : ""}.`;
     }
     case "INV-ROUTE-EDGE": {
-      const edges = [...run.closed.keys()].flatMap((shutter) => run.shutters[shutter]);
+      const edges = [...run.closed.keys()].flatMap((group) => run.edge_groups[group]);
       const isShut = edges.some(([tail, head]) => tail === here && head === wanted);
       return isShut ? "A fault has closed that way." : "No edge leads there from here.";
     }
