@@ -20,8 +20,9 @@ def test_the_exports_agree_with_the_metrics(palace, tmp_path):
     assert positions[0] == ["step", "agent", "node"] and len(positions) == 1 + 121 * 10
     assert mapf[120] == "120:" + "".join(f"({node})," for _, _, node in positions[-10:])
     jobs = list(csv.DictReader(palace("export", tmp_path, "--format", "jobs").out.splitlines()))
-    times = [int(job["completed"]) - int(job["released"]) for job in jobs if job["completed"]]
-    assert (len(jobs), len(times)) == (metrics["jobs_released"], metrics["jobs_completed"])
+    times = [int(job["completed"] or 120) - int(job["released"]) for job in jobs]  # unfinished: at its age
+    assert len(jobs) == metrics["jobs_released"]
+    assert sum(bool(job["completed"]) for job in jobs) == metrics["jobs_completed"]
     assert [metrics["service_time_mean"], metrics["service_time_p95"]] == pytest.approx(
         [np.mean(times), np.percentile(times, 95)]
     )
