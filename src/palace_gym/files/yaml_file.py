@@ -5,7 +5,6 @@ their names and `1e-3` is a number where a number is wanted. A repeated key is a
 """
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -41,11 +40,8 @@ class Source:
         line = next((self.lines[prefix] for prefix in prefixes if prefix in self.lines), None)
         if any(prefix in self.overridden for prefix in prefixes):
             line = None
-        return ", ".join(filter(None, [self.name, f"line {line}" if line else "", dotted(path)]))
-
-
-def dotted(path: Sequence[str | int]) -> str:
-    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).lstrip(".")
+        dotted = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).lstrip(".")
+        return ", ".join(filter(None, [self.name, f"line {line}" if line else "", dotted]))
 
 
 def read_yaml(path: Path) -> tuple[dict[str, Any], Source]:

@@ -36,7 +36,8 @@ _PHASE_TICKS = 2
 _FRESH = 3  # steps for which a controller counts on an agent that said it was free
 
 _TICKET = row_type(serial=np.int64, region=np.int64, heard=np.int64)
-_HANDOFFS, _CROSS_REGION, _TIMEOUTS = range(3)
+_TALLIES = ("handoffs", "cross_region_handoffs", "handoff_timeouts")
+_HANDOFFS, _CROSS_REGION, _TIMEOUTS = range(len(_TALLIES))
 
 
 class _Hub(NamedTuple):
@@ -92,13 +93,7 @@ class Hierarchy(LocalMethod):
         return Intents(self._intentions["row"])
 
     def metrics(self) -> dict[str, Any]:
-        return dict(
-            zip(
-                ("handoffs", "cross_region_handoffs", "handoff_timeouts"),
-                self._hub.tally.tolist(),
-                strict=True,
-            )
-        )
+        return dict(zip(_TALLIES, self._hub.tally.tolist(), strict=True))
 
     def _report(self, view: LocalView) -> None:
         bus, agents = self.setting.bus, view.agents

@@ -44,10 +44,6 @@ class Prompt:
     form: Form
 
     @cached_property
-    def content(self) -> str:
-        return valid_json(self.data)
-
-    @cached_property
     def schema(self) -> dict[str, Any]:
         if not isinstance(self.form, Mapping):
             return self.form.model_json_schema()
@@ -68,7 +64,7 @@ class Prompt:
         """Only the method's author writes the first. Users' text is in the second, inside JSON strings."""
         return [
             {"role": "system", "content": self._system},
-            {"role": "user", "content": self.content},
+            {"role": "user", "content": valid_json(self.data)},
         ]
 
     @property

@@ -1,7 +1,7 @@
 """All that a study found, as the tables, the figures and the report draw on it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from palace_gym.study.analysis import statistics
@@ -19,6 +19,7 @@ class ScenarioFindings:
 
     name: str
     rankings: list[Ranking]
+    _kept: dict[tuple[str, int, str], Estimate | None] = field(default_factory=dict)  # a cache
 
     @cached_property
     def groups(self) -> dict[tuple[int, str], Group]:
@@ -56,10 +57,6 @@ class ScenarioFindings:
             samples = (self.groups[agents, one].sample(label, "throughput") for one in (fault, NO_FAULT))
             self._kept[label, agents, fault] = statistics.ratio_of_means(*paired(*samples))
         return self._kept[label, agents, fault]
-
-    @cached_property
-    def _kept(self) -> dict[tuple[str, int, str], Estimate | None]:
-        return {}
 
 
 @dataclass(frozen=True)
