@@ -20,6 +20,7 @@ from .network.topics import Topic as Topic
 from .palace.graph import Palace as Palace
 from .palace.links import link_graph as link_graph
 from .palace.relations import Relation as Relation
+from .record.codes import GIVE_BACK as GIVE_BACK
 from .record.codes import QUEUE_RUN as QUEUE_RUN
 from .record.codes import READ as READ
 from .record.codes import START_RUN as START_RUN

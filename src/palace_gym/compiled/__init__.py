@@ -77,12 +77,14 @@ def steady(compiled: _Function) -> _Function:
     """A kernel for a caller whose arrays always have the same dtype, axes and order.
 
     Numba works out the type of every array at every call, which takes 13 µs for the rules and a state.
-    This looks only at the arguments' classes, so it must never be handed a user's array.
+    This looks only at the classes of the arguments, and of the first one's fields, where a site may be None.
+    So it must never be handed a user's array.
     """
     entries: dict[tuple[type, ...], Callable[..., Any]] = {}
 
     def call(*arguments: Any) -> Any:
-        classes = tuple(map(type, arguments))
+        fields = arguments[0] if isinstance(arguments[0], tuple) else ()
+        classes = tuple(map(type, arguments + fields))
         if classes not in entries:
             entries[classes] = compiled.compile(tuple(map(numba.typeof, arguments)))  # type: ignore[attr-defined]
         return entries[classes](*arguments)

@@ -111,7 +111,7 @@ class _NoHolds(Observer):
     def on_step(self, simulation: Simulation) -> None:
         engine = simulation.engine
         reasons, refusals = engine.buffers.verdict.reasons, engine.events
-        held = [(agent, reasons[agent]) for agent in np.flatnonzero(reasons != codes.CLEAR)]
+        held = [(agent, reasons[agent]) for agent in np.flatnonzero(codes.IS_HOLD[reasons])]
         held += refusals[refusals["kind"] == codes.CLAIM_REFUSED][["agent", "value"]].tolist()
         for agent, reason in held:
             place = simulation.scenario.palace.describe(int(engine.state.agents["node"][agent]))

@@ -50,7 +50,7 @@ def find_leak(scenario: Scenario, method: str | Method, seed: int) -> str | None
 
 
 def _intents_when_cut_off(simulation: Simulation) -> dict[str, list[Any]]:
-    runtime, bus, engine = simulation.channel, simulation.bus, simulation.engine
+    runtime, bus, engine = simulation.runtime, simulation.bus, simulation.engine
     if not isinstance(runtime, LocalRuntime):
         raise TypeError(f"'{simulation.method_id}' is no local method")
     links = np.zeros(bus.endpoints, LINK)
@@ -58,7 +58,7 @@ def _intents_when_cut_off(simulation: Simulation) -> dict[str, list[Any]]:
     bus.begin_step(
         engine.state.step, Conditions(links, len(simulation.scenario.palace)), engine.view().agents
     )
-    view, intents = simulation.ask_agents(runtime)
+    view, intents = simulation.ask(engine.view())
     claims = np.where(intents.claims == NONE, NONE, view.jobs["id"][intents.claims])
     found = {"claim": claims.tolist(), "target": intents.targets.tolist()}
     return found if intents.moves is None else found | {"ranking of moves": intents.moves.tolist()}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from gymnasium import spaces
 
-from palace_gym.compiled import Flags, Floats, Ints, steady
+from palace_gym.compiled import Flags, Floats, Ints, read_only, steady
 from palace_gym.envs.actions import checked_actions
 from palace_gym.envs.batch_step import new_allocation_buffers, step_copies
 from palace_gym.envs.episode import PHYSICAL_FAULTS
@@ -28,7 +28,6 @@ from palace_gym.simulation.engine import new_inquiry_runner
 from palace_gym.simulation.step import new_buffers
 from palace_gym.world.observations.senses import Senses
 from palace_gym.world.observations.sensing import Sight
-from palace_gym.world.rules import RECOVER
 from palace_gym.world.state import State, with_room
 from palace_gym.world.view import full_view
 
@@ -181,7 +180,8 @@ class BatchEnv:
 
         def work(worker: _Worker) -> bool:
             copies = worker.copies if beginning is None else worker.copies[beginning[worker.copies]]
-            stacks = (actions, states, self._claims, self._sights, outcomes)
+            overlays = (read_only(states.obstructed), read_only(states.overlays))
+            stacks = (actions, states, *overlays, self._claims, self._sights, outcomes)
             tools = worker.tools(states.jobs.shape[1])
             return _steady_step(rules, self._weights, copies, beginning is not None, *stacks, *tools)
 
@@ -243,7 +243,7 @@ class _Worker:
         # With fewer tables than agents, every step would work all of them out again.
         self.distances = new_distances(len(scenario.palace), agents * len(copies), CACHE_BYTES // threads)
         self.buffers, self.allocation = new_buffers(floor, agents), new_allocation_buffers(agents, 0)
-        self.baseline = new_baseline(floor, agents) if scenario.rules.mode == RECOVER else None
+        self.baseline = new_baseline(scenario.rules, agents, drives_to_chargers=True)
 
     def tools(self, slots: int) -> tuple[Any, ...]:
         if len(self.allocation.queue) < slots:

@@ -10,10 +10,11 @@ from palace_gym.envs.stacks import rows_of
 from palace_gym.methods.kernel.allocators import assign_nearest
 from palace_gym.methods.kernel.schedulers import EarliestDeadlineFirst, rate_jobs
 from palace_gym.ordering import sort_descending
+from palace_gym.palace.floor import Floor
 from palace_gym.palace.pheromones import Pheromones
 from palace_gym.record.codes import NONE
 from palace_gym.search.distances import Distances
-from palace_gym.shield.recovery import Baseline, take_over
+from palace_gym.shield.recovery import Baseline
 from palace_gym.simulation.step import StepBuffers, advance
 from palace_gym.world.observations.sensing import SensingBuffers, Sight, sense
 from palace_gym.world.observations.window import Window
@@ -40,12 +41,14 @@ def new_allocation_buffers(agents: int, slots: int) -> AllocationBuffers:
 
 @tight_kernel
 def step_copies(
-    rules: Rules,
+    fixed_rules: Rules,
     weights: Table,
     copies: Ints,
     is_first: bool,
     actions: Ints,
     states: State,
+    obstructed: Table,
+    overlays: Ints,
     claims: Ints,
     sights: Sight,
     outcomes: StepOutcome,
@@ -58,22 +61,18 @@ def step_copies(
 ) -> bool:
     """Step the listed copies, and say whether the stack needs `with_room`.
 
-    The arguments from `actions` to `outcomes` are stacks; the rest serve one thread.
+    The arguments from `actions` to `outcomes` are stacks; the rest serve one thread. `obstructed` and
+    `overlays` are the states' own, read-only as a floor has them.
     """
     is_cramped = False
     for copy in copies:
         state, sight = State(*rows_of(states, copy)), Sight(*rows_of(sights, copy))
+        floor = Floor(*(fixed_rules.floor[:-2] + (obstructed[copy], overlays[copy])))  # noqa: RUF005
+        rules = Rules(floor, *fixed_rules[1:])
         for number in range(0 if is_first else len(state.agents)):
             buffers.proposed[number] = sight.decisions[number, actions[copy, number]]
             buffers.claims[number] = claims[copy, number]
-        if baseline is not None and not is_first:
-            take_over(rules, state, distances, buffers.proposed, buffers.verdict, buffers.conflicts, baseline)
-            for number in range(len(state.agents)):
-                buffers.proposed[number], buffers.changed[number] = (
-                    baseline.proposed[number],
-                    baseline.reasons[number],
-                )
-        is_cramped |= advance(rules, state, distances, buffers, is_first)
+        is_cramped |= advance(rules, state, distances, buffers, baseline, is_first)
         clock, agents, jobs = state.clock[0], state.agents, state.jobs
         if not is_first:
             outcome = StepOutcome(*rows_of(outcomes, copy))

@@ -12,6 +12,7 @@ from palace_gym.methods.contract import Method, Proposal
 from palace_gym.methods.kernel.kernel import Kernel
 from palace_gym.record.codes import NONE, WAIT
 from palace_gym.scenario.scenario import Scenario
+from palace_gym.simulation.runtimes.central import DirectRuntime
 from palace_gym.simulation.simulation import Simulation
 from palace_gym.world.observations.senses import Senses
 from palace_gym.world.view import View
@@ -46,11 +47,11 @@ class Episode:
         self._no_claims = np.full(scenario.agents, NONE, np.int32)
 
     def reset(self, seed: int) -> None:
-        self.simulation = Simulation(self.scenario, self.method, seed)
+        self.simulation = Simulation(self.scenario, self.method, seed, is_steering=False)
         self.simulation.engine.distances = self.engine.distances  # the cache holds for any seed
         is_physical = all(fault.name in PHYSICAL_FAULTS for fault in self.scenario.faults)
         if is_physical and isinstance(self.method, Dispatcher):
-            self.simulation.channel = None
+            self.simulation.runtime = DirectRuntime()
         self.engine, self.outcome = self.simulation.engine, new_outcome(self.scenario.agents)
         self._open_step()
 
@@ -79,7 +80,7 @@ class Episode:
 
     def _open_step(self) -> None:
         clock, simulation = self.engine.state.clock, self.simulation
-        is_quiet = simulation.channel is None and not simulation.bus.alarms.raised
+        is_quiet = type(simulation.runtime) is DirectRuntime and not simulation.bus.alarms.raised
         if is_quiet and isinstance(self.method, Dispatcher) and not clock["shortlisted"][0]:
             self.claims = self._no_claims  # as at every step of lifelong path finding
         else:

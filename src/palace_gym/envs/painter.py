@@ -32,9 +32,9 @@ class Painter:
         self.background = picture.canvas.copy_from_bbox(picture.figure.bbox)
         size = max(0.76, 3 / picture.scale)
         self.work = PolyCollection([], facecolors=COLOURS["lane"], alpha=0.25)
-        self.shutters = PolyCollection([], facecolors=COLOURS["trouble"])
+        self.closures = PolyCollection([], facecolors=COLOURS["trouble"])
         self.agents = EllipseCollection(size, size, 0, units="xy", offset_transform=picture.axes.transData)
-        for collection in (self.work, self.shutters, self.agents):
+        for collection in (self.work, self.closures, self.agents):
             picture.axes.add_collection(collection, autolim=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -49,7 +49,7 @@ class Painter:
             _IDLE,
         )
         self.work.set_verts(list(picture.boxes(places_of_work(state))))
-        self.shutters.set_verts(list(picture.bars(np.flatnonzero(floor.bars & state.clock["closed"][0]))))
+        self.closures.set_verts(list(picture.bars(np.flatnonzero(state.obstructed["is_closed"]))))
         self.agents.set(
             offsets=picture.plan.seated(agents["node"], _seats(agents["node"], floor)),
             facecolor=_LOOKS[looks],
@@ -58,7 +58,7 @@ class Painter:
         )
         picture.caption.set_text(headline(state))
         picture.canvas.restore_region(self.background)
-        for artist in (self.work, self.shutters, self.agents, picture.caption):
+        for artist in (self.work, self.closures, self.agents, picture.caption):
             picture.axes.draw_artist(artist)
         return np.asarray(picture.canvas.buffer_rgba())[..., :3].copy()
 

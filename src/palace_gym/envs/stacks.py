@@ -31,7 +31,7 @@ def put_state(stack: State, copy: int, state: State) -> None:
     for row, array in zip(rows_of(stack, copy), state, strict=True):
         if row.shape != array.shape:
             _bytes_of(row)[...] = 0
-            row = row[..., : array.shape[-1]]
+            row = row[tuple(map(slice, array.shape))]
         _bytes_of(row)[...] = _bytes_of(array)
 
 

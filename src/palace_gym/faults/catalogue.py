@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field
 
 from palace_gym.compiled import Ints
-from palace_gym.files.limits import MAX_STEPS
+from palace_gym.files.durations import Step
 from palace_gym.files.schema import AsList, Name, Schema, Upper, validate
 from palace_gym.files.shipped import shipped
 from palace_gym.files.yaml_file import read_yaml
@@ -29,8 +29,8 @@ class _Catalogue(Schema):
 class FaultSpec(Schema):
     id: Annotated[Name, Upper]
     intensity: float = Field(0.5, ge=0, le=1)
-    start: int | None = Field(None, ge=0, le=MAX_STEPS)
-    end: int | None = Field(None, ge=0, le=MAX_STEPS)
+    start: Step | None = None
+    end: Step | None = None
     at: Annotated[tuple[Name, ...], AsList] | None = None
 
 
@@ -41,7 +41,7 @@ class Fault(NamedTuple):
     intensity: float
     start: int
     end: int
-    targets: Ints  # agents, shutters, zones, devices or nodes
+    targets: Ints  # agents, edge groups, zones, devices or nodes
     share: float  # of the targets that it strikes
     is_aimed: bool  # the user named the targets
 

@@ -10,15 +10,16 @@ from palace_gym.compiled import Ints, Table, inlined, inner
 from palace_gym.faults.catalogue import Fault
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE
-from palace_gym.world.jobs import give_back
-from palace_gym.world.offers import reconsider_zone
-from palace_gym.world.rules import NEVER, SHUTTER_SHIFT, TOKEN_BITS, Rules
+from palace_gym.world.jobs.lifecycle import give_back
+from palace_gym.world.jobs.offers import reconsider_zone
+from palace_gym.world.overlay import set_in_force, survey
+from palace_gym.world.rules import NEVER, TOKEN_BITS, Rules
 from palace_gym.world.state import PHYSICAL_FAULT, State, note
 
 STALL_CHANCE = 0.1  # for each agent and step, at intensity 1
 STALL_STEPS = (2, 5)
 
-_STALLS_CHANGE = -1  # a mishap that is no event
+_STALLS_CHANGE = -1  # a row that is no event
 _ON_AND_OFF = {
     "DOOR-CLOSE": (codes.EDGES_CLOSED, codes.EDGES_OPENED),
     "ZONE-FREEZE": (codes.ZONE_FROZEN, codes.ZONE_THAWED),
@@ -59,13 +60,18 @@ def draw_physical_faults(faults: Sequence[Fault], key: int) -> Table:
 
 @inner
 def strike(rules: Rules, state: State) -> None:
-    clock = state.clock[0]
+    clock, first = state.clock[0], int(state.clock[0].physical_faults)
     while (
         clock.physical_faults < len(state.physical_faults)
         and state.physical_faults[clock.physical_faults].step <= clock.step
     ):
         _apply(rules, state, state.physical_faults[clock.physical_faults])
         clock.physical_faults += 1
+    edges_changed = False
+    for fault in state.physical_faults[first : clock.physical_faults]:
+        edges_changed |= fault.kind == codes.EDGES_CLOSED or fault.kind == codes.EDGES_OPENED
+    if edges_changed:
+        survey(rules, state)
     for number in range(len(state.bodies) if clock.physical_faults > 0 else 0):
         body = state.bodies[number]
         may_stall = body.stall_chance > 1e-12 and body.down_until <= clock.step
@@ -79,7 +85,7 @@ def strike(rules: Rules, state: State) -> None:
 
 @inner
 def count_strikes(rules: Rules, state: State) -> None:
-    """Call it once the step's jobs are out. A mishap has struck if there is work before it is over."""
+    """Call it once the step's jobs are out. A fault has struck if there is work before it is over."""
     clock = state.clock[0]
     while clock.faults_judged < clock.physical_faults and clock.released > clock.completed:
         fault = state.physical_faults[clock.faults_judged]
@@ -110,12 +116,12 @@ def _apply(rules: Rules, state: State, fault: Table) -> None:
         return
     if kind == codes.AGENT_CRASHED:
         agent, state.bodies[subject].down_until = subject, NEVER
-        give_back(rules, state, agent)
+        give_back(rules, state, agent, codes.CRASHED)
     elif kind in (codes.TOKENS_REVOKED, codes.TOKENS_RESTORED):
         agent = subject
         state.bodies[agent].revoked += 1 if kind == codes.TOKENS_REVOKED else -1
     elif kind in (codes.EDGES_CLOSED, codes.EDGES_OPENED):
-        state.clock[0].closed ^= 1 << (SHUTTER_SHIFT + subject)
+        set_in_force(state, subject + 1, kind == codes.EDGES_CLOSED)
     elif kind in (codes.ZONE_FROZEN, codes.ZONE_THAWED):
         state.frozen[subject] += 1 if kind == codes.ZONE_FROZEN else -1
         reconsider_zone(rules, state, subject)

@@ -41,10 +41,12 @@ class Schema(BaseModel):
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
-def validate(model: type[_Model], data: Any, source: Source, under: KeyPath = ()) -> _Model:
+def validate(
+    model: type[_Model], data: Any, source: Source, under: KeyPath = (), step_seconds: float | None = None
+) -> _Model:
     data = with_sets_sorted(data)
     try:
-        return model.model_validate(data)
+        return model.model_validate(data, context={"step_seconds": step_seconds})
     except ValidationError as errors:
         # Of a union's branches, the one that got furthest is the one that was meant.
         first = errors.errors()[0]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from palace_gym.compiled import Ints, tight_kernel
-from palace_gym.record.codes import NONE, NOWHERE, agent_name
+from palace_gym.record.codes import GIVE_BACK, NONE, agent_name
 
 
 class InvalidProposalError(ValueError):
@@ -14,7 +14,7 @@ class InvalidProposalError(ValueError):
 
 def checked_plans(plans: Any, agents: int, nodes: int, what: str = "plans") -> Ints:
     """[agent, step], of nodes and actions."""
-    return _checked(plans, agents, NOWHERE, nodes, what, "node or action", 2)
+    return _checked(plans, agents, GIVE_BACK, nodes, what, "node or action", 2)
 
 
 def checked_claims(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from palace_gym.compiled import Floats
+from palace_gym.compiled import Floats, Ints
 from palace_gym.network.bus import Bus
 from palace_gym.palace.graph import Palace
 from palace_gym.world.inquiry import Inquiry
@@ -39,7 +39,8 @@ class Setting:
 
 
 class Proposal(NamedTuple):
-    """`plans` is [agent] or [agent, step]: the node to be on next, or WAIT, QUEUE_RUN, START_RUN or READ.
+    """`plans` is [agent] or [agent, step]: the node to be on next, or WAIT, QUEUE_RUN, START_RUN, READ or
+    GIVE_BACK.
 
     `claims` is [agent]: the slot of the job that it is heading for, or -1. Leave it out to keep them.
     """
@@ -65,6 +66,7 @@ class Part:
     """A method, or a stage of one. Its parameters are its constructor's, which `--set method.KEY` reaches."""
 
     setting: Setting
+    causes: Ints | None = None  # [agent]: why it let each wait in this step, as codes; for the record
 
     def reset(self, setting: Setting) -> None:
         """Forget any earlier run. `self.setting` is already set."""
@@ -85,6 +87,9 @@ class Part:
 class Method(Part):
     """A central method: one planner, with a view of all agents."""
 
+    # Whether it takes each agent to the `target` in its row. If not, the shield drives them to chargers.
+    heeds_targets = False
+
     def propose(self, view: Any) -> Proposal | Intents:
         """From a `View` to a `Proposal`."""
         raise NotImplementedError(f"{type(self).__name__} has no `propose(self, view)`")
@@ -96,6 +101,8 @@ class Method(Part):
 
 class LocalMethod(Method):
     """Each agent decides from its own state, what it senses, and its messages."""
+
+    heeds_targets = True
 
     def propose(self, view: LocalView) -> Intents:
         raise NotImplementedError(f"{type(self).__name__} has no `propose(self, view)`")

@@ -7,10 +7,11 @@ import numpy as np
 
 from palace_gym.compiled import Ints
 from palace_gym.errors import InputError
+from palace_gym.execution.plans import follow, ordered_plans
 from palace_gym.files.text import read_text
 from palace_gym.methods.contract import Method, Proposal, Setting
 from palace_gym.palace.graph import Palace
-from palace_gym.record.codes import agent_name
+from palace_gym.record.codes import CLEAR, UNPLANNED, agent_name
 from palace_gym.world.view import View
 
 _STEP = re.compile(r"(\d{1,9}):((?:\(\d{1,9},\d{1,9}\)[,;]?)+)")
@@ -68,18 +69,17 @@ class PlanFile:
 
 
 class OutsidePlan(Method):
-    """Each agent walks its own path. One that is held tries the same move again, and so runs late."""
+    """Each agent walks its own path, and waits for its turn at each node. So delays cause no collision."""
 
     def __init__(self, paths: Ints) -> None:
         self.paths = paths
 
     def reset(self, setting: Setting) -> None:
-        self._reached = np.full(setting.agents, -1)
+        self._plans = ordered_plans(self.paths, setting.rules.floor.capacity)
 
     def propose(self, view: View) -> Proposal:
-        self._reached += view.places == self._next_nodes()
-        return Proposal(self._next_nodes())
-
-    def _next_nodes(self) -> Ints:
-        steps = np.minimum(self._reached + 1, self.paths.shape[1] - 1)
-        return np.asarray(self.paths[np.arange(len(steps)), steps])
+        can_move = ~view.agents["stalled"] & (view.agents["busy_until"] <= view.step)
+        decisions, causes = np.empty(len(can_move), np.int32), np.empty(len(can_move), np.int8)
+        follow(self._plans, view.places.copy(), can_move, decisions, causes)
+        self.causes = np.where(causes == UNPLANNED, CLEAR, causes)  # no link has failed: its path is over
+        return Proposal(decisions)

@@ -12,8 +12,9 @@ class Way(NamedTuple):
 
     tail: str
     head: str
-    relation: str
     tokens: tuple[str, ...]
+    edge: Edge  # as it was written
+    move: int  # how many come before it along that edge
 
 
 def expand(edge: Edge, source: Node, target: Node) -> tuple[list[Node], list[Way]]:
@@ -28,9 +29,9 @@ def expand(edge: Edge, source: Node, target: Node) -> tuple[list[Node], list[Way
         stem = f"{start.id}{'~' if two_way else '>'}{end.id}{f'#{number + 1}' if number else ''}"
         chain = [_waypoint(stem, start, end, step, edge.steps, two_way) for step in range(1, edge.steps)]
         waypoints += chain
-        ways += _moves([start, *chain, end], edge.relation, None if back else edge.door, two_way)
+        ways += _moves([start, *chain, end], edge, None if back else edge.door, two_way)
         if two_way:
-            ways += _moves([end, *reversed(chain), start], edge.relation, None, two_way)
+            ways += _moves([end, *reversed(chain), start], edge, None, two_way)
     return waypoints, ways
 
 
@@ -42,12 +43,14 @@ def _waypoint(stem: str, start: Node, end: Node, step: int, steps: int, two_way:
         return None if a is None or b is None else a + (b - a) * step / steps
 
     x, y = between(start.x, end.x), between(start.y, end.y)
-    return Node(id=f"{stem}/{step}", kind="waypoint", zone=owner.zone, wing=owner.wing, x=x, y=y)
+    return Node(
+        id=f"{stem}/{step}", kind="waypoint", zone=owner.zone, wing=owner.wing, level=owner.level, x=x, y=y
+    )
 
 
-def _moves(chain: list[Node], relation: str, door: str | None, two_way: bool) -> Iterator[Way]:
+def _moves(chain: list[Node], edge: Edge, door: str | None, two_way: bool) -> Iterator[Way]:
     # For the same reason, a one-way chain has its destination's door at its entrance.
     guarded = len(chain) - 2 if two_way else 0
     for step, (tail, head) in enumerate(pairwise(chain)):
         tokens = (door if step == 0 else None, chain[-1].requires if step == guarded else None)
-        yield Way(tail.id, head.id, relation, tuple(dict.fromkeys(filter(None, tokens))))
+        yield Way(tail.id, head.id, tuple(dict.fromkeys(filter(None, tokens))), edge, step)

@@ -6,9 +6,19 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from palace_gym.compiled import Ints, frozen, inlined
+from palace_gym.compiled import Ints, Table, Words, frozen, inlined, row_type
 
 NO_EDGE = -1
+
+# An agent's `lacks` holds the bits of `Floor.bars`, and above them the version of its overlay.
+OVERLAY_SHIFT = 36
+OVERLAY_BITS = ((1 << 26) - 1) << OVERLAY_SHIFT
+IN_MOVES = 1 << 62  # with this in `lacks`, distances count moves and not steps
+
+OBSTRUCTED = row_type(obstruction=np.int32, is_closed=np.bool_)  # 0 for none
+NO_OBSTRUCTIONS, ALL_OBSTRUCTIONS = range(2)  # the first two overlays
+STAMP, FIRST_WORD = range(2)  # an overlay is a hash of its edges, and then a bit for each obstruction
+WORD_BITS = 62
 
 
 class Floor(NamedTuple):
@@ -20,6 +30,7 @@ class Floor(NamedTuple):
     reverse: Ints  # the same edge the other way, or NO_EDGE
     port: Ints  # on grids north, east, south, west; elsewhere in the order written
     relation: Ints
+    cost: Words  # the steps that it takes, rounded, and at least 1
     bars: Ints  # bit mask of what keeps agents off an edge; see `may_cross`
     first_in: Ints  # the edges into a node are edge_in[first_in[node] .. first_in[node + 1]]
     edge_in: Ints
@@ -30,13 +41,19 @@ class Floor(NamedTuple):
     pocket: Ints  # the dead end that a node leads to with no room to pass on the way, or -1
     depth: Ints  # how far into its pocket a node lies; 0 outside
     ports: int
-    all_bars: int  # every bit that some edge has
+    longest: int  # the greatest cost
+    all_bars: int  # every bit of `lacks` that can matter
+    obstructed: Table  # [edge]; this and the next are the run's, and empty outside one
+    overlays: Ints  # [version, word]; see `world.overlay`
 
     def __reduce__(self) -> tuple[Any, ...]:
         return frozen, (Floor, *self)
 
     def barred(self, bars: Ints) -> "Floor":
         return frozen(Floor, *self._replace(bars=bars, all_bars=int(np.bitwise_or.reduce(bars))))
+
+    def timed(self, cost: Ints) -> "Floor":
+        return frozen(Floor, *self._replace(cost=cost.astype(np.uint16), longest=int(cost.max(initial=1))))
 
     def graph(self, lacks: int = 0) -> csr_array:
         """The edges that an agent may cross, for SciPy."""
@@ -67,11 +84,15 @@ def build_floor(tail: Ints, head: Ints, port: Ints, relation: Ints, capacity: In
     return frozen(
         Floor,
         *narrow(first, tail, head, reverse, port, relation),
+        np.ones(len(tail), np.uint16),
         np.zeros(len(tail), np.int64),
         *narrow(first_in, edge_in, tail[edge_in], capacity, zone, region),
         *narrow(*_pockets(first, first_in, head, reverse, capacity)),
         int(port.max(initial=0)) + 1,
+        1,
         0,
+        np.zeros(0, OBSTRUCTED),
+        np.zeros((0, 0), np.int64),
     )
 
 
@@ -98,7 +119,25 @@ def _pockets(first: Ints, first_in: Ints, head: Ints, reverse: Ints, capacity: I
 @inlined
 def may_cross(floor: Floor, edge: int, lacks: int) -> bool:
     """An edge bars those who lack its token, whose role may not enter, or who find it closed."""
-    return bool(floor.bars[edge] & lacks == 0)
+    if floor.bars[edge] & lacks:
+        return False
+    version = overlay_of(lacks)
+    return version == 0 or not is_known(floor.overlays, version, int(floor.obstructed[edge].obstruction))
+
+
+@inlined
+def overlay_of(lacks: int) -> int:
+    return int(lacks & OVERLAY_BITS) >> OVERLAY_SHIFT
+
+
+@inlined
+def with_overlay(lacks: int, version: int) -> int:
+    return lacks & ~OVERLAY_BITS | version << OVERLAY_SHIFT
+
+
+@inlined
+def is_known(overlays: Ints, version: int, obstruction: int) -> bool:
+    return bool(overlays[version, FIRST_WORD + obstruction // WORD_BITS] >> obstruction % WORD_BITS & 1)
 
 
 @inlined

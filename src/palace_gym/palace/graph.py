@@ -3,22 +3,36 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from itertools import combinations, permutations
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from palace_gym.compiled import Floats, Ints
 from palace_gym.errors import InputError, unknown
-from palace_gym.files.limits import MAX_DEGREE, MAX_NODES, refuse_over
+from palace_gym.files.limits import MAX_CAPACITY, MAX_DEGREE, MAX_NODES, refuse_over
 from palace_gym.files.schema import validate
 from palace_gym.files.yaml_file import Source
 from palace_gym.palace import grid
 from palace_gym.palace import other_graphs as exchange
 from palace_gym.palace.corridors import Way, expand
 from palace_gym.palace.floor import Floor, build_floor, edge_between
-from palace_gym.palace.parts import Drawing, Edge, Node
+from palace_gym.palace.parts import Block, Drawing, Edge, Node
 from palace_gym.palace.relations import Relation
 from palace_gym.palace.zones import partition
+
+
+class Ride(NamedTuple):
+    lift: int
+    origin: int  # stops, by their place in the lift's list
+    destination: int
+
+
+class BlockNodes(NamedTuple):
+    id: str
+    nodes: Ints
+    capacity: int
+    same_direction: bool
 
 
 class Palace:
@@ -37,12 +51,20 @@ class Palace:
         self.cells: Ints | None = None  # on a grid, the node at each [y, x]
         self.doors: dict[int, tuple[str, ...]] = {}  # the tokens that a floor edge needs
         self.corridors: dict[int, Edge] = {}  # the written edge that a waypoint lies on
+        self.measured: dict[int, Way] = {}  # the floor edges that have a length or a limit
+        self.lifts = drawing.lifts or ()
+        self.rides: dict[int, Ride] = {}  # the floor edges that are rides in a lift
+        if drawing.grid and self.lifts:
+            raise InputError(f"{source.place('palace', 'lifts')}: a grid has one level. Use nodes and edges.")
         if drawing.grid:
             self._lay_grid(drawing.grid, source)
         elif drawing.nodes:
             self._lay_graph(drawing.nodes, drawing.edges or (), source)
         else:
             raise InputError(f"{source.place('palace')}: the floor is empty. Give it nodes and edges.")
+        self.blocks = [
+            self._block(number, block, source) for number, block in enumerate(drawing.blocks or ())
+        ]
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Palace":
@@ -148,6 +170,7 @@ class Palace:
                 int(port.max()) + 1, MAX_DEGREE, f"edges at '{self.ids[hub]}'", source.place("palace")
             )
         self.doors = {edge: way.tokens for edge, way in enumerate(ways) if way.tokens}
+        self.measured = {edge: way for edge, way in enumerate(ways) if way.edge.length or way.edge.speed}
         self.positions = np.array([(node.x, node.y) for node in self.nodes], float)
         tagged, named = defaultdict(list), {}
         for number, node in enumerate(self.nodes):
@@ -156,9 +179,24 @@ class Palace:
             if name := node.zone or node.wing:
                 named[number] = name
         self.tags = {tag: np.array(members, np.int32) for tag, members in tagged.items()}
-        relation = np.array([Relation[way.relation] for way in ways], np.int32)
+        relation = np.array([Relation[way.edge.relation] for way in ways], np.int32)
         capacity = np.array([node.capacity for node in self.nodes])
         self.floor = build_floor(tail, head, port, relation, capacity, self._assign_zones(named, tail, head))
+        for number, lift in enumerate(self.lifts):
+            for (origin, start), (destination, end) in permutations(enumerate(lift.stops), 2):
+                self.rides[self.edge(self.index[start], self.index[end])] = Ride(number, origin, destination)
+
+    def _block(self, number: int, block: Block, source: Source) -> BlockNodes:
+        """The waypoints between two of its places belong to it."""
+        place = source.place("palace", "blocks", number, "places")
+        nodes = set(np.concatenate([self.select(name, place) for name in block.places]).tolist())
+        nodes |= {
+            waypoint
+            for waypoint, edge in self.corridors.items()
+            if self.index[edge.source] in nodes and self.index[edge.target] in nodes
+        }
+        capacity = block.capacity or (MAX_CAPACITY if block.same_direction else 1)
+        return BlockNodes(block.id, np.array(sorted(nodes), np.int32), capacity, block.same_direction)
 
     def _add_node(self, node: Node, source: Source, *path: str | int) -> None:
         if self.index.setdefault(node.id, len(self.ids)) != len(self.ids):
@@ -171,12 +209,20 @@ class Palace:
     def _ways(self, edges: Sequence[Edge], source: Source) -> list[Way]:
         ways: list[Way] = []
         joined: set[tuple[str, str]] = set()
-        for number, edge in enumerate(edges):
-            place = source.place("palace", "edges", number)
+        written = [(("edges", number), edge) for number, edge in enumerate(edges)]
+        for number, lift in enumerate(self.lifts):
+            written += [(("lifts", number), Edge(source=a, target=b)) for a, b in combinations(lift.stops, 2)]
+        for path, edge in written:
+            place = source.place("palace", *path)
             start, end = (self.nodes[self.node(name, place)] for name in (edge.source, edge.target))
             directions = {(start.id, end.id)} if edge.one_way else {(start.id, end.id), (end.id, start.id)}
             if start is end:
                 raise InputError(f"{place}: this edge joins '{start.id}' to itself. Remove it.")
+            if directions & joined and path[0] == "lifts":
+                raise InputError(
+                    f"{place}: '{start.id}' and '{end.id}' are already joined, by an edge or another lift. "
+                    "Remove that edge, or give each lift stops of its own."
+                )
             if directions & joined:
                 raise InputError(
                     f"{place}: '{start.id}' and '{end.id}' are already joined. Keep one edge; "
@@ -188,7 +234,7 @@ class Palace:
             waypoints, moves = expand(edge, start, end)
             for waypoint in waypoints:
                 self.corridors[len(self.ids)] = edge
-                self._add_node(waypoint, source, "edges", number)
+                self._add_node(waypoint, source, *path)
             ways += moves
         return ways
 

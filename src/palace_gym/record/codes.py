@@ -106,7 +106,7 @@ LISTED = -1  # the `stream` of a job that was listed one by one
     JOB_QUEUED,
     JOB_STARTED,
     JOB_DONE,
-    JOB_RETURNED,
+    JOB_RETURNED,  # value: CRASHED, DOOR or NO_WAY; CLEAR if the method gave it back
     CLAIM_REFUSED,  # value: the reason
     VIOLATION,  # value: the reason
     FAULT_BEGAN,  # value: the fault's place in the scenario's list
@@ -114,7 +114,7 @@ LISTED = -1  # the `stream` of a job that was listed one by one
     AGENT_CRASHED,
     TOKENS_REVOKED,
     TOKENS_RESTORED,
-    EDGES_CLOSED,  # value: the shutter, a group of edges
+    EDGES_CLOSED,  # value: the group of edges
     EDGES_OPENED,
     ZONE_FROZEN,  # value: the zone
     ZONE_THAWED,
@@ -124,7 +124,8 @@ LISTED = -1  # the `stream` of a job that was listed one by one
     REPORT_ANOMALY_DETECTED,  # it reported a place that it cannot have reached
     DRAWER_READ,  # value: the drawer's place in the store; the journal of inquiries tells more
     NO_PLAN,  # the agent had work, and waited because no plan that reached it fitted its place
-) = range(23)
+    JOB_STOPPED,  # value: which of its stops was made, counting the origin as 0
+) = range(24)
 EVENTS = (
     "job_released",
     "job_taken",
@@ -149,6 +150,7 @@ EVENTS = (
     "report_anomaly_detected",
     "drawer_read",
     "no_plan",
+    "job_stopped",
 )
 
 

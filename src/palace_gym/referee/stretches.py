@@ -69,7 +69,7 @@ def _is_well_formed(chunk: Arrays, first: int, agents: int, nodes: int, roles: i
     if events.dtype.names != EVENT.names or jobs.dtype.names != RELEASE.names:
         return False
     return (
-        all(_fits(chunk[key], shape, codes.NOWHERE, nodes) for key in ("proposed", "executed"))
+        all(_fits(chunk[key], shape, codes.GIVE_BACK, nodes) for key in ("proposed", "executed"))
         and _fits(chunk["reasons"], shape, 0, len(codes.REASONS))
         and _fits(chunk["claims"], shape, NONE, 2**31)
         and all(

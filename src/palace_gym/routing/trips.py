@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from palace_gym.compiled import Flags, Ints, inlined, inner, tight_kernel
 from palace_gym.palace.floor import Floor, may_cross
 from palace_gym.record.codes import NOWHERE
@@ -24,6 +26,14 @@ class Trips(NamedTuple):
     dwells: Flags  # it will need a step on its target
     rests: Flags  # it stays on its target once there
     is_inquiry: Flags  # it is on its way to read a drawer
+    busy: Ints  # the steps until it can move again
+
+
+def new_trips(order: Ints) -> Trips:
+    places, targets, busy = np.zeros((3, len(order)), np.int32)
+    pinned, stalled, dwells, rests, is_inquiry = np.zeros((5, len(order)), np.bool_)
+    lacks = np.zeros(len(order), np.int64)
+    return Trips(places, targets, lacks, order, pinned, stalled, dwells, rests, is_inquiry, busy)
 
 
 @inlined

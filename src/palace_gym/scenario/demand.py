@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
@@ -17,6 +18,7 @@ from palace_gym.scenario.team import Team
 from palace_gym.world.rules import AS_BACKLOG, AT_RATE, JOB, NEVER, OWN_GOALS, OWN_SEQUENCE, STREAM, Demand
 
 _LISTED_FIELDS = ["kind", "priority", "role", "owner", "released", "deadline", "at", "to", "duration"]
+_LISTED_FIELDS += ["first_via", "vias", "pickup_dwell", "dropoff_dwell"]
 
 
 class DemandBuilder:
@@ -25,6 +27,7 @@ class DemandBuilder:
     def __init__(self, entries: Sequence[StreamSpec], slack: Slack, team: Team, source: Source) -> None:
         self.team, self.palace, self.source = team, team.palace, source
         self.places: list[Ints] = [np.zeros(0, np.int32)]
+        self._stored = 0
         self.names: list[str] = []
         self.readers: set[int] = set()  # the roles that may take an inquiry
         self.rows: list[tuple[int, ...]] = []
@@ -63,7 +66,8 @@ class DemandBuilder:
 
     def _store(self, nodes: Ints) -> tuple[int, int]:
         self.places.append(nodes)
-        return sum(map(len, self.places[:-1])), len(nodes)
+        self._stored += len(nodes)
+        return self._stored - len(nodes), len(nodes)
 
     def _select(self, spec: StreamSpec, path: KeyPath, key: str) -> Ints | None:
         names = getattr(spec, key)
@@ -78,6 +82,7 @@ class DemandBuilder:
             spec.priorities.get("STAT", 0) / total,
             spec.priorities.get("URGENT", 0) / total,
         )
+        stream.pickup_dwell, stream.dropoff_dwell = _dwells(spec, spec.kind in ("deliver", "run"), place)
         roles = feasibility.capable_roles(team, stream.kind, stream.role, place)
         self.readers.update(roles if stream.kind == codes.INQUIRY else ())
         at = self._select(spec, path, "sequence" if spec.sequence else "at")
@@ -163,7 +168,9 @@ class DemandBuilder:
                 roles = feasibility.capable_roles(team, codes.VISIT, NONE, place, agent)
                 self._check_owner(roles, agent, goal, place)
                 self.names.append(f"goal-{agent}")
-                self.rows.append((codes.VISIT, codes.ROUTINE, NONE, agent, 0, NONE, goal, NONE, NONE))
+                self.rows.append(
+                    (codes.VISIT, codes.ROUTINE, NONE, agent, 0, NONE, goal, NONE, NONE, 0, 0, 0, 0)
+                )
 
     def _check_owner(self, roles: list[int], owner: int, at: int, place: str) -> None:
         team = self.team
@@ -181,15 +188,12 @@ class DemandBuilder:
         roles = feasibility.capable_roles(team, kind, role, place, owner)
         self.readers.update(roles if kind == codes.INQUIRY else ())
         at, to = self.palace.node(job.at, place), NONE if job.to is None else self.palace.node(job.to, place)
-        if (to == NONE) != (kind in (codes.VISIT, codes.INQUIRY)):
+        vias = [self.palace.node(name, place) for name in (job.stops or ())[1:-1]]
+        is_tour = kind == codes.VISIT and job.stops
+        if (to == NONE) != (kind in (codes.VISIT, codes.INQUIRY)) and not is_tour:
             raise InputError(
                 f"{place}: visits and inquiries have only `at`; other jobs also need `to`. "
                 f"Mend this {job.kind}."
-            )
-        if job.duration and kind != codes.RUN:
-            raise InputError(
-                f"{place}: only a run has a `duration`, and this job's kind is {job.kind}. "
-                "Remove or rename it, or use `kind: run`."
             )
         if job.deadline is not None and job.deadline < job.released:
             raise InputError(f"{place}: the deadline is before the release. Give the step that it is due by.")
@@ -199,9 +203,22 @@ class DemandBuilder:
             self._check_owner(roles, owner, at, place)
         if kind == codes.RUN:
             feasibility.usable_devices(team, np.array([to]), place)
-        if to != NONE:
-            feasibility.check_trip(team, roles, at, to, place)
+        for start, end in pairwise([at, *vias, to] if to != NONE else []):
+            feasibility.check_trip(team, roles, start, end, place)
         deadline = NONE if job.deadline is None else job.deadline
         self.names.append(job.job or f"job-{len(self.names)}")
         priority = PRIORITIES.index(job.priority)
-        self.rows.append((kind, priority, role, owner, job.released, deadline, at, to, job.duration or NONE))
+        first_via = self._store(np.array(vias))[0] if vias else 0
+        row = (kind, priority, role, owner, job.released, deadline, at, to, job.duration or NONE)
+        self.rows.append((*row, first_via, len(vias), *_dwells(job, to != NONE, place)))
+
+
+def _dwells(job: ListedJob | StreamSpec, has_pickup: bool, place: str) -> tuple[int, int]:
+    """Only a run has a device to spend its `duration` on. Any other job spends it at its end."""
+    pickup = job.pickup_dwell or 0
+    dropoff = (job.dropoff_dwell or 0) + (0 if job.kind == "run" else job.duration or 0)
+    if job.kind == "inquiry" and pickup + dropoff:
+        raise InputError(f"{place}: an inquiry has no dwell and no `duration`. Remove it.")
+    if pickup and not has_pickup:
+        raise InputError(f"{place}: a visit picks nothing up. Give its time as `dropoff_dwell`.")
+    return pickup, dropoff

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from palace_gym.chance import keys_of
-from palace_gym.compiled import Ints
+from palace_gym.compiled import Ints, Table
 from palace_gym.errors import InputError, unknown
 from palace_gym.faults.catalogue import Fault, FaultSpec, fault_cards, short_name
 from palace_gym.files.yaml_file import Source
@@ -14,7 +14,7 @@ from palace_gym.palace.graph import Palace
 from palace_gym.palace.relations import Relation
 from palace_gym.record.codes import agent_name
 from palace_gym.scenario.workload import Workload
-from palace_gym.world.rules import MAX_SHUTTERS, NEVER, SHUTTER_SHIFT
+from palace_gym.world.rules import EDGE_GROUP, NEVER
 
 _DRAWN_GROUPS = 8
 _CLOSABLE_SHARE = 0.1  # of the edges, on a floor with neither doors nor tunnels
@@ -37,9 +37,9 @@ def full_id(id: str, place: str) -> str:
 def resolve_faults(
     specs: Sequence[FaultSpec], palace: Palace, agents: int, workload: Workload, source: Source
 ) -> tuple[list[Fault], list[Ints]]:
-    """The faults, and the edges of each shutter: a group of edges that closes as one."""
+    """The faults, and the edges of each group that closes as one."""
     faults: list[Fault] = []
-    shutters: list[Ints] = []
+    edge_groups: list[Ints] = []
     for number, spec in enumerate(specs):
         place = source.place("faults", number)
         id = full_id(spec.id, place)
@@ -56,24 +56,20 @@ def resolve_faults(
             raise InputError(f"{place}: the fault never happens. Make `end` later than `start`.")
         if card.targets == "nodes":
             groups = _edge_groups(spec, palace, number, place) if spec.intensity else []
-            targets = np.arange(len(shutters), len(shutters) + len(groups))
-            shutters += groups
-            if len(shutters) > MAX_SHUTTERS:
-                raise InputError(
-                    f"{place}: over {MAX_SHUTTERS} places close separately. Name a tag for several."
-                )
+            targets = np.arange(len(edge_groups), len(edge_groups) + len(groups))
+            edge_groups += groups
         else:
             targets = _targets(spec, card.targets, palace, agents, place)
         share = spec.intensity * (1 if spec.at else card.share)
         faults.append(Fault(short_name(id), spec.intensity, start, end, targets, share, spec.at is not None))
-    return faults, shutters
+    return faults, edge_groups
 
 
-def edge_group_bars(shutters: list[Ints], edges: int) -> Ints:
-    bars = np.zeros(edges, np.int64)
-    for number, members in enumerate(shutters):
-        bars[members] |= 1 << (SHUTTER_SHIFT + number)
-    return bars
+def edge_group_table(groups: list[Ints]) -> Table:
+    table = np.zeros(sum(map(len, groups)), EDGE_GROUP)
+    table["edge"] = np.concatenate([np.zeros(0, np.int32), *groups])
+    table["group"] = np.repeat(np.arange(len(groups)), list(map(len, groups)))
+    return table
 
 
 def _targets(spec: FaultSpec, kind: str, palace: Palace, agents: int, place: str) -> Ints:

@@ -7,7 +7,7 @@ from palace_gym.errors import InputError
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE
 from palace_gym.scenario.team import Team, reachable
-from palace_gym.world.releases import NEEDS
+from palace_gym.world.jobs.releases import NEEDS
 from palace_gym.world.rules import MAY_START, PERMISSIONS
 
 _NO_WAY = "Check the walls, one-way edges, doors and the roles' zones on the way, or use another place."

@@ -13,6 +13,7 @@ from palace_gym.scenario.generators.wings import generate
 from palace_gym.scenario.importers.graphml import read_graphml
 from palace_gym.scenario.importers.job_log import JobLog
 from palace_gym.scenario.importers.movingai import read_map
+from palace_gym.scenario.site.lanes import Pace, with_places
 from palace_gym.scenario.spec import PalaceSpec, ScenarioSpec, StreamSpec
 from palace_gym.world.policy import POLICY_FORMAT, Policy
 
@@ -27,17 +28,20 @@ def path_of(name: str, source: Source, folder: Path, *key: str | int) -> Path:
     return path if is_set else folder / path
 
 
-def resolve_palace(spec: PalaceSpec, source: Source, folder: Path) -> Palace:
+def resolve_palace(
+    spec: PalaceSpec, of_store: Drawing | None, pace: Pace, source: Source, folder: Path
+) -> Palace:
+    drawing = of_store or Drawing(nodes=spec.nodes, edges=spec.edges, grid=spec.grid)
     if spec.map:
-        return Palace(
-            Drawing(grid=tuple(read_map(path_of(spec.map, source, folder, "palace", "map")))), source
-        )
-    if spec.graphml:
+        drawing = Drawing(grid=tuple(read_map(path_of(spec.map, source, folder, "palace", "map"))))
+    elif spec.graphml:
         path = path_of(spec.graphml, source, folder, "palace", "graphml")
-        return Palace(read_graphml(path, source.notices.append), Source(str(path)))
-    if spec.generate:
-        return Palace(generate(spec.generate), source)
-    return Palace(Drawing(nodes=spec.nodes, edges=spec.edges, grid=spec.grid), source)
+        drawing = read_graphml(path, source.notices.append)
+        source = Source(str(path))
+    elif spec.generate:
+        drawing = generate(spec.generate)
+    drawing = drawing.model_copy(update={"blocks": spec.blocks, "lifts": spec.lifts})
+    return Palace(with_places(drawing, pace, source), source)
 
 
 def resolve_jobs(spec: ScenarioSpec, source: Source, folder: Path) -> tuple[StreamSpec, ...]:

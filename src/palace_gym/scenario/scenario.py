@@ -14,12 +14,16 @@ from palace_gym.faults.physical import draw_physical_faults
 from palace_gym.files.limits import MAX_STEPS
 from palace_gym.files.schema import check_format, validate
 from palace_gym.files.yaml_file import Source
+from palace_gym.palace.floor import OVERLAY_BITS
 from palace_gym.palace.graph import Palace
 from palace_gym.palace.pheromones import CHANNELS, fading
 from palace_gym.scenario.demand import DemandBuilder
-from palace_gym.scenario.faults import edge_group_bars, resolve_faults
+from palace_gym.scenario.faults import edge_group_table, resolve_faults
 from palace_gym.scenario.references import resolve_jobs, resolve_method, resolve_palace, resolve_policy
-from palace_gym.scenario.spec import SCENARIO_FORMAT, ScenarioSpec
+from palace_gym.scenario.site.building import build_site
+from palace_gym.scenario.site.lanes import pace_of
+from palace_gym.scenario.site_spec import MotionSpec
+from palace_gym.scenario.spec import SCENARIO_FORMAT, Clock, ScenarioSpec
 from palace_gym.scenario.team import Team
 from palace_gym.scenario.workload import Workload
 from palace_gym.world.rules import MODES, NEVER, Rules
@@ -57,17 +61,17 @@ class Scenario:
         self.origin = (data, source, folder.absolute())  # as written, so that keys can be overridden later
         self.notices: list[str] = []
         check_format(data, SCENARIO_FORMAT, source)
-        spec = validate(ScenarioSpec, data, source)
+        spec = validate(ScenarioSpec, data, source, step_seconds=validate(Clock, data, source).step_seconds)
         self.spec = spec = spec.model_copy(update={"method": resolve_method(spec.method, source, folder)})
         self.jobs = resolve_jobs(spec, source, folder)
         has_inquiries = any(entry.has_inquiries for entry in self.jobs)
         library = _library(spec, source, folder) if has_inquiries or spec.palace.memory else None
         self.library = library if has_inquiries else None
-        if library and spec.palace.memory:
-            self.palace = Palace(library.drawing(), source)
-        else:
-            self.palace = resolve_palace(spec.palace, source, folder)
         self.policy = resolve_policy(spec.policy, source, folder)
+        motion = spec.motion or MotionSpec()
+        pace = pace_of(motion, self.policy, spec.step_seconds)
+        of_store = library.drawing() if library and spec.palace.memory else None
+        self.palace = resolve_palace(spec.palace, of_store, pace, source, folder)
         shares_jobs = not all(entry.is_lifelong for entry in self.jobs) or bool(spec.agents.goals)
         self.team = Team(spec.agents, self.policy, self.palace, shares_jobs, source)
         builder = DemandBuilder(self.jobs, spec.slack, self.team, source)
@@ -82,16 +86,19 @@ class Scenario:
             self.notices.append(
                 f"{late:,} listed jobs come after the last step, and are left out. Raise `steps`."
             )
+        site, floor = build_site(self.team, builder.demand, motion, pace, spec.battery, source)
         workload = Workload(builder.demand, self.team, self.steps)
-        self.faults, self.shutters = resolve_faults(spec.faults, self.palace, self.agents, workload, source)
-        self._check_poison(source)
-        floor = self.team.floor.barred(
-            self.team.floor.bars | edge_group_bars(self.shutters, len(self.team.floor.head))
+        self.faults, self.edge_groups = resolve_faults(
+            spec.faults, self.palace, self.agents, workload, source
         )
+        self._check_poison(source)
+        if self.edge_groups:
+            floor = floor._replace(all_bars=floor.all_bars | OVERLAY_BITS)
+        groups = (edge_group_table(self.edge_groups), len(self.edge_groups))
         kept = fading([getattr(spec.pheromones, channel) for channel in CHANNELS])
         mode = MODES.index(spec.shield.mode)
         self.rules = frozen(
-            Rules, floor, self.team.access(), builder.demand, kept, mode, spec.shield.patience
+            Rules, floor, self.team.access(), builder.demand, site, *groups, kept, mode, spec.shield.patience
         )
         self.notices += dict.fromkeys(source.notices)
 
@@ -102,6 +109,13 @@ class Scenario:
     @property
     def is_one_shot(self) -> bool:
         return bool(self.spec.agents.goals)
+
+    @property
+    def has_lengths(self) -> bool:
+        """Whether its distances can be told in metres."""
+        if self.palace.cells is not None:
+            return bool(self.spec.motion and self.spec.motion.spacing)
+        return any(way.edge.length for way in self.palace.measured.values())
 
     def __repr__(self) -> str:
         return f"<Scenario {self.name}: {self.agents:,} agents on {len(self.palace):,} nodes>"

@@ -2,21 +2,21 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
 from palace_gym.faults.catalogue import FaultSpec
-from palace_gym.files.limits import MAX_AGENTS, MAX_JOB_RATE, MAX_STEPS
+from palace_gym.files.durations import Duration, Step
+from palace_gym.files.limits import MAX_AGENTS, MAX_JOB_RATE
 from palace_gym.files.schema import AsList, Lower, Name, Schema, Upper
 from palace_gym.files.text import encoding_named
 from palace_gym.files.zones import zone_named
 from palace_gym.palace.parts import Drawing
 from palace_gym.scenario.generators.wings import Layout
 from palace_gym.scenario.memory_spec import MemorySpec, QuestionSpec
+from palace_gym.scenario.site_spec import BatterySpec, MotionSpec
 
 SCENARIO_FORMAT = 1
 
-Step = Annotated[int, Field(ge=0, le=MAX_STEPS)]
-Duration = Annotated[int, Field(ge=1, le=MAX_STEPS)]
 Share = Annotated[float, Field(ge=0, le=1e9)]
 Places = Name | Annotated[tuple[Name, ...], Field(min_length=1)]  # a tag, an id or a zone; or ids
 Kind = Annotated[Literal["visit", "deliver", "run", "inquiry"], Lower]
@@ -31,11 +31,10 @@ class PalaceSpec(Drawing):
 
     @model_validator(mode="after")
     def _has_one_source(self) -> "PalaceSpec":
-        sources = [
-            key for key in type(self).model_fields if key != "edges" and getattr(self, key) is not None
-        ]
+        kinds = [key for key in type(self).model_fields if key not in ("edges", "blocks", "lifts")]
+        sources = [key for key in kinds if getattr(self, key) is not None]
         if len(sources) != 1 or (self.edges and not self.nodes):
-            others = ", ".join(key for key in type(self).model_fields if key not in ("nodes", "edges"))
+            others = ", ".join(key for key in kinds if key != "nodes")
             raise ValueError(f"give nodes with their edges, or exactly one of {others}.")
         return self
 
@@ -58,11 +57,22 @@ class ListedJob(Schema):
     role: Name | None = None
     duration: Duration | None = None
     owner: Name | None = None  # the one agent that it is for
+    stops: tuple[Name, ...] | None = Field(None, min_length=1)  # in place of `at` and `to`
+    pickup_dwell: Step | None = None
+    dropoff_dwell: Step | None = None  # at each further stop
 
     @model_validator(mode="before")
     @classmethod
-    def _without_to_is_a_visit(cls, data: Any) -> Any:
-        return {"kind": "visit"} | data if isinstance(data, dict) and data.get("to") is None else data
+    def _with_its_ends(cls, data: Any) -> Any:
+        """The first and last of `stops` are `at` and `to`. Without a `to`, a job is a visit."""
+        if not isinstance(data, dict):
+            return data
+        if isinstance(stops := data.get("stops"), list | tuple) and stops:
+            ends = {"at": stops[0], "to": stops[-1] if len(stops) > 1 else None}
+            if any(data.get(key) not in (None, end) for key, end in ends.items()):
+                raise ValueError("`stops` takes the place of `at` and `to`. Remove those.")
+            data = data | ends
+        return {"kind": "visit"} | data if data.get("to") is None else data
 
 
 class StreamSpec(Schema):
@@ -79,6 +89,8 @@ class StreamSpec(Schema):
     priorities: dict[Priority, Share] = {"ROUTINE": 1.0}
     role: Name | None = None
     duration: Duration | None = None
+    pickup_dwell: Step | None = None
+    dropoff_dwell: Step | None = None
     sequence: tuple[Name, ...] | None = Field(None, min_length=1)  # lifelong goals, dealt round robin
     list: tuple[ListedJob, ...] | None = None
     file: Name | None = None  # a job log
@@ -135,10 +147,12 @@ class StreamSpec(Schema):
         if self.list is not None and len(given) > 1:
             raise ValueError(f"listed jobs have their own keys. Move `{given[0]}` into each job.")
         of_logs = {"file", "columns", "origin", "encoding", "time_format", "timezone"}
-        if of_logs & set(given) and (not self.file or set(given) - of_logs - {"kind", "role"}):
+        if of_logs & set(given) and (
+            not self.file or set(given) - of_logs - {"kind", "role", "pickup_dwell", "dropoff_dwell"}
+        ):
             raise ValueError(
                 "a job log takes `file`, and perhaps `columns`, `origin`, `encoding`, `time_format`, "
-                "`timezone`, `kind`, `role` and `questions`. Keep to those."
+                "`timezone`, `kind`, `role`, the dwells and `questions`. Keep to those."
             )
         if self.rate is not None and self.backlog is not None:
             raise ValueError("a stream has a `rate` or a `backlog`. Remove one.")
@@ -185,6 +199,12 @@ class PheromoneSpec(Schema):
     work: _Loss = 0.05
 
 
+class Clock(BaseModel):
+    """The one key that the others' times depend on."""
+
+    step_seconds: float | None = Field(None, gt=0, le=1e9)
+
+
 class ScenarioSpec(Schema):
     format: int = SCENARIO_FORMAT
     description: str = ""
@@ -194,6 +214,8 @@ class ScenarioSpec(Schema):
     policy: Name | dict[str, Any] = "default"
     agents: AgentsSpec = AgentsSpec()
     jobs: Annotated[tuple[StreamSpec, ...], AsList] | None = None
+    motion: MotionSpec | None = None
+    battery: BatterySpec | None = None
     memory: MemorySpec = MemorySpec()
     slack: Slack = Slack()
     shield: ShieldSpec = ShieldSpec()

@@ -10,7 +10,7 @@ from palace_gym.compiled import Flags, Ints, Table, frozen
 from palace_gym.errors import InputError, unknown
 from palace_gym.files.limits import MAX_AGENTS, MAX_AGENTS_TIMES_NODES, MAX_ROUTE_MOVES, refuse_over
 from palace_gym.files.yaml_file import Source
-from palace_gym.palace.graph import Palace
+from palace_gym.palace.graph import BlockNodes, Palace
 from palace_gym.record.codes import NONE, agent_name
 from palace_gym.scenario.spec import AgentsSpec
 from palace_gym.world.policy import Policy
@@ -81,6 +81,9 @@ class Team:
                     f"{self.floor.capacity[pool].sum():,}. "
                     "Use fewer agents, more start nodes or greater capacities."
                 )
+            if self.palace.blocks:
+                starts[members] = self._starts_around_blocks(rng, pool, room, len(members))
+                continue
             starts[members] = pool[
                 np.searchsorted(seats, rng.choice(seats[-1], len(members), replace=False), "right")
             ]
@@ -92,6 +95,32 @@ class Team:
             for graph in self.graphs.values():
                 moves = _longest_route(graph)
                 refuse_over(moves, MAX_ROUTE_MOVES, "moves on a route", self.source.place("palace"))
+
+    def _starts_around_blocks(self, rng: np.random.Generator, pool: Ints, room: Ints, count: int) -> Ints:
+        """Places outside every block come first. Takes what it uses from `room`."""
+        seats = rng.permutation(np.repeat(pool, room[pool].clip(max=count)))
+        in_blocks = np.isin(seats, np.concatenate([block.nodes for block in self.palace.blocks]))
+        chosen = seats[~in_blocks][:count].tolist()
+        np.subtract.at(room, chosen, 1)
+        for node in seats[in_blocks].tolist():
+            if len(chosen) < count:
+                room[node] -= 1
+                is_free = self._overfull_block(self.floor.capacity - room) is None
+                room[node] += not is_free
+                chosen += [node] * is_free
+        if len(chosen) < count:
+            raise InputError(
+                f"{self.source.place('agents', 'count')}: {self.count:,} agents do not fit, as the blocks "
+                "admit too few. Use fewer agents or more start nodes."
+            )
+        return np.array(chosen)
+
+    def _overfull_block(self, occupants: Ints) -> BlockNodes | None:
+        """Agents that start in a block came in no way, so they cannot be going the same one."""
+        for block in self.palace.blocks:
+            if occupants[block.nodes].sum() > (1 if block.same_direction else block.capacity):
+                return block
+        return None
 
     def _count(self, spec: AgentsSpec) -> int:
         listed = spec.goals or (spec.start if isinstance(spec.start, tuple) else ())
@@ -166,6 +195,11 @@ class Team:
             if problem:
                 raise InputError(f"{self.source.place('agents', key, agent)}: {problem}")
             nodes.append(node)
+        if block := self._overfull_block(np.bincount(nodes, minlength=len(self.palace))):
+            raise InputError(
+                f"{self.source.place('agents', key)}: more agents stand in the block '{block.id}' than it "
+                "admits. Use other nodes."
+            )
         return np.array(nodes, np.int32)
 
     def _start_pool(self, spec: AgentsSpec, role: int, shares_jobs: bool) -> Ints:

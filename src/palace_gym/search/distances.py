@@ -1,4 +1,4 @@
-"""Hops to a target from everywhere, cached within a memory cap.
+"""Travel times to a target from everywhere, cached within a memory cap. On a plain floor they are hops.
 
 A table depends only on the floor, the target and what the walker lacks. So the cache is no part of
 a run's state: the world and the method share it, and a copy starts empty.
@@ -10,14 +10,15 @@ import numpy as np
 
 from palace_gym.compiled import Ints, Table, Words, inlined, inner, row_type, tight_kernel
 from palace_gym.errors import InputError
-from palace_gym.palace.floor import Floor
+from palace_gym.palace.floor import IN_MOVES, OVERLAY_BITS, STAMP, Floor, may_cross, overlay_of
 
 UNREACHABLE = 0xFFFF
 CACHE_BYTES = 2**30
 _TABLES_PER_NODE = 8  # enough for every target under several kinds of access
 
-_ENTRY = row_type(target=np.int32, next=np.int32, lacks=np.int64, used=np.int64)
+_ENTRY = row_type(target=np.int32, next=np.int32, key=np.int64, used=np.int64)
 _TICK, _FILLED = range(2)
+_TOO_LONG = "The floor has a route of over 65,000 steps. Use a coarser floor."
 
 
 class Distances(NamedTuple):
@@ -42,19 +43,22 @@ def _empty(rows: int, nodes: int) -> Distances:
         np.zeros(rows, _ENTRY),
         np.full(nodes, -1, np.int32),
         np.zeros(2, np.int64),
-        np.empty(nodes + 1, np.uint32),
+        np.zeros(2 * nodes + 1, np.uint32),
     )
 
 
 @inlined
 def row_to(distances: Distances, floor: Floor, target: int, lacks: int) -> int:
     """The row of `distances.hops` for this target. The least recently used row makes way."""
-    lacks &= floor.all_bars
+    lacks &= floor.all_bars | (IN_MOVES if floor.longest > 1 else 0)
+    key = lacks
+    if lacks & OVERLAY_BITS:  # versions belong to a run, and the cache outlasts it
+        key = lacks & ~OVERLAY_BITS ^ floor.overlays[overlay_of(lacks), STAMP]
     row = distances.first_row[target]
-    while row >= 0 and distances.entries[row].lacks != lacks:
+    while row >= 0 and distances.entries[row].key != key:
         row = distances.entries[row].next
     if row < 0:
-        row = _add_row(distances, floor, target, lacks)
+        row = _add_row(distances, floor, target, lacks, key)
     distances.counters[_TICK] += 1
     distances.entries[row].used = distances.counters[_TICK]
     return int(row)
@@ -72,15 +76,18 @@ def find_row(distances: Distances, floor: Floor, target: int, lacks: int) -> int
 
 
 @inner
-def _add_row(distances: Distances, floor: Floor, target: int, lacks: int) -> int:
+def _add_row(distances: Distances, floor: Floor, target: int, lacks: int, key: int) -> int:
     row = int(distances.counters[_FILLED])
     if row < len(distances.entries):
         distances.counters[_FILLED] += 1
     else:
         row = _evict(distances.entries, distances.first_row)
-    _search_back(floor, target, lacks, distances.hops[row], distances.queue)
+    if floor.longest == 1 or lacks & IN_MOVES:
+        _search_back(floor, target, lacks & ~IN_MOVES, distances.hops[row], distances.queue)
+    else:
+        _relax_back(floor, target, lacks, distances.hops[row], distances.queue)
     entry = distances.entries[row]
-    entry.target, entry.lacks, entry.next = target, lacks, distances.first_row[target]
+    entry.target, entry.key, entry.next = target, key, distances.first_row[target]
     distances.first_row[target] = row
     return row
 
@@ -113,9 +120,33 @@ def _search_back(floor: Floor, target: int, lacks: int, hops: Words, queue: Word
         done += one
         further = hops[node] + one
         if further == UNREACHABLE:
-            raise InputError("The floor has a route of over 65,000 steps. Use a coarser floor.")
+            raise InputError(_TOO_LONG)
         for way in range(np.uint32(floor.first_in[node]), np.uint32(floor.first_in[node + one])):
             tail = np.uint32(floor.tail_in[way])
-            if hops[tail] == UNREACHABLE and (lacks == 0 or floor.bars[floor.edge_in[way]] & lacks == 0):
+            if hops[tail] == UNREACHABLE and (lacks == 0 or may_cross(floor, floor.edge_in[way], lacks)):
                 hops[tail], queue[size] = further, tail
                 size += one
+
+
+@inner
+def _relax_back(floor: Floor, target: int, lacks: int, steps: Words, scratch: Words) -> None:
+    """Bellman and Ford's search with a queue. Costs are small and alike, so few nodes come up twice."""
+    size = len(steps) + 1
+    ring, is_queued = scratch[:size], scratch[size:]
+    steps[:] = UNREACHABLE
+    steps[target], ring[0] = 0, target
+    first, end = 0, 1
+    while first != end:
+        node = int(ring[first])
+        first = (first + 1) % size
+        is_queued[node] = 0
+        for way in range(floor.first_in[node], floor.first_in[node + 1]):
+            tail, edge = floor.tail_in[way], floor.edge_in[way]
+            further = int(steps[node]) + int(floor.cost[edge])
+            if further >= UNREACHABLE and steps[tail] == UNREACHABLE:
+                raise InputError(_TOO_LONG)
+            if further < steps[tail] and (lacks == 0 or may_cross(floor, edge, lacks)):
+                steps[tail] = further
+                if not is_queued[tail]:
+                    is_queued[tail], ring[end] = 1, tail
+                    end = (end + 1) % size

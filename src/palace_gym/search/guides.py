@@ -19,10 +19,10 @@ class Guide(NamedTuple):
 
 
 class Hops:
-    """The plain guide: every move costs one."""
+    """The plain guide: a move costs its steps."""
 
     def __init__(self, floor: Floor) -> None:
-        self.costs = np.ones(len(floor.head), np.uint16)
+        self.costs = floor.cost.copy()
 
     def toward(self, distances: Distances, floor: Floor, places: Ints, targets: Ints, lacks: Ints) -> Guide:
         rows = np.empty(len(places), np.int32)

@@ -170,7 +170,7 @@ def _search(
         for way in range(np.uint32(floor.first_in[node]), np.uint32(floor.first_in[node + one])):
             tail = np.uint32(floor.tail_in[way])
             further = cost + costs[way]
-            if further < to_go[tail] and (lacks == 0 or floor.bars[floor.edge_in[way]] & lacks == 0):
+            if further < to_go[tail] and (lacks == 0 or may_cross(floor, floor.edge_in[way], lacks)):
                 if has_tolls:
                     further += np.uint64(_toll(presets, preset, int(tail), target))
                     if further >= to_go[tail]:

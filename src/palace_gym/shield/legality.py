@@ -1,7 +1,7 @@
 """What one agent may do, whatever the others do: edges, doors and roles."""
 
-from palace_gym.compiled import inlined, inner
-from palace_gym.palace.floor import NO_EDGE
+from palace_gym.compiled import Table, inlined, inner
+from palace_gym.palace.floor import NO_EDGE, OVERLAY_BITS, Floor, is_known
 from palace_gym.record import codes
 from palace_gym.record.codes import CLEAR, NONE
 from palace_gym.world.access import permits
@@ -10,27 +10,32 @@ from palace_gym.world.state import State
 
 
 @inlined
-def breach_of(rules: Rules, state: State, number: int, decision: int, edge: int) -> int:
-    """The invariant that executing this decision would break, or CLEAR."""
-    agent = state.agents[number]
-    if decision == codes.WAIT:
+def breach_of(rules: Rules, agent: Table, overlay: int, decision: int, edge: int) -> int:
+    """The invariant that this decision would break, or CLEAR. Only the closures in the overlay count."""
+    if decision == codes.WAIT or decision == codes.GIVE_BACK:
         return CLEAR
     if decision >= 0:
         if edge == NO_EDGE:
             return codes.EDGE
         bars = rules.floor.bars[edge] if rules.floor.all_bars != 0 else 0
-        if bars & state.clock[0].closed:
+        if rules.floor.all_bars & OVERLAY_BITS and _is_closed(rules.floor, overlay, edge):
             return codes.EDGE
-        if bars & agent.lacks & TOKEN_BITS:
+        if bars & agent["lacks"] & TOKEN_BITS:
             return codes.DOOR
-        if bars & agent.lacks & ROLE_BITS:
+        if bars & agent["lacks"] & ROLE_BITS:
             return codes.RBAC
         permission = MAY_MOVE
     elif decision == codes.QUEUE_RUN:
         permission = MAY_QUEUE
     else:
         permission = MAY_START if decision == codes.START_RUN else MAY_READ
-    return CLEAR if permits(rules.access, agent.role, permission) else codes.RBAC
+    return CLEAR if permits(rules.access, int(agent["role"]), permission) else codes.RBAC
+
+
+@inlined
+def _is_closed(floor: Floor, overlay: int, edge: int) -> bool:
+    mark = floor.obstructed[edge]
+    return bool(mark.is_closed) and is_known(floor.overlays, overlay, int(mark.obstruction))
 
 
 @inner
@@ -39,6 +44,8 @@ def obstacle_to(rules: Rules, state: State, number: int, action: int) -> int:
     agent = state.agents[number]
     if action == codes.NOWHERE:
         return codes.EDGE
+    if action == codes.GIVE_BACK:  # not a job of its own, or it could pick the easy goals
+        return CLEAR if agent.carrying and state.jobs[agent.job].owner == NONE else codes.RBAC
     device = rules.demand.device_at[agent.node]
     if action == codes.START_RUN:
         if device == NONE:

@@ -1,4 +1,8 @@
-"""The baseline controller of `recover`: a PIBT step for agents that have been held too long."""
+"""The baseline controller: a PIBT step for agents that the method cannot be left with.
+
+Under `recover`, those are the ones that have been held too long. Under a method that knows nothing of
+batteries, they are also the ones that have to charge.
+"""
 
 from typing import NamedTuple
 
@@ -7,18 +11,18 @@ import numpy as np
 from palace_gym.chance import draw
 from palace_gym.compiled import Flags, Ints, Words, inner, tight_kernel
 from palace_gym.ordering import sort_descending
-from palace_gym.palace.floor import Floor
+from palace_gym.palace.floor import ALL_OBSTRUCTIONS, with_overlay
 from palace_gym.record import codes
-from palace_gym.record.codes import WAIT
+from palace_gym.record.codes import NONE, WAIT
 from palace_gym.routing.crowd import Crowd, decide, disperse, gather, new_crowd
 from palace_gym.routing.pibt import settle
-from palace_gym.routing.trips import STAY, Trips, write_scores
+from palace_gym.routing.trips import STAY, Trips, new_trips, write_scores
 from palace_gym.search.distances import Distances
 from palace_gym.search.guides import Guide, find_rows
 from palace_gym.shield.conflicts import Conflicts, clear_counts
 from palace_gym.shield.switch import judge_decisions
 from palace_gym.world.dynamics import Verdict
-from palace_gym.world.rules import Rules
+from palace_gym.world.rules import MONITOR, RECOVER, Rules
 from palace_gym.world.state import State, is_underway
 
 _HELD = 1 << 60
@@ -32,25 +36,32 @@ class Baseline(NamedTuple):
     scores: Ints
     urgency: Ints
     stuck: Flags
-    proposed: Ints  # the method's proposal, with the baseline's moves put in
-    reasons: Ints  # for each decision that was changed in it; else CLEAR
+    reasons: Ints  # for each decision that it changed; else CLEAR
+    blockers: Ints
+    drives_to_chargers: bool
 
 
-def new_baseline(floor: Floor, agents: int) -> Baseline:
+def new_baseline(rules: Rules, agents: int, drives_to_chargers: bool) -> Baseline | None:
+    """None where it would never act."""
+    floor = rules.floor
+    drives_to_chargers &= rules.site is not None and rules.site.range > 0 and rules.mode != MONITOR
+    if rules.mode != RECOVER and not drives_to_chargers:
+        return None
+
     def column(kind: type) -> Ints:
         return np.zeros(agents, kind)
 
-    numbers = (column(np.int32), column(np.int32), column(np.int64), column(np.int64))
     return Baseline(
-        Trips(*numbers, *np.zeros((5, agents), np.bool_)),
+        new_trips(column(np.int64)),
         new_crowd(floor, agents),
         column(np.int32),
-        np.ones(len(floor.head), np.uint16),
+        floor.cost.copy(),
         np.zeros((agents, floor.ports + 1), np.int32),
         column(np.int64),
         np.zeros(agents, np.bool_),
-        column(np.int32),
         column(np.int8),
+        column(np.int32),
+        drives_to_chargers,
     )
 
 
@@ -64,21 +75,22 @@ def take_over(
     conflicts: Conflicts,
     baseline: Baseline,
 ) -> None:
-    """Fill `baseline.proposed`, which the shield then checks like any other proposal.
+    """Put its moves into `proposed`, which the shield then checks like any other proposal.
 
     Whoever moves or works safely goes on doing so. Those held too long take the baseline's step, and
     may push aside anyone who would only have waited.
     """
+    for number in range(len(state.agents)):
+        is_driven = baseline.drives_to_chargers and state.agents[number].charging
+        baseline.reasons[number] = codes.RECOVERED if is_driven and proposed[number] != WAIT else codes.CLEAR
+        baseline.blockers[number] = NONE
+        proposed[number] = WAIT if is_driven else proposed[number]
     judge_decisions(rules, state, proposed, verdict, conflicts)
     clear_counts(state, verdict, conflicts)
     floor, trips, crowd, order = rules.floor, baseline.trips, baseline.crowd, baseline.trips.order
     any_stuck = _describe_trips(rules, state, verdict, baseline)
     for number in range(len(order)):
-        baseline.proposed[number], baseline.reasons[number], order[number] = (
-            proposed[number],
-            codes.CLEAR,
-            number,
-        )
+        order[number] = number
     if not any_stuck:
         return
     sort_descending(order, len(order), baseline.urgency)
@@ -98,9 +110,10 @@ def take_over(
     disperse(floor, trips, crowd)
     for number in order:
         if not trips.pinned[number] and crowd.moves[number] != trips.places[number]:
-            baseline.proposed[number], baseline.reasons[number] = crowd.moves[number], codes.RECOVERED
+            proposed[number], baseline.reasons[number] = crowd.moves[number], codes.RECOVERED
         elif verdict.reasons[number] != codes.CLEAR:  # it stays held, or it would upset the baseline's moves
-            baseline.proposed[number], baseline.reasons[number] = WAIT, verdict.reasons[number]
+            proposed[number], baseline.reasons[number] = WAIT, verdict.reasons[number]
+            baseline.blockers[number] = verdict.blockers[number]
 
 
 @inner
@@ -109,15 +122,19 @@ def _describe_trips(rules: Rules, state: State, verdict: Verdict, baseline: Base
     for number in range(len(state.agents)):
         agent = state.agents[number]
         is_held = codes.IS_HOLD[verdict.reasons[number]] and is_underway(agent)
-        is_stuck = is_held and agent.held_for >= rules.patience
+        is_stuck = rules.mode == RECOVER and is_held and agent.held_for >= rules.patience
+        is_driven = baseline.drives_to_chargers and agent.charging and is_underway(agent)
+        is_stuck |= is_driven
         trips.places[number], trips.targets[number] = agent.node, agent.target
-        trips.lacks[number] = agent.lacks | clock.closed
+        trips.lacks[number] = with_overlay(agent.lacks, ALL_OBSTRUCTIONS * int(clock.is_obstructed))
         trips.pinned[number] = (
             verdict.decisions[number] != WAIT or state.bodies[number].down_until > clock.step
         )
+        trips.busy[number] = max(0, agent.busy_until - clock.step)
+        trips.pinned[number] |= trips.busy[number] > 0
         # Of the held, the longest on its way is never pushed back, or two would undo each other.
         baseline.urgency[number] = (
-            int(is_held) * _HELD
+            int(is_held or is_driven) * _HELD
             | int(clock.step - agent.since) << 20
             | draw(clock.shield_key, 0, number) >> 43
         )

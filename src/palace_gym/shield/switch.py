@@ -1,12 +1,14 @@
 """The simplex switch: from any proposal to the decisions that are executed."""
 
 from palace_gym.compiled import Ints, inlined, inner
-from palace_gym.palace.floor import NO_EDGE, edge_between
+from palace_gym.palace.floor import ALL_OBSTRUCTIONS, NO_EDGE, edge_between
 from palace_gym.record import codes
 from palace_gym.record.codes import CLEAR, NONE, WAIT
+from palace_gym.shield.blockers import excuse_followers, name_blockers
 from palace_gym.shield.claims import check_claims, check_starts
 from palace_gym.shield.conflicts import Conflicts, clear_counts, count_moves, hold_conflicts, is_opposed
 from palace_gym.shield.legality import breach_of, obstacle_to
+from palace_gym.shield.resources import check_resources
 from palace_gym.world.dynamics import Verdict
 from palace_gym.world.rules import MONITOR, Rules
 from palace_gym.world.state import EXECUTED, State, note
@@ -36,20 +38,26 @@ def judge_decisions(
         if decision != WAIT:
             if decision >= 0:
                 edge = edge_between(rules.floor, node, decision)
-            if state.bodies[number].down_until > state.clock[0].step:
+            if state.agents[number].busy_until > state.clock[0].step:
+                reason = codes.BUSY
+            elif state.bodies[number].down_until > state.clock[0].step:
                 reason = codes.STALLED
             elif rules.mode != MONITOR and decision != codes.NOWHERE:
-                reason = breach_of(rules, state, number, decision, edge)
+                reason = breach_of(rules, state.agents[number], ALL_OBSTRUCTIONS, decision, edge)
             if reason == CLEAR and decision < 0:
                 reason = obstacle_to(rules, state, number, decision)
         verdict.decisions[number] = decision if reason == CLEAR else WAIT
         verdict.edges[number], verdict.reasons[number] = edge, reason
+        verdict.blockers[number] = NONE
         any_start |= decision == codes.START_RUN
     if any_start:
         check_starts(state, verdict, conflicts)
+    check_resources(rules.site, rules, state, verdict, conflicts)
     is_conflict = count_moves(rules.floor, state, verdict, conflicts)
     if is_conflict and rules.mode != MONITOR:
         hold_conflicts(rules.floor, state, verdict, conflicts)
+        name_blockers(rules.floor, state, verdict, conflicts)
+    excuse_followers(rules.site, state, verdict)
     return is_conflict
 
 
@@ -59,7 +67,7 @@ def _audit(rules: Rules, state: State, verdict: Verdict, conflicts: Conflicts, i
     for number in range(len(state.agents)):
         decision, edge = verdict.decisions[number], verdict.edges[number]
         node = decision if decision >= 0 else state.agents[number].node
-        reason = breach_of(rules, state, number, decision, edge)
+        reason = breach_of(rules, state.agents[number], ALL_OBSTRUCTIONS, decision, edge)
         if reason != CLEAR:
             _count_violation(state, number, node, reason)
         if is_conflict and conflicts.nodes[node].load > rules.floor.capacity[node]:

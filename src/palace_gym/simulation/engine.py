@@ -4,15 +4,15 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from palace_gym.compiled import Ints, Table, steady
-from palace_gym.record.codes import NONE
+from palace_gym.record.codes import CLEAR, NONE
 from palace_gym.record.writer import chain_hash
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.search.distances import new_distances
-from palace_gym.shield.recovery import new_baseline, take_over
+from palace_gym.shield.recovery import new_baseline
 from palace_gym.simulation.step import advance, new_buffers
 from palace_gym.world.inquiry import Chooser
-from palace_gym.world.rules import RECOVER
-from palace_gym.world.state import with_room
+from palace_gym.world.rules import Rules
+from palace_gym.world.state import in_force, with_room
 from palace_gym.world.view import View, full_view
 
 if TYPE_CHECKING:
@@ -25,12 +25,12 @@ _advance = steady(advance)
 class Engine:
     """Holds the state, and trusts its input: callers check proposals first."""
 
-    def __init__(self, scenario: Scenario, seed: int) -> None:
-        self.scenario, self.rules = scenario, scenario.rules
+    def __init__(self, scenario: Scenario, seed: int, drives_to_chargers: bool = False) -> None:
+        self.scenario, self.fixed_rules = scenario, scenario.rules
         floor, agents = scenario.rules.floor, scenario.agents
         self.distances = new_distances(len(scenario.palace), agents)
         self.buffers = new_buffers(floor, agents)
-        self.baseline = new_baseline(floor, agents) if scenario.rules.mode == RECOVER else None
+        self.baseline = new_baseline(scenario.rules, agents, drives_to_chargers)
         self.reset(seed)
 
     def reset(self, seed: int) -> None:
@@ -43,6 +43,10 @@ class Engine:
         self._advance(is_first=True)
         if self.inquiries:
             self.inquiries.attend(self.state, self.distances)
+
+    @property
+    def rules(self) -> Rules:
+        return in_force(self.fixed_rules, self.state)
 
     @property
     def is_finished(self) -> bool:
@@ -59,23 +63,15 @@ class Engine:
         return self.state.events[: self.state.clock["events"][0]]
 
     def view(self) -> View:
-        return full_view(self.rules, self.state, self.distances)
+        return full_view(self.fixed_rules, self.state, self.distances)
 
-    def step(self, proposed: Ints, claims: Ints, choose: Chooser | None = None) -> None:
+    def step(
+        self, proposed: Ints, claims: Ints, choose: Chooser | None = None, causes: Ints | None = None
+    ) -> None:
         """Shield and apply a decision and a claim for each agent. `desk.verdict` then says what happened."""
         buffers = self.buffers
         buffers.proposed[:], buffers.claims[:] = proposed, claims
-        if self.baseline is not None:
-            take_over(
-                self.rules,
-                self.state,
-                self.distances,
-                buffers.proposed,
-                buffers.verdict,
-                buffers.conflicts,
-                self.baseline,
-            )
-            buffers.proposed[:], buffers.changed[:] = self.baseline.proposed, self.baseline.reasons
+        buffers.causes[:] = CLEAR if causes is None else causes
         self._advance(is_first=False)
         self.decision_hash = chain_hash(self.decision_hash, buffers.verdict.decisions)
         if self.inquiries:
@@ -90,7 +86,7 @@ class Engine:
         self.state.clock["events"] += len(agents)
 
     def _advance(self, is_first: bool) -> None:
-        if _advance(self.rules, self.state, self.distances, self.buffers, is_first):
+        if _advance(self.rules, self.state, self.distances, self.buffers, self.baseline, is_first):
             self.state = with_room(self.rules, self.state)
 
 

@@ -15,12 +15,13 @@ from palace_gym.compiled import Table
 from palace_gym.faults.forgery import draw_forgeries
 from palace_gym.memory import Hit, Note, Question, Recall
 from palace_gym.memory.notes import with_ids
+from palace_gym.palace.floor import Floor
 from palace_gym.record import codes
 from palace_gym.scenario.inquiries.library import Library
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.search.distances import UNREACHABLE, Distances, find_row
 from palace_gym.world.inquiry import Candidate, Chooser, Inquiry
-from palace_gym.world.state import State
+from palace_gym.world.state import State, in_force
 
 # An agent that has read all it recalled tries again, and after the last try it sweeps. Each try has a number
 # of hits, and a factor on the weight of shared names: the second follows those, for answers two hops away.
@@ -77,7 +78,7 @@ class InquiryRunner:
             self._plant(state)
         movers = [*reads["agent"].tolist(), *events["agent"][kinds == codes.JOB_TAKEN].tolist()]
         for agent in movers:
-            if agents["carrying"][agent] and agents["action"][agent] == codes.READ:
+            if agents["carrying"][agent] and state.jobs["action"][agents["job"][agent]] == codes.READ:
                 self._send_on(state, distances, agent, choose)
 
     def metrics(self, steps: int) -> dict[str, Any]:
@@ -142,7 +143,7 @@ class InquiryRunner:
 
     def _send_on(self, state: State, distances: Distances, agent: int, choose: Chooser | None) -> None:
         """Give an agent its next drawer: one that it recalls and can reach, or else the nearest unread."""
-        floor, row = self.scenario.rules.floor, state.agents[agent]
+        floor, row = in_force(self.scenario.rules, state).floor, state.agents[agent]
         job = state.jobs[row["job"]]
         if agent not in self._searches or self._searches[agent].job != job["id"]:
             question = self.library.questions[self.library.agenda.question(job, self._keys.jobs)]
@@ -169,8 +170,9 @@ class InquiryRunner:
             search.candidates.remove(chosen)
             drawer = self._numbers[chosen.id]
         else:
-            drawer = self._nearest_unread(distances, row, search)
-        row["target"] = job["target"] = self._closets[drawer]
+            drawer = self._nearest_unread(distances, floor, row, search)
+        job["target"] = self._closets[drawer]
+        row["target"] = row["target"] if row["charging"] else job["target"]
         body = state.bodies[agent]
         body["drawer"], body["will_answer"] = drawer, self._ids[drawer] in search.question.evidence
 
@@ -199,9 +201,9 @@ class InquiryRunner:
             hit.id, hit.text, int(self._closets[self._numbers[hit.id]]), hit.score * weight, hit.verdict
         )
 
-    def _nearest_unread(self, distances: Distances, agent: Table, search: _Search) -> int:
+    def _nearest_unread(self, distances: Distances, floor: Floor, agent: Table, search: _Search) -> int:
         """Sweeping goes by the way back from each closet, which takes one table of distances for them all."""
-        row = find_row(distances, self.scenario.rules.floor, int(agent["node"]), int(agent["lacks"]))
+        row = find_row(distances, floor, int(agent["node"]), int(agent["lacks"]))
         hops = distances.hops[row, self._closets].astype(np.int64)
         hops[list(search.visited)] = UNREACHABLE + 1
         return int(hops.argmin())

@@ -10,6 +10,7 @@ from palace_gym.record import codes
 from palace_gym.record.codes import INVARIANTS, PRIORITIES
 from palace_gym.search.distances import find_row
 from palace_gym.simulation.engine import Engine
+from palace_gym.simulation.utilisation import time_and_distance
 from palace_gym.world.state import EXECUTED, REFUSED, State
 
 _OF_INVARIANTS = codes.IS_HOLD
@@ -52,8 +53,10 @@ def measure(engine: Engine) -> dict[str, Any]:
         "holds_by_invariant": dict(zip(INVARIANTS, holds, strict=True)),
         "recovery_steps": int(state.reasons[REFUSED, codes.RECOVERED]),
         "longest_stall": int(clock.longest_stall),
+        "longest_agent_wait": int(clock.longest_agent_wait),
         "stalled": is_stalled(state) and not engine.is_finished,
         "fairness_gini": _gini(state.bodies["completed"]),
+        **time_and_distance(engine),
         "decision_hash": engine.decision_hash,
     }
     if engine.inquiries:

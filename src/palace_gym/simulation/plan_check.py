@@ -80,8 +80,7 @@ def violations_ahead(engine: Engine, plans: Ints, claims: Ints | None = None) ->
     """Play [agent, step] plans out on a copy of the engine's state, holding nobody who could move."""
     trial = copy.copy(engine)
     trial.state, trial.buffers, trial.baseline = engine.state.copy(), copy.deepcopy(engine.buffers), None
-    trial.buffers.changed[:] = codes.CLEAR
-    trial.rules = frozen(Rules, *engine.rules._replace(mode=MONITOR))
+    trial.fixed_rules = frozen(Rules, *engine.fixed_rules._replace(mode=MONITOR))
     found: list[Violation] = []
     for step, decisions in enumerate(plans.T):
         before = trial.state.agents["node"].copy()

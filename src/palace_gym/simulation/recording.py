@@ -42,7 +42,7 @@ class Recording:
             "listed_jobs": scenario.listed_names,
             "shutters": [
                 np.stack([floor.tail[edges], floor.head[edges]], axis=1).tolist()
-                for edges in scenario.shutters
+                for edges in scenario.edge_groups
             ],
         }
         if plugin := plugin_of(simulation.method_id):

@@ -130,7 +130,7 @@ def _own_metrics(simulation: Simulation, taken: dict[str, Any]) -> tuple[dict[st
     try:
         return plain_metrics(simulation.method_metrics(), taken)
     except MethodError as error:
-        return simulation.bus.metrics(), [f"the method's own metrics are left out, as {error}"]
+        return simulation.network_metrics(), [f"the method's own metrics are left out, as {error}"]
 
 
 def _idle_faults(metrics: dict[str, Any]) -> list[str]:

@@ -11,17 +11,17 @@ from palace_gym.chance import keys_of
 from palace_gym.compiled import Ints
 from palace_gym.errors import InputError, MethodError
 from palace_gym.faults.network import NetworkFaults
-from palace_gym.methods.checks import InvalidProposalError, checked_claims, checked_plans
-from palace_gym.methods.contract import LocalMethod, Method, Proposal, Setting
+from palace_gym.methods.checks import InvalidProposalError
+from palace_gym.methods.contract import LocalMethod, Method, Setting
 from palace_gym.methods.registry import create_method
 from palace_gym.network.bus import Bus
 from palace_gym.record import codes
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.engine import Engine
-from palace_gym.simulation.runtimes.central import CentralRuntime
-from palace_gym.simulation.runtimes.local import CheckedIntents, LocalRuntime
+from palace_gym.simulation.runtimes.central import CentralRuntime, DirectRuntime
+from palace_gym.simulation.runtimes.contract import Runtime
+from palace_gym.simulation.runtimes.local import LocalRuntime
 from palace_gym.world.inquiry import Inquiry
-from palace_gym.world.local_view import LocalView
 from palace_gym.world.view import View
 
 _PACKAGE = Path(__file__).parents[1]
@@ -31,8 +31,11 @@ _Returned = TypeVar("_Returned")
 class Simulation:
     """A deep copy or a pickle of it goes on exactly as the original does."""
 
-    def __init__(self, scenario: Scenario, method: str | Method, seed: int = 0) -> None:
-        self.scenario, self.engine = scenario, Engine(scenario, seed)
+    def __init__(
+        self, scenario: Scenario, method: str | Method, seed: int = 0, is_steering: bool = True
+    ) -> None:
+        """Where the method is not steering, the caller passes moves of its own to `execute`."""
+        self.scenario = scenario
         self.method_id = method if isinstance(method, str) else type(method).__name__
         if isinstance(method, str):
             self.method = self._guarded(create_method, method, scenario.spec.method, scenario.policy.kernels)
@@ -44,6 +47,7 @@ class Simulation:
             raise InputError("method: this method is already built. Pass its parameters to its constructor.")
         else:
             self.method = method
+        self.engine = Engine(scenario, seed, not (is_steering and self.method.heeds_targets))
         keys, palace = keys_of(seed), scenario.palace
         self.bus = Bus(scenario.agents, len(palace.zones), keys.network, scenario.spec.network.signed)
         self._network_faults = NetworkFaults(scenario.faults, keys.faults, len(palace))
@@ -57,14 +61,15 @@ class Simulation:
             self.engine.texts,
             scenario.library.meanings if scenario.library else None,
         )
-        # What stands between the method and its agents. A perfect link is the identity, and is left out.
-        self.channel: LocalRuntime | CentralRuntime | None = None
+        self.runtime: Runtime = DirectRuntime()
         if isinstance(self.method, LocalMethod):
-            self.channel = LocalRuntime(setting, scenario.spec.sensing_radius)
+            self.runtime = LocalRuntime(setting, scenario.spec.sensing_radius)
         elif not self._network_faults.is_empty:
-            self.channel = CentralRuntime(self.bus, self.engine.view())
+            self.runtime = CentralRuntime(self.bus, self.engine.view())
         self._guarded(self.method.begin, setting)
         self.plans: Ints = np.zeros((scenario.agents, 0), np.int32)  # the last that reached the agents
+        self._is_steering = is_steering
+        self._causes: Ints | None = None
 
     @property
     def is_over(self) -> bool:
@@ -72,32 +77,23 @@ class Simulation:
 
     def propose(self) -> tuple[Ints, Ints]:
         """Each agent's decision and claim for this step. Pass them on to `execute`."""
-        truth, bus, channel = self.engine.view(), self.bus, self.channel
-        bus.begin_step(
-            truth.step,
-            self._network_faults.conditions(truth.step, bus, self.engine.state.bodies),
-            truth.agents,
-        )
-        if isinstance(channel, LocalRuntime):
-            self.plans, claims = channel.settle(truth, self.ask_agents(channel)[1])
-        elif channel:
-            view = channel.gather(truth)
-            channel.command(view, *self._guarded(self._ask_planner, view))
-            decisions, claims = channel.obey(truth, self.engine.state.bodies["down_until"] > truth.step)
-            self.plans = decisions[:, None]
-        else:
-            self.plans, claims = self._guarded(self._ask_planner, truth)
+        truth, state = self.engine.view(), self.engine.state
+        conditions = self._network_faults.conditions(truth.step, self.bus, state.bodies)
+        self.bus.begin_step(truth.step, conditions, truth.agents)
+        view, answer = self.ask(truth)
+        self.plans, claims, causes = self.runtime.deliver(truth, state, view, answer, self.method.causes)
+        self._causes = causes if self._is_steering else None
         return self.plans[:, 0], claims
 
     def execute(self, decisions: Ints, claims: Ints) -> None:
         if self.bus.struck and self.engine.has_work:
             self.engine.messages_struck.update(self.bus.struck)
         has_no_say = getattr(self.method.choose_drawer, "__func__", None) is Method.choose_drawer
-        self.engine.step(decisions, claims, None if has_no_say else self._choose_drawer)
+        self.engine.step(decisions, claims, None if has_no_say else self._choose_drawer, self._causes)
         for event, agents in self.bus.alarms.raised:
             self.engine.note(event, agents)
-        if isinstance(self.channel, CentralRuntime):
-            self.engine.note(codes.NO_PLAN, self.channel.unplanned)
+        if self._causes is not None:
+            self.engine.note(codes.NO_PLAN, np.flatnonzero(self._causes == codes.UNPLANNED))
 
     def step(self) -> None:
         self.execute(*self.propose())
@@ -109,25 +105,18 @@ class Simulation:
 
     def method_metrics(self) -> dict[str, Any]:
         """The method's own figures, and the network's."""
-        network = self.bus.metrics() | {"view_age_mean": self.channel.mean_view_age if self.channel else 0.0}
-        network["waits_for_plans"] = (
-            self.channel.waits_for_plans if isinstance(self.channel, CentralRuntime) else 0
-        )
-        return self._guarded(lambda: dict(self.method.metrics())) | network
+        return self._guarded(lambda: dict(self.method.metrics())) | self.network_metrics()
 
-    def ask_agents(self, field: LocalRuntime) -> tuple[LocalView, CheckedIntents]:
-        view = field.gather(self.engine.view(), self.engine.state.frozen)
-        return view, self._guarded(lambda: field.check(view, self.method.propose(view)))
+    def network_metrics(self) -> dict[str, Any]:
+        return self.bus.metrics() | self.runtime.metrics()
 
-    def _ask_planner(self, view: View) -> tuple[Ints, Ints]:
-        proposal, agents = self.method.propose(view), self.scenario.agents
-        if not isinstance(proposal, Proposal):
-            raise InvalidProposalError(
-                f"`propose` returned {type(proposal).__name__}, not a Proposal(plans, claims)"
-            )
-        plans = checked_plans(proposal.plans, agents, len(self.scenario.palace))
-        claims = view.agents["job"] if proposal.claims is None else proposal.claims
-        return plans, checked_claims(claims, agents, len(view.jobs))
+    def ask(self, truth: View) -> tuple[Any, Any]:
+        """The method's view, and its answer once that is checked."""
+        view = self.runtime.observe(truth, self.engine.state)
+        return view, self._guarded(self._checked_answer, view)
+
+    def _checked_answer(self, view: View) -> Any:
+        return self.runtime.check(view, self.method.propose(view))
 
     def _choose_drawer(self, inquiry: Inquiry) -> int:
         return self._guarded(self._ask_for_drawer, inquiry)
@@ -152,9 +141,8 @@ class Simulation:
                 if isinstance(error, InvalidProposalError)
                 else f"{type(error).__name__}: {error}{_line_of(error)}"
             )
-            raise MethodError(
-                f"method '{self.method_id}' failed at step {self.engine.state.step}: {cause}"
-            ) from error
+            step = self.engine.state.step if hasattr(self, "engine") else 0
+            raise MethodError(f"method '{self.method_id}' failed at step {step}: {cause}") from error
 
 
 def _line_of(error: BaseException) -> str:

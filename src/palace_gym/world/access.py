@@ -1,10 +1,12 @@
 """Who may do what: roles, tokens, and the doors that they open."""
 
 from palace_gym.compiled import Table, inlined, inner
-from palace_gym.palace.floor import Floor
+from palace_gym.palace.floor import IN_MOVES, Floor, overlay_of, with_overlay
 from palace_gym.record.codes import NONE
 from palace_gym.search.distances import UNREACHABLE, Distances, hops_between
-from palace_gym.world.rules import NEVER, ROLE_SHIFT, SHUTTER_BITS, TOKEN_BITS, Access
+from palace_gym.world.overlay import look_around
+from palace_gym.world.rules import NEVER, ROLE_SHIFT, TOKEN_BITS, Access
+from palace_gym.world.site import NO_BATTERY
 from palace_gym.world.state import State
 
 
@@ -19,10 +21,22 @@ def is_eligible(agent: Table, number: int, job: Table) -> bool:
     return bool((job["roles"] >> agent["role"]) & 1 == 1 and (job["owner"] == NONE or job["owner"] == number))
 
 
+@inner
+def is_within_range(distances: Distances, floor: Floor, agent: Table, job: Table) -> bool:
+    """Whether its battery lasts to the job, through it, and on to a charger."""
+    if job["spare"] == NO_BATTERY:
+        return True
+    lacks = int(agent["lacks"]) | IN_MOVES
+    moves = hops_between(distances, floor, int(agent["node"]), int(job["target"]), lacks)
+    return bool(moves + agent["spent"] <= job["spare"])
+
+
 @inlined
 def hops_to_job(distances: Distances, floor: Floor, agent: Table, number: int, job: Table) -> int:
     """How far an agent is from an open job; UNREACHABLE if it may not or cannot see it through."""
     if not is_eligible(agent, number, job):
+        return UNREACHABLE
+    if job["spare"] != NO_BATTERY and not is_within_range(distances, floor, agent, job):
         return UNREACHABLE
     lacks, target, then = int(agent["lacks"]), int(job["target"]), int(job["then"])
     barred = then != NONE and lacks & floor.all_bars != 0
@@ -33,7 +47,7 @@ def hops_to_job(distances: Distances, floor: Floor, agent: Table, number: int, j
 
 @inner
 def refresh_access(floor: Floor, state: State) -> None:
-    """Bring each agent's `lacks` up to this step: its valid tokens, and the shutters in sight."""
+    """Bring each agent's `lacks` up to this step: its valid tokens, and the obstructions in sight."""
     clock = state.clock[0]
     for number in range(len(state.agents)):
         agent = state.agents[number]
@@ -46,21 +60,10 @@ def refresh_access(floor: Floor, state: State) -> None:
                 or not token.start <= clock.step < token.end
             ):
                 lacks |= 1 << kind
-        if floor.all_bars & SHUTTER_BITS:
-            # A shutter that reopens says so to all; otherwise nobody would ever go back to look.
-            lacks |= (agent.lacks | _bars_in_sight(floor, agent.node)) & clock.closed
-        agent.lacks = lacks
-
-
-@inner
-def _bars_in_sight(floor: Floor, node: int) -> int:
-    """The bars of the edges within two moves."""
-    bars = 0
-    for edge in range(floor.first[node], floor.first[node + 1]):
-        bars |= floor.bars[edge]
-        for beyond in range(floor.first[floor.head[edge]], floor.first[floor.head[edge] + 1]):
-            bars |= floor.bars[beyond]
-    return bars
+        version = overlay_of(agent.lacks)
+        if clock.is_obstructed:
+            version = look_around(floor, state, agent.node, version)
+        agent.lacks = with_overlay(lacks, version)
 
 
 @inlined

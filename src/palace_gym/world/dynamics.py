@@ -11,9 +11,10 @@ from palace_gym.record import codes
 from palace_gym.record.codes import NONE, WAIT
 from palace_gym.search.distances import Distances
 from palace_gym.world.access import refresh_access, spend_tokens
-from palace_gym.world.jobs import arrive, finish_runs, queue_run, read_drawer, start_run
-from palace_gym.world.offers import refresh_offers
-from palace_gym.world.releases import is_exhausted, release_due_jobs
+from palace_gym.world.headway import give_back_if_hopeless, track_headway
+from palace_gym.world.jobs.lifecycle import arrive, finish_runs, give_back, queue_run, read_drawer, start_run
+from palace_gym.world.jobs.offers import refresh_offers
+from palace_gym.world.jobs.releases import is_exhausted, release_due_jobs
 from palace_gym.world.rules import TOKEN_BITS, Rules
 from palace_gym.world.state import REFUSED, State, is_underway
 
@@ -25,24 +26,31 @@ class Verdict(NamedTuple):
     edges: Ints  # the floor edge of a move
     claims: Ints
     reasons: Ints
+    blockers: Ints  # who was in the way of a held move, or NONE
+    causes: Ints  # what it spends the step on; CLEAR for a plain move, and without work
 
 
 def new_verdict(agents: int) -> Verdict:
-    decisions, edges, claims = np.zeros((3, agents), np.int32)
-    return Verdict(decisions, edges, claims, np.zeros(agents, np.int8))
+    decisions, edges, claims, blockers = np.zeros((4, agents), np.int32)
+    reasons, causes = np.zeros((2, agents), np.int8)
+    return Verdict(decisions, edges, claims, reasons, blockers, causes)
 
 
 @inner
-def apply_verdict(rules: Rules, state: State, verdict: Verdict) -> None:
-    """Events carry the step at whose end they are true: a move made in step t arrives at t + 1."""
-    clock, agents = state.clock[0], state.agents
-    for number in range(len(agents)):
-        agent = agents[number]
+def apply_claims(rules: Rules, state: State, verdict: Verdict) -> None:
+    for number in range(len(state.agents)):
+        agent = state.agents[number]
         if not agent.carrying:
             agent.job = verdict.claims[number]
             # Whoever already stands on a claimed job leaves with it in this same step.
             if agent.job != NONE and state.jobs[agent.job].target == agent.node:
                 arrive(rules, state, number)
+
+
+@inner
+def apply_decisions(rules: Rules, state: State, verdict: Verdict) -> None:
+    """Events carry the step at whose end they are true: a move made in step t arrives at t + 1."""
+    clock, agents = state.clock[0], state.agents
     clock.step += 1
     for number in range(len(agents)):
         decision = verdict.decisions[number]
@@ -55,8 +63,16 @@ def apply_verdict(rules: Rules, state: State, verdict: Verdict) -> None:
             start_run(rules, state, number)
         elif decision == codes.READ:
             read_drawer(rules, state, number)
-        elif is_underway(agents[number]):
+        elif decision == codes.GIVE_BACK:
+            give_back(rules, state, number, codes.CLEAR)
+        elif is_underway(agents[number]) and agents[number].busy_until < clock.step:
             deposit(state.on_nodes[agents[number].node], rules.kept, WAITING, clock.step, 1.0)
+
+
+@inner
+def close_step(rules: Rules, state: State) -> None:
+    """Arrivals, and the runs that end."""
+    clock, agents = state.clock[0], state.agents
     for number in range(len(agents)):
         agent = agents[number]
         if agent.job != NONE and state.jobs[agent.job].target == agent.node:
@@ -81,11 +97,16 @@ def open_step(rules: Rules, state: State, distances: Distances) -> None:
         agent = state.agents[number]
         if agent.job != NONE and not agent.carrying and not state.jobs[agent.job].open:
             agent.job = NONE
+        if agent.carrying and state.bodies[number].cut_off_for > 0:
+            give_back_if_hopeless(rules, state, distances, number)
         if agent.job == NONE:
             agent.target, agent.action, agent.priority = agent.rest, WAIT, NONE
         else:
             job = state.jobs[agent.job]
             agent.target, agent.action, agent.priority = job.target, job.action, job.priority
+        if agent.charging:
+            agent.target, agent.action = state.bodies[number].charger, WAIT
+        track_headway(rules, state, distances, number)
         agent.heard = clock.step
         all_at_rest &= agent.rest == NONE or agent.rest == agent.node
     clock.finished = all_at_rest and clock.released == clock.completed and is_exhausted(rules, state)
@@ -94,7 +115,8 @@ def open_step(rules: Rules, state: State, distances: Distances) -> None:
 @inlined
 def _tally(state: State, number: int, reason: int) -> None:
     agent = state.agents[number]
-    agent.held = reason
+    is_timing = reason == codes.BUSY or reason == codes.BEHIND or reason == codes.AWAITS_LIFT
+    agent.held = codes.CLEAR if is_timing else reason  # its move was right, only early
     agent.held_for = agent.held_for + 1 if codes.IS_HOLD[reason] else 0
     agent.stalled = reason == codes.STALLED or agent.stalled
     agent.stalled &= state.bodies[number].down_until > state.clock[0].step

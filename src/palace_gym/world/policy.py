@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from palace_gym.files.limits import MAX_STEPS
 from palace_gym.files.schema import AsList, Lower, Name, Schema
+from palace_gym.palace.parts import Speed
 from palace_gym.world.rules import MAX_ROLES, MAX_TOKENS
 
 POLICY_FORMAT = 1
@@ -34,6 +35,7 @@ class Role(Schema):
     actions: Annotated[tuple[_Permission, ...], AsList]
     zones: Annotated[tuple[Name, ...], AsList] | None = None  # everywhere, if left out
     tokens: Annotated[tuple[_GrantOrType, ...], AsList] = ()
+    speed: Speed | None = None  # in place of `motion.speed`
 
     @model_validator(mode="after")
     def _holds_each_token_once(self) -> "Role":

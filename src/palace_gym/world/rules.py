@@ -6,6 +6,7 @@ import numpy as np
 
 from palace_gym.compiled import Flags, Floats, Ints, Table, frozen, row_type
 from palace_gym.palace.floor import Floor
+from palace_gym.world.site import Site
 
 NEVER = 2**31 - 1
 
@@ -15,13 +16,11 @@ HOLD, RECOVER, MONITOR = range(3)
 PERMISSIONS = ("move", "carry", "queue", "start", "read")
 MAY_MOVE, MAY_CARRY, MAY_QUEUE, MAY_START, MAY_READ = (1 << bit for bit in range(5))
 
-# The bits of `Floor.bars` and of an agent's `lacks`: first tokens, then roles, then shutters.
-MAX_TOKENS, MAX_ROLES, MAX_SHUTTERS = 20, 16, 27
+# The bits of `Floor.bars` and of an agent's `lacks`: first tokens, then roles.
+MAX_TOKENS, MAX_ROLES = 20, 16
 ROLE_SHIFT = MAX_TOKENS
-SHUTTER_SHIFT = MAX_TOKENS + MAX_ROLES
 TOKEN_BITS = (1 << MAX_TOKENS) - 1
 ROLE_BITS = ((1 << MAX_ROLES) - 1) << ROLE_SHIFT
-SHUTTER_BITS = ((1 << MAX_SHUTTERS) - 1) << SHUTTER_SHIFT
 
 ROLE = row_type(
     permissions=np.int64,
@@ -45,6 +44,8 @@ STREAM = row_type(
     to_first=np.int32,
     to_size=np.int32,
     duration=np.int32,  # of a run; NONE for the device's own
+    pickup_dwell=np.int32,
+    dropoff_dwell=np.int32,
     stat=np.float64,  # shares of the priorities; the rest is ROUTINE
     urgent=np.float64,
 )
@@ -64,7 +65,13 @@ JOB = row_type(
     deadline=np.int32,
     at=np.int32,
     to=np.int32,
+    first_via=np.int32,  # the stops between those two, as a range of `Demand.places`
+    vias=np.int32,
     duration=np.int32,
+    pickup_dwell=np.int32,
+    dropoff_dwell=np.int32,
+    spare=np.int32,  # the moves that a full battery leaves for getting to it, or NO_BATTERY
+    stop=np.int32,  # how many of its stops are made
     agent=np.int32,  # who carries it, or did last
     roles=np.int32,  # bit mask of the roles that may take its next stage
     target=np.int32,  # where that stage is
@@ -74,6 +81,9 @@ JOB = row_type(
     behind=np.int32,  # the slot of the next in its device's queue
     ends=np.int32,  # the step at which its run is done
 )
+
+
+EDGE_GROUP = row_type(edge=np.int32, group=np.int32)  # a fault closes a group as one
 
 
 class Access(NamedTuple):
@@ -104,6 +114,9 @@ class Rules(NamedTuple):
     floor: Floor
     access: Access
     demand: Demand
+    site: Site | None
+    edge_groups: Table
+    groups: int
     kept: Floats  # how pheromones fade
     mode: int
     patience: int  # holds in a row before `recover` takes an agent over

@@ -5,14 +5,20 @@ from typing import NamedTuple
 import numpy as np
 
 from palace_gym.chance import Keys
-from palace_gym.compiled import Ints, Table, inlined, row_type
+from palace_gym.compiled import Ints, Table, inlined, read_only, row_type
+from palace_gym.palace.floor import ALL_OBSTRUCTIONS, FIRST_WORD, OBSTRUCTED, OVERLAY_BITS, WORD_BITS
 from palace_gym.palace.pheromones import EDGE_CHANNELS, MARK
 from palace_gym.record.codes import EVENTS, KINDS, NONE, PRIORITIES, REASONS, WAIT
 from palace_gym.record.rows import EVENT
 from palace_gym.world.rules import JOB, Rules
+from palace_gym.world.site import new_uses
 
 TRAIL_LENGTH = 256  # how many of a job's first edges can get its success pheromone
 SHORTLIST_PARTS = 6  # a draw fills one for each priority and one by lot; the rest is for what comes later
+
+SHARES = ("empty", "loaded", "dwelling", "blocked", "charging", "idle")
+EMPTY, LOADED, DWELLING, BLOCKED, CHARGING, IDLE = range(len(SHARES))
+_SPARE_OVERLAYS = 64  # that one step can add
 
 CLOCK = row_type(
     step=np.int64,
@@ -20,7 +26,8 @@ CLOCK = row_type(
     jobs_key=np.int64,
     faults_key=np.int64,
     shield_key=np.int64,
-    closed=np.int64,  # the bits of the shutters that are down
+    overlays=np.int64,  # how many are in use
+    is_obstructed=np.bool_,
     events=np.int64,  # how many the last step wrote
     released=np.int64,
     completed=np.int64,
@@ -33,14 +40,19 @@ CLOCK = row_type(
     last_completion=np.int64,
     stall=np.int64,  # steps in a row with work outstanding and none completed
     longest_stall=np.int64,
+    longest_agent_wait=np.int64,
+    shares=(np.int64, len(SHARES)),  # agent-steps
+    moves=(np.int64, 2),  # empty, and loaded
+    metres=(np.float64, 2),
+    rides=np.int64,
     finished=np.bool_,  # no work is left and none will come
 )
 
 # What an agent knows of itself, and so what it can report.
 AGENT = row_type(
-    node=np.int32,
+    node=np.int32,  # where it is, or is bound to be
     role=np.int32,
-    lacks=np.int64,  # see `may_cross`; holds the shutters that it has seen closed
+    lacks=np.int64,  # see `may_cross`; also names the obstructions that it knows of
     job=np.int32,  # the slot of the job that it carries or has claimed
     carrying=np.bool_,
     stalled=np.bool_,  # its drive has failed and not yet come back
@@ -51,6 +63,11 @@ AGENT = row_type(
     action=np.int32,
     rest=np.int32,  # where it belongs when it has no job, or NONE
     since=np.int32,  # the step at which it last reached or left its target
+    busy_until=np.int32,  # the step from which it can act again
+    heading=np.int32,  # a bearing, or NONE
+    charge=np.int32,  # moves left in its battery
+    spent=np.int32,  # moves used, with a reserve; see `is_within_range`
+    charging=np.bool_,  # or on its way to that, or waiting for a charger
     heard=np.int32,  # the step that this row is from
 )
 
@@ -67,6 +84,18 @@ BODY = row_type(
     came_from=np.int32,
     drawer=np.int32,  # the one that it would read for its inquiry
     will_answer=np.bool_,  # that drawer answers it
+    has_dwelt=np.bool_,  # at this stop
+    activity=np.int8,  # the last that took time
+    place=np.int32,  # on a site: where it stands until its move ends
+    turned=np.int32,  # the steps at which that move's turn is over, and its drive or ride begins
+    departs=np.int32,
+    ticks=np.int64,  # the exact time at which it ends
+    charger=np.int32,  # the one that it is sent to, or NONE
+    wants_charge_since=np.int32,
+    last_target=np.int32,  # the nearest that it has been to its target, and the free steps since
+    nearest=np.int32,
+    waited=np.int32,
+    cut_off_for=np.int32,  # steps in a row in which it knew no way there
 )
 
 _BY_PRIORITY = (np.int32, len(PRIORITIES))
@@ -80,7 +109,7 @@ DEVICE = row_type(
 PROGRESS = row_type(released=np.int64, waiting=np.int64)  # of a stream
 PHYSICAL_FAULT = row_type(step=np.int32, kind=np.int32, subject=np.int32, until=np.int32, chance=np.float64)
 
-REFUSED, EXECUTED = range(2)
+REFUSED, EXECUTED, CAUSES = range(3)
 
 
 class State(NamedTuple):
@@ -95,12 +124,19 @@ class State(NamedTuple):
     devices: Table
     frozen: Ints  # [zone]: by how many faults
     physical_faults: Table  # what the faults will do, by step
+    obstructed: Table  # [edge]; this and the next two are empty unless a fault can block an edge
+    overlays: Ints
+    obstruction_stamps: Ints
+    node_uses: Table  # this and the next three are empty on a plain floor
+    block_uses: Table
+    lift_uses: Table
+    edge_free_at: Ints  # only agents in a room can meet head on, so without rooms it is empty too
     trails: Ints  # [agent, i]
     on_edges: Table  # the pheromones
     on_nodes: Table
     on_zones: Table
     events: Table  # the last step's; `job` is a slot
-    reasons: Ints  # [REFUSED or EXECUTED, reason]: holds and violations so far
+    reasons: Ints  # [REFUSED, EXECUTED or CAUSES, reason]: holds, violations and agent-steps so far
     struck: Ints  # [kind of event]: how often a fault did that while there was work
     completed: Ints  # [kind]
     on_time: Ints  # [priority]
@@ -121,7 +157,12 @@ def new_state(
     """The state before anything is released."""
     floor, demand, count = rules.floor, rules.demand, len(starts)
     zones, devices = int(floor.zone.max()) + 1, len(demand.durations)
-    most_events = 10 * count + 3 * devices + 2 * demand.most_per_step + len(physical_faults)
+    most_events = 14 * count + 3 * devices + 2 * demand.most_per_step + len(physical_faults)
+    site = rules.site
+    node_uses, block_uses, lift_uses = new_uses(site, starts)
+    obstructions = rules.groups + 1
+    can_obstruct = int(floor.all_bars & OVERLAY_BITS != 0)
+    overlay_words = FIRST_WORD + obstructions // WORD_BITS + 1
     state = State(
         clock=np.zeros(1, CLOCK),
         agents=np.zeros(count, AGENT),
@@ -134,12 +175,19 @@ def new_state(
         devices=np.zeros(devices, DEVICE),
         frozen=np.zeros(zones, np.int16),
         physical_faults=physical_faults,
+        obstructed=np.zeros(can_obstruct * len(floor.head), OBSTRUCTED),
+        overlays=np.zeros((can_obstruct * 4 * _SPARE_OVERLAYS, overlay_words), np.int64),
+        obstruction_stamps=np.zeros(obstructions, np.int64),
+        node_uses=node_uses,
+        block_uses=block_uses,
+        lift_uses=lift_uses,
+        edge_free_at=np.zeros(len(floor.head) if site and floor.capacity.max() > 1 else 0, np.int32),
         trails=np.zeros((count, TRAIL_LENGTH), np.int32),
         on_edges=np.zeros((len(floor.head), EDGE_CHANNELS), MARK),
         on_nodes=np.zeros(len(floor.capacity), MARK),
         on_zones=np.zeros(zones, MARK),
         events=np.zeros(most_events, EVENT),
-        reasons=np.zeros((2, len(REASONS)), np.int64),
+        reasons=np.zeros((3, len(REASONS)), np.int64),
         struck=np.zeros(len(EVENTS), np.int64),
         completed=np.zeros(len(KINDS), np.int64),
         on_time=np.zeros(len(PRIORITIES), np.int64),
@@ -156,7 +204,11 @@ def new_state(
         WAIT,
     )
     agents["job"] = agents["priority"] = agents["target"] = NONE
-    state.bodies["last_goal"] = state.bodies["came_from"] = starts
+    agents["heading"] = site.first_heading if site else NONE
+    agents["charge"] = site.range if site else 0
+    state.bodies["last_goal"] = state.bodies["came_from"] = state.bodies["place"] = starts
+    state.bodies["charger"] = state.bodies["last_target"] = NONE
+    clock["overlays"] = can_obstruct * (ALL_OBSTRUCTIONS + 1)
     state.devices["first"] = state.devices["head"] = state.devices["running"] = NONE
     clock["next_draw"] = NONE
     return state
@@ -167,7 +219,8 @@ def is_cramped(rules: Rules, state: State) -> bool:
     """Whether the next step could outgrow an array. Kernels cannot grow them; `with_room` does."""
     clock = state.clock[0]
     slots = clock.released - clock.completed + len(state.agents) + rules.demand.most_per_step
-    return bool(slots > len(state.jobs) or clock.step + 2 > state.service.shape[1])
+    lacks_overlays = clock.overlays > 0 and 2 * (clock.overlays + _SPARE_OVERLAYS) > len(state.overlays)
+    return bool(slots > len(state.jobs) or lacks_overlays or clock.step + 2 > state.service.shape[1])
 
 
 def with_room(rules: Rules, state: State) -> State:
@@ -180,7 +233,17 @@ def with_room(rules: Rules, state: State) -> State:
         jobs = _doubled(jobs)
     if clock["step"].max() + 2 > service.shape[-1]:
         state = state._replace(service=_doubled(service), backlog=_doubled(state.backlog))
+    while 0 < state.overlays.shape[-2] < 2 * (clock["overlays"].max() + _SPARE_OVERLAYS):
+        state = state._replace(overlays=np.concatenate([state.overlays, 0 * state.overlays], axis=-2))
     return state._replace(jobs=jobs)
+
+
+def in_force(rules: Rules, state: State) -> Rules:
+    """The rules, with this state's overlays on the floor."""
+    if not len(state.overlays):
+        return rules
+    floor = rules.floor._replace(obstructed=read_only(state.obstructed), overlays=read_only(state.overlays))
+    return rules._replace(floor=floor)
 
 
 def _doubled(array: Table) -> Table:

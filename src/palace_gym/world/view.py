@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from palace_gym.compiled import Ints, Table, read_only
-from palace_gym.palace.floor import Floor
+from palace_gym.palace.floor import IN_MOVES, Floor, may_cross
 from palace_gym.palace.pheromones import Pheromones
 from palace_gym.search.distances import UNREACHABLE, Distances, find_row
 from palace_gym.world.rules import Rules
-from palace_gym.world.state import State
+from palace_gym.world.site import NO_BATTERY
+from palace_gym.world.state import State, in_force
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,15 @@ class View:
     def neighbours(self, agent: int, node: int | None = None) -> list[int]:
         """The nodes that an agent may move to from where it stands, or from `node`."""
         floor, row = self.floor, self.agents[agent]
+        lacks = int(row["lacks"])
         node = row["node"] if node is None else node
         edges = range(floor.first[node], floor.first[node + 1])
-        return [int(floor.head[edge]) for edge in edges if not floor.bars[edge] & row["lacks"]]
+        return [
+            int(floor.head[edge]) for edge in edges if not floor.all_bars or may_cross(floor, edge, lacks)
+        ]
 
     def distance(self, agent: int, start: int, target: int) -> float:
-        """The fewest moves between two nodes for this agent: infinite with no way, 0 with no target."""
+        """This agent's steps of travel between two nodes: infinite with no way, 0 with no target."""
         if target < 0:
             return 0
         if target >= len(self.floor.capacity):
@@ -68,7 +72,13 @@ class View:
         is_meant = (job["roles"] >> row["role"]) & 1 and job["owner"] in (-1, agent)
         if not is_meant or self.distance(agent, job["target"], job["then"]) == float("inf"):
             return float("inf")
+        if job["spare"] != NO_BATTERY and not self._is_within_range(row, job):
+            return float("inf")
         return self.distance(agent, row["node"], job["target"])
+
+    def _is_within_range(self, agent: Table, job: Table) -> bool:
+        row = find_row(self.distances, self.floor, int(job["target"]), int(agent["lacks"]) | IN_MOVES)
+        return bool(int(self.distances.hops[row, agent["node"]]) + agent["spent"] <= job["spare"])
 
 
 def pheromones_of(rules: Rules, state: State) -> Pheromones:
@@ -84,7 +94,7 @@ def full_view(rules: Rules, state: State, distances: Distances) -> View:
         read_only(state.agents),
         read_only(state.jobs),
         pheromones_of(rules, state),
-        rules,
+        in_force(rules, state),
         distances,
         read_only(state.shortlist[: state.clock["shortlisted"][0]]),
     )

@@ -203,7 +203,9 @@ def _find_underbids(
             hops = hops_between(
                 distances, rules.floor, agent.node, job.target, rules.access.roles[agent.role].lacks
             )
-            is_too_low[i] = bid.cost < price(max(0, hops - (bid.step - agent.heard)), 0, 0, job.priority)
+            is_too_low[i] = bid.cost < price(
+                max(0, hops - (bid.step - agent.heard) * rules.floor.longest), 0, 0, job.priority
+            )
 
 
 @tight_kernel

@@ -5,25 +5,35 @@ import numpy as np
 from palace_gym.compiled import Floats, Ints, Table, tight_kernel
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE, WAIT
-from palace_gym.routing.trips import Trips
+from palace_gym.routing.trips import Trips, new_trips
+from palace_gym.world.view import View
 
 # Below any job come those who were pushed off their resting place, and then those with nothing to do.
 _DISPLACED, _IDLE = -1e15, -2e15
+_LOW_BATTERY = 1e15  # above any job, since each push costs it a move
 
 
 class Errands:
     """Each agent's trip, and the action that it takes in place of a move."""
 
     def __init__(self, agents: int, rng: np.random.Generator) -> None:
-        places, targets = np.zeros(agents, np.int32), np.zeros(agents, np.int32)
-        flags = [np.zeros(agents, np.bool_) for _ in range(5)]
-        self.trips = Trips(places, targets, np.zeros(agents, np.int64), rng.permutation(agents), *flags)
+        self.trips = new_trips(rng.permutation(agents))
         self.actions = np.zeros(agents, np.int32)
         self._lateness = np.zeros(agents)
 
-    def update(self, agents: Table, jobs: Table, claims: Ints, urgency: Floats, of_carried: Floats) -> Trips:
+    def update(self, view: View, jobs: Table, claims: Ints, urgency: Floats, of_carried: Floats) -> Trips:
         """`claims` and `urgency` go by the rows of `jobs`, and `of_carried` by the agents' `job`."""
-        _describe(agents, jobs, claims, urgency, of_carried, self.trips, self.actions, self._lateness)
+        _describe(
+            view.step,
+            view.agents,
+            jobs,
+            claims,
+            urgency,
+            of_carried,
+            self.trips,
+            self.actions,
+            self._lateness,
+        )
         # Sorting the last order, and stably, is quick and keeps ties as they were.
         self.trips.order[:] = self.trips.order[self._lateness.argsort(kind="stable")]
         return self.trips
@@ -37,6 +47,7 @@ class Errands:
 
 @tight_kernel
 def _describe(
+    step: int,
     agents: Table,
     jobs: Table,
     claims: Ints,
@@ -50,7 +61,10 @@ def _describe(
         agent = agents[number]
         target, action, can_act = agent.rest, WAIT, True
         lateness[rank] = -(_IDLE if target == NONE or target == agent.node else _DISPLACED - agent.since)
-        if agent.carrying and agent.job != NONE:
+        if agent.charging:
+            target = agent.target
+            lateness[rank] = -(_IDLE if target == NONE else _LOW_BATTERY - agent.charge)
+        elif agent.carrying and agent.job != NONE:
             target, action, lateness[rank] = agent.target, agent.action, -of_carried[agent.job]
         elif claims[number] != NONE:
             job = jobs[claims[number]]
@@ -59,8 +73,10 @@ def _describe(
                 target, action, can_act = job.then, job.then_action, False
         # Where work is being refused it tries every other step, and lets others by in between.
         is_working = action != WAIT and target == agent.node and agent.held != codes.UNAVAILABLE
-        actions[number] = action if is_working and can_act else WAIT
+        actions[number] = action if is_working and can_act and agent.busy_until <= step else WAIT
         trips.places[number], trips.targets[number], trips.lacks[number] = agent.node, target, agent.lacks
-        trips.pinned[number], trips.stalled[number] = is_working or agent.stalled, agent.stalled
+        trips.busy[number] = max(0, agent.busy_until - step)
+        trips.pinned[number] = is_working or agent.stalled or agent.busy_until > step
+        trips.stalled[number] = agent.stalled
         trips.dwells[number], trips.rests[number] = action != WAIT, target != NONE and target == agent.rest
         trips.is_inquiry[number] = action == codes.READ

@@ -35,7 +35,7 @@ class Guidance:
         self._for_inquiries = self._usual if setting.meanings is None else _PRESETS[for_inquiries]
         self._trails, self._context = trails, weights_of(context)
         self._hops = Hops(floor)
-        self._step_costs = np.full(len(floor.head), UNIT, np.uint16)
+        self._step_costs = np.minimum(floor.cost.astype(np.int64) * UNIT, MOST_EDGE_COST).astype(np.uint16)
         meanings = np.zeros((len(floor.capacity), 0)) if setting.meanings is None else setting.meanings
         costs = np.ones((2, 2, len(floor.head)), np.uint16)
         self._presets = Presets(costs[0], costs[1], np.zeros(2), np.array(meanings, np.float32), UNIT)
@@ -84,5 +84,5 @@ class Guidance:
 
     def _set_costs(self, view: View, name: GuideName, steps: Floats) -> None:
         costs = self._presets.costs[_PRESETS[name]]
-        costs[:] = np.clip(steps * UNIT + 0.5, 1, MOST_EDGE_COST)
+        costs[:] = np.clip((steps + (view.floor.cost - 1)) * UNIT + 0.5, 1, MOST_EDGE_COST)
         self._presets.costs_in[_PRESETS[name]] = costs[view.floor.edge_in]

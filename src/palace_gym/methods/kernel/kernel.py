@@ -31,6 +31,8 @@ _Part = TypeVar("_Part", bound=Part)
 class Kernel(Method):
     """Each part is a built-in name, a class or an object. Other keywords go to the part that takes them."""
 
+    heeds_targets = True
+
     def __init__(
         self, allocator: Any = "greedy", scheduler: Any = "edf", router: Any = "whca", **parameters: Any
     ):
@@ -51,12 +53,13 @@ class Kernel(Method):
     def propose(self, view: View) -> Proposal:
         urgency = self._urgency(view)
         claims = self._claims(view, urgency)
-        trips = self.errands.update(view.agents, view.jobs, claims, urgency, urgency)
+        trips = self.errands.update(view, view.jobs, claims, urgency, urgency)
         routes = checked_plans(
             self.router.route(view, trips), len(claims), len(view.floor.capacity), "router's nodes"
         )
         for stage, output in zip(self._hashes, (trips.order, claims, routes), strict=True):
             self._hashes[stage] = zlib.crc32(output.data, self._hashes[stage])
+        self.causes = self.router.causes
         return Proposal(self.errands.plans(routes), claims)
 
     def claim(self, view: View) -> Ints:

@@ -16,6 +16,8 @@ _HOLDS = {
     codes.EDGE: "the way is closed",
     codes.RBAC: "its role does not allow this",
     codes.DUPLICATE: "the work is already taken",
+    codes.BLOCK: "the block ahead admits nobody now",
+    codes.BATTERY: "its battery would not last",
     codes.STALLED: "its drive has stalled",
     codes.UNAVAILABLE: "the place takes no work now",
     codes.RECOVERED: "the baseline controller moved it",

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from palace_gym.compiled import Ints, Table, tight_kernel
-from palace_gym.palace.floor import NO_EDGE, edge_between
+from palace_gym.palace.floor import NO_EDGE, edge_between, overlay_of
 from palace_gym.record.codes import CLEAR, STALLED, WAIT
 from palace_gym.shield.conflicts import Conflicts, clear_counts, count_moves, hold_conflicts, new_conflicts
 from palace_gym.shield.legality import breach_of
 from palace_gym.world.dynamics import Verdict, new_verdict
-from palace_gym.world.rules import SHUTTER_BITS, Rules
+from palace_gym.world.rules import Rules
 from palace_gym.world.state import AGENT, CLOCK
 from palace_gym.world.view import View
 
@@ -46,9 +46,8 @@ def _judge(rules: Rules, belief: Any, proposed: Ints, verdict: Verdict, conflict
         agent = belief.agents[number]
         decision = WAIT if proposed[number] == agent.node else proposed[number]
         edge = edge_between(rules.floor, agent.node, decision) if decision >= 0 else NO_EDGE
-        belief.clock[0].closed = agent.lacks & SHUTTER_BITS
         is_stalled = agent.stalled and decision != WAIT
-        reason = STALLED if is_stalled else breach_of(rules, belief, number, decision, edge)
+        reason = STALLED if is_stalled else breach_of(rules, agent, overlay_of(agent.lacks), decision, edge)
         verdict.decisions[number] = decision if reason == CLEAR else WAIT
         verdict.edges[number], verdict.reasons[number] = edge, reason
     if count_moves(rules.floor, belief, verdict, conflicts):

@@ -36,6 +36,8 @@ class Repair(Method):
     A request covers at most `max_agents`. A plan is stale after `stale_after` steps out of touch.
     """
 
+    heeds_targets = True
+
     def __init__(
         self,
         kernel: Any = "kernel_whca",
@@ -75,6 +77,7 @@ class Repair(Method):
             plans[changed] = WAIT
             plans[changed, 0] = decisions[changed]
         self._detector.plans = plans
+        self.causes = self.planner.causes
         return Proposal(plans, proposal.claims)
 
     def choose_drawer(self, inquiry: Inquiry) -> int:

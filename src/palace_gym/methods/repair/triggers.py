@@ -6,10 +6,9 @@ import numpy as np
 
 from palace_gym.compiled import Flags, Ints
 from palace_gym.methods.contract import Setting
-from palace_gym.palace.floor import NO_EDGE
+from palace_gym.palace.floor import NO_EDGE, OVERLAY_BITS, may_cross
 from palace_gym.record import codes
 from palace_gym.record.codes import CLEAR
-from palace_gym.world.rules import SHUTTER_BITS
 from palace_gym.world.view import View
 
 TRIGGERS = ("shield", "detector", "stale_plan")
@@ -59,11 +58,14 @@ class TriggerDetector:
         return triggers
 
     def _cut_plans(self, view: View) -> Flags:
-        closed = view.agents["lacks"] & SHUTTER_BITS
-        newly_seen, self._lacks = closed & ~self._lacks, closed
-        cut = np.zeros(len(closed), np.bool_)
-        for agent in np.flatnonzero(newly_seen).tolist():
+        before, now = self._lacks, view.agents["lacks"] & OVERLAY_BITS
+        self._lacks = now
+        cut = np.zeros(len(now), np.bool_)
+        for agent in np.flatnonzero(now != before).tolist():
             path = [node for node in self.plans[agent].tolist() if node >= 0]
-            edges = map(self._setting.palace.edge, path, path[1:])
-            cut[agent] = any(e != NO_EDGE and view.floor.bars[e] & newly_seen[agent] for e in edges)
+            edges = [edge for edge in map(self._setting.palace.edge, path, path[1:]) if edge != NO_EDGE]
+            cut[agent] = any(
+                may_cross(view.floor, edge, int(before[agent])) > may_cross(view.floor, edge, int(now[agent]))
+                for edge in edges
+            )
         return cut

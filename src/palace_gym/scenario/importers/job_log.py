@@ -19,6 +19,7 @@ from palace_gym.scenario.spec import ListedJob, StreamSpec
 COLUMNS = tuple(ListedJob.model_fields)
 
 _TIME_COLUMNS = ("released", "deadline")
+_SPAN_COLUMNS = ("duration", "pickup_dwell", "dropoff_dwell")
 # What other systems call our columns. These only make suggestions.
 _OTHER_NAMES = {
     "job": ("id", "name", "job_id", "order", "task"),
@@ -124,10 +125,10 @@ class JobLog:
         cells: dict[str, Any] = {name: unguarded(row.cells[name]) for name in COLUMNS if name in row.cells}
         if "released" not in cells:
             raise InputError(f"{row.place}: the job has no time of release. Fill it in, or delete the row.")
-        for name in (*_TIME_COLUMNS, "duration"):
+        for name in (*_TIME_COLUMNS, *_SPAN_COLUMNS):
             if (row.place, name) in self.times and origin:
                 cells[name] = _step_of(self.times[row.place, name], origin, step_seconds, name, row)
-            elif name in cells and name != "duration" and self.times:
+            elif name in cells and name in _TIME_COLUMNS and self.times:
                 raise InputError(
                     f"{row.place}: {name} is '{cells[name]}', but the log's other times are dates. "
                     "Use one kind."
@@ -138,15 +139,15 @@ class JobLog:
                 raise InputError(
                     f"{row.place}: {name} '{cells[name]}' can be read in two ways. Drop the separator."
                 )
-            elif name != "duration" and _SERIAL_DATE.fullmatch(cells.get(name, "")):
+            elif name in _TIME_COLUMNS and _SERIAL_DATE.fullmatch(cells.get(name, "")):
                 raise InputError(
                     f"{row.place}: {name} '{cells[name]}' looks like a spreadsheet's number for a date. "
                     "Format the column as dates, and save it again."
                 )
-        defaults = {"role": self.spec.role}
+        defaults = self.spec.model_dump(include={"role", "pickup_dwell", "dropoff_dwell"})
         if "kind" in self.spec.model_fields_set:
             defaults["kind"] = self.spec.kind
-        return validate(ListedJob, defaults | cells, Source(row.place))
+        return validate(ListedJob, defaults | cells, Source(row.place), step_seconds=step_seconds)
 
 
 def _check_no_swallowed_rows(row: Row) -> None:

@@ -1,16 +1,22 @@
 """Between a central method and its agents: reports go up over the bus, and plans come down."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from palace_gym.compiled import Flags, Ints, Table, inlined, read_only, tight_kernel
+from palace_gym.execution.plans import Plans, begin, follow, new_plans
+from palace_gym.methods.checks import InvalidProposalError, checked_claims, checked_plans
+from palace_gym.methods.contract import Proposal
 from palace_gym.network.bus import Bus
 from palace_gym.network.topics import Topic
-from palace_gym.palace.floor import NO_EDGE, Floor, edge_between
+from palace_gym.palace.floor import IN_MOVES, NO_EDGE, Floor, edge_between
 from palace_gym.record import codes
-from palace_gym.record.codes import NONE, WAIT
+from palace_gym.record.codes import NONE
 from palace_gym.search.distances import Distances, hops_between
+from palace_gym.simulation.runtimes.contract import Orders
+from palace_gym.world.state import State
 from palace_gym.world.view import View
 
 SILENCE = 5  # steps without a report after which the planner takes an agent for stalled
@@ -29,12 +35,41 @@ _REPORTED = (
     "target",
     "action",
     "since",
+    "busy_until",
+    "heading",
+    "charge",
+    "spent",
+    "charging",
 )
 REPORT = Topic("report", *_REPORTED)
 COMMAND = Topic("command", "slot", "id", "start", "length", ("plan", PLAN_STEPS))
 
 
-class CentralRuntime:
+class DirectRuntime:
+    """A perfect link. The planner sees the truth, and its plans reach the agents as they are."""
+
+    def observe(self, truth: View, state: State) -> View:
+        return truth
+
+    def check(self, view: View, answer: object) -> tuple[Ints, Ints]:
+        if not isinstance(answer, Proposal):
+            raise InvalidProposalError(
+                f"`propose` returned {type(answer).__name__}, not a Proposal(plans, claims)"
+            )
+        plans = checked_plans(answer.plans, len(view.agents), len(view.floor.capacity))
+        claims = view.agents["job"] if answer.claims is None else answer.claims
+        return plans, checked_claims(claims, len(view.agents), len(view.jobs))
+
+    def deliver(
+        self, truth: View, state: State, view: View, answer: tuple[Ints, Ints], causes: Ints | None
+    ) -> Orders:
+        return Orders(*answer, causes)
+
+    def metrics(self) -> dict[str, Any]:
+        return {"view_age_mean": 0.0, "waits_for_plans": 0}
+
+
+class CentralRuntime(DirectRuntime):
     """While nothing is lost or late, the planner sees and does exactly what it would without it."""
 
     def __init__(self, bus: Bus, truth: View) -> None:
@@ -42,14 +77,11 @@ class CentralRuntime:
         self.bus, self._everyone = bus, np.arange(count)
         self._known = truth.agents.copy()  # at the hub
         self._issued = COMMAND.compose(bus.hub, self._everyone, slot=NONE, step=-1)
-        self._orders = self._issued.copy()  # on the agents: the last command, and how far along it each is
-        self._cursors = np.zeros(count, np.int64)
-        self._age_sum = self._views = 0
-        self.unplanned = self._everyone[:0]  # those with work whom the last step left without a plan
-        self.waits_for_plans = 0
+        self._received = self._issued.copy()  # on the agents: the last command, and its plan
+        self._plans = new_plans(count, PLAN_STEPS, len(truth.floor.capacity))
+        self._age_sum = self._views = self._waits_for_plans = 0
 
-    def gather(self, truth: View) -> View:
-        """The planner's view."""
+    def observe(self, truth: View, state: State) -> View:
         bus = self.bus
         bus.send(
             REPORT,
@@ -72,27 +104,33 @@ class CentralRuntime:
         )
         return replace(truth, agents=read_only(agents))
 
-    def command(self, view: View, plans: Ints, claims: Ints) -> None:
+    def deliver(
+        self, truth: View, state: State, view: View, answer: tuple[Ints, Ints], causes: Ints | None
+    ) -> Orders:
+        """At the end of the step, agents follow the last plan that reached them, and then wait."""
+        self._command(view, *answer)
+        self.bus.wait(self.bus.ticks_left)
+        _take_commands(self.bus.receive(COMMAND), self._received, self._plans)
+        can_move = np.maximum(state.bodies["down_until"], truth.agents["busy_until"]) <= truth.step
+        decisions, waits = np.empty(len(can_move), np.int32), np.empty(len(can_move), np.int8)
+        follow(self._plans, truth.places.copy(), can_move, decisions, waits)
+        has_work = (truth.agents["job"] != NONE) | (self._issued["slot"] != NONE)
+        is_unplanned = (waits == codes.UNPLANNED) & has_work & can_move
+        self._waits_for_plans += int(is_unplanned.sum())
+        causes = np.where(is_unplanned, waits, codes.CLEAR if causes is None else causes)
+        return Orders(decisions[:, None], _live_claims(self._received, truth.jobs), causes)
+
+    def metrics(self) -> dict[str, Any]:
+        age = self._age_sum / self._views if self._views else None
+        return {"view_age_mean": age, "waits_for_plans": self._waits_for_plans}
+
+    def _command(self, view: View, plans: Ints, claims: Ints) -> None:
         ids, length = view.jobs["id"][claims], min(plans.shape[1], PLAN_STEPS)
         self._issued = COMMAND.compose(
             self.bus.hub, self._everyone, slot=claims, id=ids, start=view.places, length=length
         )
         self._issued["plan"][:, :length] = plans[:, :length]
         self.bus.send(COMMAND, self._issued)
-
-    def obey(self, truth: View, is_down: Flags) -> tuple[Ints, Ints]:
-        """What the agents do at the end of the step: follow the last plan that reached them, then wait."""
-        self.bus.wait(self.bus.ticks_left)
-        decisions, has_plan = np.empty(len(self._orders), np.int32), np.zeros(len(self._orders), np.bool_)
-        _follow(self.bus.receive(COMMAND), self._orders, self._cursors, truth.agents, decisions, has_plan)
-        has_work = (truth.agents["job"] != NONE) | (self._issued["slot"] != NONE)
-        self.unplanned = np.flatnonzero(has_work & ~has_plan & ~is_down)
-        self.waits_for_plans += len(self.unplanned)
-        return decisions, _live_claims(self._orders, truth.jobs)
-
-    @property
-    def mean_view_age(self) -> float | None:
-        return self._age_sum / self._views if self._views else None
 
 
 def _live_claims(commands: Table, jobs: Table) -> Ints:
@@ -121,32 +159,24 @@ def _file_reports(floor: Floor, distances: Distances, reports: Table, known: Tab
         agent.stalled, agent.held, agent.held_for = report.stalled != 0, report.held, report.held_for
         agent.priority, agent.target, agent.action = report.priority, report.target, report.action
         agent.since, agent.heard = report.since, report.step
+        agent.busy_until, agent.heading = report.busy_until, report.heading
+        agent.charge, agent.spent, agent.charging = report.charge, report.spent, report.charging != 0
 
 
 @inlined
 def _could_reach(floor: Floor, distances: Distances, start: int, end: int, steps: int) -> bool:
     if start == end or (steps > 0 and edge_between(floor, start, end) != NO_EDGE):
         return True
-    return steps > 1 and hops_between(distances, floor, start, end, 0) <= steps
+    return steps > 1 and hops_between(distances, floor, start, end, IN_MOVES) <= steps
 
 
 @tight_kernel
-def _follow(
-    commands: Table, orders: Table, cursors: Ints, agents: Table, decisions: Ints, has_plan: Flags
-) -> None:
-    """An agent finds its place in its plan, so one that is late or was held goes on from where it is."""
+def _take_commands(commands: Table, received: Table, plans: Plans) -> None:
+    """Each agent's plans are from different steps, so they have no order of entry."""
     for i in range(len(commands)):
-        number = commands[i].recipient
-        if commands[i].step >= orders[number].step:
-            orders[number], cursors[number] = commands[i], 0
-    for number in range(len(orders)):
-        order, decisions[number] = orders[number], WAIT
-        place = order.start
-        for i in range(order.length):
-            is_move = order.plan[i] >= 0 and order.plan[i] != place
-            if i >= cursors[number] and place == agents[number].node:
-                decisions[number], cursors[number] = order.plan[i], i if is_move else i + 1
-                has_plan[number] = True
-                break
-            if is_move:
-                place = order.plan[i]
+        command, number = commands[i], commands[i].recipient
+        if command.step >= received[number].step:
+            received[number] = command
+            for visit in range(command.length):
+                plans.visits[number, visit].decision = command.plan[visit]
+            begin(plans, number, command.start, command.length)

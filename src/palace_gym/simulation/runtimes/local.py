@@ -1,6 +1,6 @@
 """Between a local method and the world: announcing and sensing before it, and right of way after it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,11 @@ from palace_gym.methods.kernel.routers import Pibt
 from palace_gym.methods.kernel.schedulers import EarliestDeadlineFirst
 from palace_gym.network.topics import Topic
 from palace_gym.record.codes import NONE
+from palace_gym.simulation.runtimes.contract import Orders
 from palace_gym.world.board import MEMORY, MOST_SENSED, NO_EDITION, Board, new_rows, post, sense
 from palace_gym.world.local_view import LocalView
 from palace_gym.world.rules import NEVER
+from palace_gym.world.state import State
 from palace_gym.world.view import View
 
 ANNOUNCEMENT = Topic("announcement")
@@ -45,7 +47,7 @@ class LocalRuntime:
         self._errands = Errands(agents, setting.rng)
         self._age_sum = self._views = 0
 
-    def gather(self, truth: View, frozen_zones: Ints) -> LocalView:
+    def observe(self, truth: View, state: State) -> LocalView:
         self._post(truth)
         self.bus.send(ANNOUNCEMENT, self._announcement)
         self.bus.wait()
@@ -65,9 +67,9 @@ class LocalRuntime:
         board = frozen(Board, *board)
         agents = truth.agents.copy()
         agents["job"] = NONE  # a slot means nothing here, and that a claim has lapsed is not for it to know
-        is_free = ~agents["carrying"]
+        is_free = ~(agents["carrying"] | agents["charging"])
         agents["target"][is_free], agents["priority"][is_free] = agents["rest"][is_free], NONE
-        in_frozen_zone = read_only(frozen_zones[truth.floor.zone[truth.places]] > 0)
+        in_frozen_zone = read_only(state.frozen[truth.floor.zone[truth.places]] > 0)
         return LocalView(
             truth.step,
             read_only(agents),
@@ -98,19 +100,20 @@ class LocalRuntime:
             None if intents.moves is None else checked_plans(intents.moves, agents, nodes, "moves"),
         )
 
-    def settle(self, truth: View, intents: CheckedIntents) -> tuple[Ints, Ints]:
-        """Plans and claims for the world. Neighbours settle who moves by signals, off the bus."""
+    def deliver(
+        self, truth: View, state: State, view: LocalView, intents: CheckedIntents, causes: Ints | None
+    ) -> Orders:
+        """Neighbours settle who moves by signals, off the bus."""
         rows, slots = intents.claims.copy(), np.empty_like(intents.claims)
         _resolve_claims(truth.agents, self._jobs, self._listings, rows, slots)
         carried = self._scheduler.urgency(truth)
-        trips = self._errands.update(truth.agents, read_only(self._jobs), rows, self._urgency, carried)
-        np.copyto(trips.targets, intents.targets, where=(trips.targets == NONE))
+        trips = self._errands.update(truth, read_only(self._jobs), rows, self._urgency, carried)
+        np.copyto(trips.targets, intents.targets, where=(trips.targets == NONE) & ~truth.agents["charging"])
         moves = self._router.settle(truth, trips, intents.moves)
-        return self._errands.plans(moves), slots
+        return Orders(self._errands.plans(moves), slots, self._router.causes)
 
-    @property
-    def mean_view_age(self) -> float | None:
-        return self._age_sum / self._views if self._views else None
+    def metrics(self) -> dict[str, Any]:
+        return {"view_age_mean": self._age_sum / self._views if self._views else None, "waits_for_plans": 0}
 
     def _post(self, truth: View) -> None:
         offered = np.sort(truth.shortlist)

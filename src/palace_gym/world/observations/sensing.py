@@ -6,7 +6,7 @@ import numpy as np
 
 from palace_gym.compiled import Flags, Floats, Ints, Table, Words, inlined, inner, tight_kernel
 from palace_gym.palace import pheromones as channels
-from palace_gym.palace.floor import NO_EDGE, Floor
+from palace_gym.palace.floor import NO_EDGE, Floor, may_cross
 from palace_gym.palace.pheromones import Pheromones, level
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE, WAIT
@@ -74,6 +74,8 @@ def sense(
         _write_own(floor, step, agent, jobs, slot, target, action, distance, sensing, row)
         _write_moves(floor, agent, hops, distance, sight, number)
         _write_deeds(rules, agent, sensing, sight, number)
+        if agent.busy_until > step:
+            sight.masks[number, 1:] = 0
         if window is None:
             _write_ports(floor, pheromones, step, agent.node, sensing, row)
         else:
@@ -97,7 +99,7 @@ def _survey(rules: Rules, agents: Table, jobs: Table, sensing: SensingBuffers, s
 @inlined
 def _errand(agent: Table, jobs: Table, slot: int) -> tuple[int, int]:
     """Where an agent should go, and what to do there."""
-    if agent["carrying"]:
+    if agent["carrying"] or agent["charging"]:
         return int(agent["target"]), int(agent["action"])
     if slot == NONE:
         return int(agent["rest"]), WAIT
@@ -153,7 +155,7 @@ def _write_moves(floor: Floor, agent: Table, hops: Words, distance: int, sight: 
     for edge in range(floor.first[agent["node"]], floor.first[agent["node"] + 1]):
         port, head = floor.port[edge], floor.head[edge]
         decisions[1 + port] = head
-        if floor.all_bars == 0 or floor.bars[edge] & agent["lacks"] == 0:
+        if floor.all_bars == 0 or may_cross(floor, edge, int(agent["lacks"])):
             mask[1 + port], row[OWN_SIZE + at.OPEN * ports + port] = not agent["stalled"], 1
             if distance != UNREACHABLE:
                 gain = distance - int(hops[head])

@@ -2,11 +2,13 @@
 
 from palace_gym.chance import draw, uniform
 from palace_gym.compiled import Table, inlined, inner
+from palace_gym.palace.floor import IN_MOVES
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE
 from palace_gym.search.distances import UNREACHABLE, Distances, hops_between
-from palace_gym.world.jobs import take
-from palace_gym.world.offers import offer_at_origin
+from palace_gym.world.jobs.lifecycle import take
+from palace_gym.world.jobs.offers import offer_at_origin
+from palace_gym.world.jobs.stops import stop_of
 from palace_gym.world.rules import (
     AS_BACKLOG,
     AT_RATE,
@@ -15,8 +17,10 @@ from palace_gym.world.rules import (
     MAY_READ,
     NEVER,
     OWN_SEQUENCE,
+    Demand,
     Rules,
 )
+from palace_gym.world.site import NO_BATTERY, Site, dwell_at, spare_moves
 from palace_gym.world.state import State, note
 
 _PACE, _PRIORITY, _ORIGIN, _DESTINATION = range(4)  # a stream's separate draws
@@ -37,7 +41,7 @@ def release_due_jobs(rules: Rules, state: State, distances: Distances) -> None:
                 _release(rules, state, distances, _draw_job(rules, state, distances, source))
     for number in range(len(state.agents)):
         agent = state.agents[number]
-        if not agent.carrying and rules.access.roles[agent.role].stream != NONE:
+        if not (agent.carrying or agent.charging) and rules.access.roles[agent.role].stream != NONE:
             slot = _draw_own_goal(rules, state, number)
             if slot != NONE:
                 _release(rules, state, distances, slot)
@@ -120,6 +124,8 @@ def _blank_job(stream: Table, state: State, source: int, number: int) -> int:
     job = state.jobs[slot]
     job.stream, job.number, job.kind, job.role = source, number, stream["kind"], stream["role"]
     job.owner, job.to, job.deadline, job.duration = NONE, NONE, NONE, stream["duration"]
+    job.pickup_dwell, job.dropoff_dwell = stream["pickup_dwell"], stream["dropoff_dwell"]
+    job.vias = 0
     chance = uniform(draw(state.clock[0].jobs_key, source, _PRIORITY), number, 0)
     job.priority = int(chance < stream["stat"]) + int(chance < stream["stat"] + stream["urgent"])
     state.streams[source].released += 1
@@ -137,22 +143,54 @@ def _vacant_slot(state: State) -> int:
 
 @inner
 def _assess(rules: Rules, distances: Distances, job: Table) -> int:
-    """Note which roles can do a job, and return the fewest moves from its origin to its end."""
-    access, at, to = rules.access, int(job["at"]), int(job["to"])
-    needs, fewest, roles = NEEDS[int(job["kind"])], UNREACHABLE, 0
+    """Note which roles can do a job, and return the least travel time from its origin to its end."""
+    access, needs = rules.access, NEEDS[int(job["kind"])]
+    least, roles, spare = UNREACHABLE, 0, -NO_BATTERY
     for role in range(len(access.roles)):
-        fits = (job["role"] == NONE or job["role"] == role) and access.roles[
-            role
-        ].permissions & needs == needs
-        if fits and access.reach[role, at] and (access.roles[role].stream == NONE or job["owner"] != NONE):
-            moves = (
-                0 if to == NONE else hops_between(distances, rules.floor, at, to, access.roles[role].lacks)
-            )
-            if moves != UNREACHABLE:
+        is_meant = job["role"] == NONE or job["role"] == role
+        is_free = access.roles[role].stream == NONE or job["owner"] != NONE
+        may = access.roles[role].permissions & needs == needs and access.reach[role, job["at"]]
+        if is_meant and is_free and may:
+            steps = _trip(rules, distances, job, access.roles[role].lacks)
+            if steps != UNREACHABLE:
                 roles |= 1 << role
-                fewest = min(fewest, moves)
-    job["roles"] = roles
-    return fewest
+                least = min(least, steps)
+                spare = max(spare, _spare_moves(rules.site, rules, distances, job, role))
+    job["roles"], job["spare"] = roles, spare
+    return least
+
+
+@inner
+def _trip(rules: Rules, distances: Distances, job: Table, lacks: int) -> int:
+    length = 0
+    for index in range(0 if job["to"] == NONE else job["vias"] + 1):
+        start, end = stop_of(rules.demand, job, index), stop_of(rules.demand, job, index + 1)
+        leg = hops_between(distances, rules.floor, start, end, lacks)
+        if leg == UNREACHABLE:
+            return UNREACHABLE
+        length = min(length + leg, UNREACHABLE - 1)
+    return length
+
+
+@inlined
+def _spare_moves(site: Site | None, rules: Rules, distances: Distances, job: Table, role: int) -> int:
+    if site is None:
+        return NO_BATTERY
+    moves = _trip(rules, distances, job, rules.access.roles[role].lacks | IN_MOVES) if site.range else 0
+    return spare_moves(site, role, int(job["at"] if job["to"] == NONE else job["to"]), moves)
+
+
+@inlined
+def _dwell_of(site: Site | None, demand: Demand, job: Table) -> int:
+    """At all its stops."""
+    if site is None:
+        return 0
+    steps = 0
+    for index in range(0 if job["kind"] == codes.INQUIRY else job["vias"] + 1 + int(job["to"] != NONE)):
+        is_pickup = index == 0 and job["to"] != NONE
+        of_job = job["pickup_dwell"] if is_pickup else job["dropoff_dwell"]
+        steps += dwell_at(site, stop_of(demand, job, index), int(of_job))
+    return steps
 
 
 @inner
@@ -167,11 +205,12 @@ def _release(rules: Rules, state: State, distances: Distances, slot: int) -> Non
         shortest += 2 + job.duration  # a step to queue it and one to start it
     offer_at_origin(rules, state, slot)
     note(state, codes.JOB_RELEASED, job.owner, slot, job.at, 0)
-    if job.owner != NONE and job.kind == codes.VISIT:
+    if job.owner != NONE and job.kind == codes.VISIT and job.to == NONE:
         owner = state.agents[job.owner]
         lacks = rules.access.roles[owner.role].lacks
         shortest = hops_between(distances, rules.floor, owner.node, job.at, lacks)
-        if not owner.carrying and state.bodies[job.owner].down_until != NEVER:
+        if not (owner.carrying or owner.charging) and state.bodies[job.owner].down_until != NEVER:
             take(rules, state, job.owner, slot)
     if job.deadline == NONE:
+        shortest += _dwell_of(rules.site, rules.demand, job)
         job.deadline = clock.step + shortest + rules.demand.slack[job.priority]

@@ -7,8 +7,10 @@ from palace_gym.compiled import inlined, inner
 from palace_gym.palace.pheromones import mark_success
 from palace_gym.record import codes
 from palace_gym.record.codes import LISTED, NONE, WAIT
-from palace_gym.world.offers import join_queue, mark_work, offer_at_origin, withdraw
+from palace_gym.world.jobs.offers import join_queue, mark_work, offer_at_origin, withdraw
+from palace_gym.world.jobs.stops import aim_at
 from palace_gym.world.rules import MAY_START, Rules
+from palace_gym.world.site import dwell_at, spare_moves
 from palace_gym.world.state import State, note
 
 
@@ -20,18 +22,19 @@ def take(rules: Rules, state: State, number: int, slot: int) -> None:
     job.status = codes.CARRIED
     job.agent = number
     if job.then != NONE:
-        job.target, job.action, job.then, job.then_action = job.then, job.then_action, NONE, WAIT
+        aim_at(rules.demand, job, 1)
     if job.kind == codes.INQUIRY:  # its target follows between steps, once the agent has recalled
         job.action = codes.READ
     agent.job, agent.carrying = slot, True
     state.bodies[number].trail = 0
+    state.bodies[number].has_dwelt = False
     if job.stream != LISTED:
         state.streams[job.stream].waiting -= 1
     note(state, codes.JOB_TAKEN, number, slot, agent.node, 0)
 
 
 @inner
-def give_back(rules: Rules, state: State, number: int) -> None:
+def give_back(rules: Rules, state: State, number: int, cause: int) -> None:
     """What an agent carries goes back to where it was released."""
     agent = state.agents[number]
     if agent.carrying:
@@ -39,22 +42,43 @@ def give_back(rules: Rules, state: State, number: int) -> None:
         offer_at_origin(rules, state, agent.job)
         if job.stream != LISTED:
             state.streams[job.stream].waiting += 1
-        note(state, codes.JOB_RETURNED, number, agent.job, job.at, 0)
+        note(state, codes.JOB_RETURNED, number, agent.job, job.at, cause)
     agent.job, agent.carrying = NONE, False
 
 
 @inner
 def arrive(rules: Rules, state: State, number: int) -> None:
-    """An agent stands on its job's target. Taking and handing over cost no extra step."""
-    agent = state.agents[number]
+    """An agent is at its job's target. Without dwell, taking and handing over cost no extra step."""
+    agent, body = state.agents[number], state.bodies[number]
     slot, job = agent.job, state.jobs[agent.job]
-    if state.frozen[rules.floor.zone[agent.node]]:
+    if agent.busy_until > state.clock[0].step or state.frozen[rules.floor.zone[agent.node]]:
         return
     if job.status == codes.WAITING:
         take(rules, state, number, slot)
-    if agent.carrying and job.target == agent.node and job.action == WAIT:
+        if job.to != NONE and _dwell(rules, state, number, job.pickup_dwell):
+            return
+    if not agent.carrying or job.target != agent.node or job.kind == codes.INQUIRY:
+        return
+    if not body.has_dwelt and _dwell(rules, state, number, job.dropoff_dwell):
+        body.has_dwelt = True
+    elif job.then != NONE:
+        note(state, codes.JOB_STOPPED, number, slot, agent.node, job.stop)
+        aim_at(rules.demand, job, job.stop + 1)
+        body.has_dwelt = False
+    elif job.action == WAIT:
         _put_down(rules, state, number)
         _complete(state, slot)
+
+
+@inlined
+def _dwell(rules: Rules, state: State, number: int, of_job: int) -> bool:
+    """Begin to load or unload, if that takes time here."""
+    agent = state.agents[number]
+    steps = dwell_at(rules.site, agent.node, of_job)
+    if steps > 0:
+        agent.busy_until = state.clock[0].step + steps
+        state.bodies[number].activity = codes.DWELLING
+    return steps > 0
 
 
 @inner
@@ -65,6 +89,7 @@ def queue_run(rules: Rules, state: State, number: int) -> None:
     job.status = codes.QUEUED
     job.action = codes.START_RUN
     job.owner = NONE
+    job.spare = spare_moves(rules.site, state.agents[number].role, job.to, 0)
     join_queue(state.devices[rules.demand.device_at[job.to]], state.jobs, slot)
     job.roles = 0
     for role in range(len(rules.access.roles)):

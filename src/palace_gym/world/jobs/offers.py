@@ -9,7 +9,8 @@ from palace_gym.compiled import Table, inlined, inner
 from palace_gym.ordering import heap_drop_least, heap_push
 from palace_gym.palace.pheromones import WORK, deposit
 from palace_gym.record import codes
-from palace_gym.record.codes import NONE, WAIT
+from palace_gym.record.codes import NONE
+from palace_gym.world.jobs.stops import aim_at
 from palace_gym.world.rules import Rules
 from palace_gym.world.state import SHORTLIST_PARTS, State
 
@@ -23,8 +24,7 @@ def offer_at_origin(rules: Rules, state: State, slot: int) -> None:
     job = state.jobs[slot]
     job.status = codes.WAITING
     job.agent = NONE
-    job.target, job.action = job.at, WAIT
-    job.then, job.then_action = job.to, codes.QUEUE_RUN if job.kind == codes.RUN else WAIT
+    aim_at(rules.demand, job, 0)
     zone = rules.floor.zone[job.at]
     state.waiting_work[zone] += _scent_of(job)
     if not state.frozen[zone]:

@@ -1,0 +1,109 @@
+"""When an agent goes to charge, and where. This rule sits under every method."""
+
+from palace_gym.compiled import inlined, inner
+from palace_gym.palace.floor import IN_MOVES
+from palace_gym.record import codes
+from palace_gym.record.codes import NONE
+from palace_gym.search.distances import UNREACHABLE, Distances, hops_between
+from palace_gym.world.access import hops_to_job, is_eligible
+from palace_gym.world.rules import NEVER, Rules
+from palace_gym.world.site import Site
+from palace_gym.world.state import State
+
+_RESERVE_SHARE = 20  # a twentieth of the range is kept for detours and pushes
+_LOOK_EVERY = 8  # steps, at the jobs that an idle agent's charge does not cover
+_UNAVAILABLE = NEVER // 2
+
+
+@inner
+def mind_batteries(site: Site | None, rules: Rules, state: State, distances: Distances) -> None:
+    if site is None:
+        return
+    if site.range == 0:
+        return
+    for number in range(len(state.agents)):
+        agent, body = state.agents[number], state.bodies[number]
+        if body.down_until == NEVER:
+            _leave_charger(state, number)
+        elif agent.busy_until <= state.clock[0].step:
+            if body.activity == codes.CHARGING:
+                body.activity = codes.CLEAR
+                agent.charge = site.range
+                _leave_charger(state, number)
+            elif not agent.charging and _must_charge(site, rules, state, distances, number):
+                agent.charging = True
+                agent.job = agent.job if agent.carrying else NONE
+                body.wants_charge_since = state.clock[0].step
+    while _send_one(site, rules, state, distances):
+        pass
+    for number in range(len(state.agents)):
+        agent, body = state.agents[number], state.bodies[number]
+        if body.charger == agent.node and agent.busy_until <= state.clock[0].step:
+            missing = site.range - int(agent.charge)
+            body.activity = codes.CHARGING
+            agent.busy_until = state.clock[0].step + max(1, -(-site.charge_steps * missing // site.range))
+        # A full battery keeps no reserve, so that any job within the range is taken in the end.
+        used = site.range - agent.charge
+        agent.spent = _UNAVAILABLE if agent.charging else used + min(used, site.range // _RESERVE_SHARE)
+
+
+@inner
+def _must_charge(site: Site, rules: Rules, state: State, distances: Distances, number: int) -> bool:
+    """Between jobs under the threshold, and at any time if there is work that the charge does not cover."""
+    agent = state.agents[number]
+    if agent.charge == site.range:
+        return False
+    if agent.carrying:
+        target = state.jobs[agent.job].target
+        moves = hops_between(distances, rules.floor, agent.node, target, agent.lacks | IN_MOVES)
+        return moves != UNREACHABLE and bool(moves + site.to_charger[agent.role, target] > agent.charge)
+    if agent.charge < site.threshold:
+        return True
+    is_looking = agent.job == NONE and state.clock[0].step % _LOOK_EVERY == 0
+    return is_looking and _is_short_for_a_job(rules, state, distances, number)
+
+
+@inner
+def _is_short_for_a_job(rules: Rules, state: State, distances: Distances, number: int) -> bool:
+    agent = state.agents[number]
+    spent = agent.spent
+    for slot in state.shortlist[: state.clock[0].shortlisted]:
+        job = state.jobs[slot]
+        if job.open and is_eligible(agent, number, job):
+            is_short = hops_to_job(distances, rules.floor, agent, number, job) == UNREACHABLE
+            agent.spent = 0
+            is_short &= hops_to_job(distances, rules.floor, agent, number, job) != UNREACHABLE
+            agent.spent = spent
+            if is_short:
+                return True
+    return False
+
+
+@inner
+def _send_one(site: Site, rules: Rules, state: State, distances: Distances) -> bool:
+    """Of those who can reach a free charger, the one that has waited longest gets its nearest."""
+    chosen, its_charger = NONE, NONE
+    for number in range(len(state.agents)):
+        agent, body = state.agents[number], state.bodies[number]
+        is_first = chosen == NONE or body.wants_charge_since < state.bodies[chosen].wants_charge_since
+        if agent.charging and body.charger == NONE and is_first:
+            fewest = min(agent.charge + 1, UNREACHABLE)
+            for charger in site.chargers:
+                if state.node_uses[charger].booked < rules.floor.capacity[charger]:
+                    moves = hops_between(distances, rules.floor, agent.node, charger, agent.lacks | IN_MOVES)
+                    if moves < fewest:
+                        fewest = moves
+                        chosen, its_charger = number, charger
+    if chosen != NONE:
+        state.bodies[chosen].charger = its_charger
+        state.node_uses[its_charger].booked += 1
+    return chosen != NONE
+
+
+@inlined
+def _leave_charger(state: State, number: int) -> None:
+    body = state.bodies[number]
+    if body.charger != NONE:
+        state.node_uses[body.charger].booked -= 1
+    body.charger = NONE
+    state.agents[number].charging = False

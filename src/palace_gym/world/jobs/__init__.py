@@ -1,0 +1,1 @@
+"""Jobs, from their release to their end."""

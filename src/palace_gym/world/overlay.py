@@ -1,0 +1,104 @@
+"""What blocks an edge for now, and who knows of it.
+
+An obstruction is a group of closed edges. Each has a number from 1, which its edges bear. What an agent knows
+is a set of those numbers. The sets are the rows of `State.overlays`, and an agent's `lacks` names its row.
+"""
+
+from palace_gym.chance import draw
+from palace_gym.compiled import Ints, inlined, inner
+from palace_gym.palace.floor import (
+    ALL_OBSTRUCTIONS,
+    FIRST_WORD,
+    STAMP,
+    WORD_BITS,
+    Floor,
+    is_known,
+    overlay_of,
+    with_overlay,
+)
+from palace_gym.world.rules import Rules
+from palace_gym.world.state import State
+
+
+@inlined
+def set_in_force(state: State, obstruction: int, is_on: bool) -> None:
+    """Call `survey` once all of this step's are set."""
+    word = FIRST_WORD + obstruction // WORD_BITS
+    state.overlays[ALL_OBSTRUCTIONS, word] &= ~(1 << obstruction % WORD_BITS)
+    state.overlays[ALL_OBSTRUCTIONS, word] |= int(is_on) << obstruction % WORD_BITS
+
+
+@inner
+def survey(rules: Rules, state: State) -> None:
+    """Mark the edges anew. What has reopened says so to all; otherwise nobody would go back to look."""
+    edges, overlays = state.obstructed, state.overlays
+    for edge in range(len(edges)):
+        edges[edge].obstruction = 0
+        edges[edge].is_closed = False
+    for member in rules.edge_groups:
+        if is_known(overlays, ALL_OBSTRUCTIONS, member.group + 1):
+            edges[member.edge].obstruction = member.group + 1
+            edges[member.edge].is_closed = True
+    state.obstruction_stamps[:] = 0
+    for edge in range(len(edges)):
+        state.obstruction_stamps[edges[edge].obstruction] ^= draw(0, edge, 0)
+    state.obstruction_stamps[0] = 0
+    for version in range(state.clock[0].overlays):
+        _stamp(state, overlays[version])
+    state.clock[0].is_obstructed = overlays[ALL_OBSTRUCTIONS, STAMP] != 0
+    for number in range(len(state.agents)):
+        agent = state.agents[number]
+        known, draft = overlays[overlay_of(agent.lacks)], overlays[state.clock[0].overlays]
+        for word in range(FIRST_WORD, len(draft)):
+            draft[word] = known[word] & overlays[ALL_OBSTRUCTIONS, word]
+        agent.lacks = with_overlay(agent.lacks, _version_of_draft(state))
+
+
+@inner
+def look_around(floor: Floor, state: State, node: int, version: int) -> int:
+    """The overlay of an agent that has seen the edges within two moves."""
+    for edge in range(floor.first[node], floor.first[node + 1]):
+        version = _learn(state, version, edge)
+        for beyond in range(floor.first[floor.head[edge]], floor.first[floor.head[edge] + 1]):
+            version = _learn(state, version, beyond)
+    return version
+
+
+@inner
+def _learn(state: State, version: int, edge: int) -> int:
+    obstruction, overlays = int(state.obstructed[edge].obstruction), state.overlays
+    # While the table is half full it waits to be doubled, since a survey may need the other half.
+    if obstruction == 0 or is_known(overlays, version, obstruction):
+        return version
+    if 2 * state.clock[0].overlays + 2 >= len(overlays):
+        return version
+    draft = overlays[state.clock[0].overlays]
+    for word in range(FIRST_WORD, len(draft)):
+        draft[word] = overlays[version, word]
+    draft[FIRST_WORD + obstruction // WORD_BITS] |= 1 << obstruction % WORD_BITS
+    return _version_of_draft(state)
+
+
+@inner
+def _version_of_draft(state: State) -> int:
+    """The first unused row is the draft. It is kept unless an earlier one is the same."""
+    overlays, clock = state.overlays, state.clock[0]
+    draft = overlays[clock.overlays]
+    for version in range(clock.overlays):
+        is_same = version != ALL_OBSTRUCTIONS
+        for word in range(FIRST_WORD, len(draft)):
+            is_same &= overlays[version, word] == draft[word]
+        if is_same:
+            return version
+    _stamp(state, draft)
+    clock.overlays += 1
+    return int(clock.overlays) - 1
+
+
+@inner
+def _stamp(state: State, overlay: Ints) -> None:
+    """A hash of the edges that it blocks, which keys the cache of distances in any run."""
+    overlay[STAMP] = 0
+    for obstruction, stamp in enumerate(state.obstruction_stamps):
+        if overlay[FIRST_WORD + obstruction // WORD_BITS] >> obstruction % WORD_BITS & 1:
+            overlay[STAMP] ^= stamp
