@@ -104,13 +104,13 @@ def test_unread_columns_are_named_with_the_nearest_key(load):
 def test_unread_attributes_are_named_with_the_nearest_key(tmp_path):
     graph = nx.path_graph(3)
     graph.nodes[0]["capacty"] = 4
-    graph.edges[0, 1]["length"] = 9
+    graph.edges[0, 1]["weight"] = 9
     with pytest.warns(UserWarning) as warned:
         palace = Palace.from_networkx(graph)
     nx.write_graphml(graph, tmp_path / "a.graphml")
     for nodes, edges in ([str(w.message) for w in warned], load_scenario(tmp_path / "a.graphml").notices):
         assert "'capacty' (did you mean 'capacity'?)" in nodes
-        assert "'length' (did you mean 'steps'?)" in edges
+        assert "'weight' (did you mean 'steps'?)" in edges
     nx.write_graphml(palace.to_networkx(), tmp_path / "a.graphml")
     assert not load_scenario(tmp_path / "a.graphml").notices
 

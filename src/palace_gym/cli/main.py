@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from palace_gym.cli import bench, check, conform, evolve, export, listing, memory, records, run
+from palace_gym.cli import bench, check, conform, evolve, export, import_site, listing, memory, records, run
 from palace_gym.cli.output.console import notice
 from palace_gym.errors import InputError, MethodError
 
@@ -48,6 +48,7 @@ app.command()(export.export)
 app.command()(conform.conform)
 app.command()(conform.soak)
 app.command("list")(listing.list_things)
+app.command("import")(import_site.import_site)
 app.command()(check.check)
 app.add_typer(memory.app, name="memory")
 

@@ -1,14 +1,15 @@
-"""CSV as spreadsheets save it: any common delimiter, title rows, empty rows, headers in any case."""
+"""Tables in CSV or Excel, as people save them: any delimiter, title rows, empty rows, headers in any case."""
 
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from palace_gym.errors import InputError, unknown
+from palace_gym.files import workbook
 from palace_gym.files.text import MAX_FILE_BYTES, read_text
 
 DELIMITERS = ",;\t|"
@@ -16,9 +17,17 @@ _MOST_TITLE_ROWS = 30
 
 
 class Row(NamedTuple):
-    place: str  # the file and line, for messages
+    place: str  # the file and its line or row, for messages
     cells: dict[str, str]  # by column name, stripped; an empty cell is left out
     headings: Mapping[str, str]  # each column's name, and how the file writes it
+
+
+class _Opening(NamedTuple):
+    """A row that may be the header."""
+
+    form: str  # the delimiter that it was split at, or the sheet that it is on
+    line: int
+    cells: list[str]
 
 
 def read_table(
@@ -26,37 +35,59 @@ def read_table(
     required: Sequence[str],
     columns: Mapping[str, str] | None = None,
     encoding: str = "UTF-8",
-    encoding_key: str | None = None,
+    sheet: str | None = None,
+    section: str | None = None,
 ) -> list[Row]:
     """The rows under the first line that names every `required` column.
 
     Column names are lower-cased, with `_` for spaces and hyphens. `columns` maps a name that the
-    caller uses to the one in the file. The encoding is as for `read_text`.
+    caller uses to the one in the file. `section` is where users can set `encoding` and `sheet`, if anywhere.
     """
-    text = read_text(path, encoding, encoding_key)
     renamed = {_column_name(theirs): ours for ours, theirs in (columns or {}).items()}
     wanted = [_column_name((columns or {}).get(name, name)) for name in required]
     wanted += [name for name in renamed if name not in wanted]
-    delimiter, header_line, written = _find_header(path, text, wanted)
-    header = [_column_name(cell) for cell in written]
+    suffix = path.suffix.lower()
+    if suffix in workbook.OTHER_SUFFIXES:
+        raise InputError(f"{path}: this kind of workbook cannot be read. Save it as .xlsx or as CSV.")
+    records: Iterable[workbook.Record]
+    if suffix in workbook.SUFFIXES:
+        header = _header_of_sheet(path, sheet, wanted, section)
+        records = workbook.read_sheets(path, header.form)[header.form]
+        place = _row_of(path, header.form)
+        overflow_fix = "Give each column a heading."
+    elif sheet is not None:
+        raise InputError(f"{path}: only an .xlsx workbook has sheets. Remove `{section}.sheet`.")
+    else:
+        text = read_text(path, encoding, section and f"{section}.encoding")
+        header = _header_of_text(path, text, wanted)
+        records = _records(path, text, header.form, header.line, strict=True)
+        place = f"{path}, line"
+        overflow_fix = f"Put double quotes around any cell that holds {header.form!r}."
+
+    written = [_column_name(cell) for cell in header.cells]
+    for name in wanted:
+        if name not in written:
+            hint = unknown("column", name, filter(None, written))
+            raise InputError(f"{place} {header.line}: the header needs a column '{name}' ({hint})")
     # A column of the file that bears a name which is mapped elsewhere must not shadow it.
-    names = [renamed.get(name, "" if name in renamed.values() else name) for name in header]
+    names = [renamed.get(name, "" if name in renamed.values() else name) for name in written]
     for name in names:
         if name and names.count(name) > 1:
-            raise InputError(f"{path}, line {header_line}: two columns are called '{name}'. Rename one.")
+            raise InputError(f"{place} {header.line}: two columns are called '{name}'. Rename one.")
 
-    headings = {name: heading for name, heading in zip(names, written, strict=True) if name}
+    headings = {name: heading for name, heading in zip(names, header.cells, strict=True) if name}
     table = []
-    for line, cells in _records(path, text, delimiter, header_line, strict=True):
-        if line <= header_line or not any(cells) or _repeats(header, cells):
+    for line, cells in records:
+        if line <= header.line or not any(cells) or _repeats(written, cells):
             continue
-        if any(cells[len(header) :]):
+        if any(cells[len(written) :]):
             raise InputError(
-                f"{path}, line {line}: {len(cells)} cells under {len(header)} columns. "
-                f"Put double quotes around any cell that holds {delimiter!r}."
+                f"{place} {line}: {len(cells)} cells under {len(written)} columns. {overflow_fix}"
             )
         named = {name: cell for name, cell in zip(names, cells, strict=False) if name and cell}
-        table.append(Row(f"{path}, line {line}", named, headings))
+        if any(isinstance(cell, workbook.UnworkedFormula) for cell in named.values()):
+            raise InputError(f"{place} {line}: a formula has no value yet. Open the workbook, and save it.")
+        table.append(Row(f"{place} {line}", named, headings))
     return table
 
 
@@ -69,30 +100,40 @@ def _repeats(header: list[str], cells: list[str]) -> bool:
     return len(header) > 1 and all(_column_name(a) == b for a, b in zip(cells, header, strict=False))
 
 
-def _find_header(path: Path, text: str, wanted: Sequence[str]) -> tuple[str, int, list[str]]:
-    """The delimiter, the header's line and its cells."""
+def _row_of(path: Path, sheet: str) -> str:
+    return f"{path}, sheet '{sheet}', row"
+
+
+def _header_of_text(path: Path, text: str, wanted: Sequence[str]) -> _Opening:
     openings = [
-        (delimiter, line, cells)
+        _Opening(delimiter, line, cells)
         for delimiter in DELIMITERS
         for line, cells in islice(_records(path, text, delimiter, 1, strict=False), _MOST_TITLE_ROWS)
         if any(cells)
     ]
+    return _likeliest(path, openings, wanted)
+
+
+def _header_of_sheet(path: Path, sheet: str | None, wanted: Sequence[str], section: str | None) -> _Opening:
+    sheets = workbook.read_sheets(path, sheet, _MOST_TITLE_ROWS)
+    openings = [_Opening(title, *record) for title, records in sheets.items() for record in records]
+    fitting = {each.form: None for each in openings if set(wanted) <= set(map(_column_name, each.cells))}
+    if len(fitting) > 1:
+        fix = f"Name one in `{section}.sheet`" if section else "Keep one"
+        raise InputError(f"{path}: these sheets all have the columns: {', '.join(fitting)}. {fix}.")
+    return _likeliest(path, openings, wanted)
+
+
+def _likeliest(path: Path, openings: Sequence[_Opening], wanted: Sequence[str]) -> _Opening:
     if not openings:
         raise InputError(f"{path}: the file is empty. It needs a header with: {', '.join(wanted)}.")
 
-    def fit(opening: tuple[str, int, list[str]]) -> tuple[int, int, int]:
-        _, line, cells = opening
-        names = [_column_name(cell) for cell in cells]
+    def fit(opening: _Opening) -> tuple[int, int, int]:
+        names = [_column_name(cell) for cell in opening.cells]
         found = sum(name in names for name in wanted)
-        return (found, -line, len(names)) if found else (0, len(names), -line)
+        return (found, -opening.line, len(names)) if found else (0, len(names), -opening.line)
 
-    delimiter, line, cells = max(openings, key=fit)
-    names = [_column_name(cell) for cell in cells]
-    for name in wanted:
-        if name not in names:
-            hint = unknown("column", name, filter(None, names))
-            raise InputError(f"{path}, line {line}: the header needs a column '{name}' ({hint})")
-    return delimiter, line, cells
+    return max(openings, key=fit)
 
 
 def _records(

@@ -36,6 +36,10 @@ _DATES_BY_ORDER = {
 }
 
 
+class DateCell(str):
+    """A spreadsheet's own date, in ISO 8601. It needs no format, whatever the text cells beside it do."""
+
+
 class TimeStyle(NamedTuple):
     """What the user has said about a file's times."""
 
@@ -86,6 +90,8 @@ def is_compact_date(text: str) -> bool:
 
 def _readings(text: str, place: str, style: TimeStyle) -> dict[str, datetime]:
     """What the text means under each order of day, month and year that it fits."""
+    if isinstance(text, DateCell):
+        return dict.fromkeys(_DATES_BY_ORDER, datetime.fromisoformat(text))
     text = " ".join(text.split())
     readings: dict[str, datetime] = {}
     label = None

@@ -10,11 +10,13 @@ from palace_gym.files.schema import validate
 from palace_gym.files.yaml_file import Source
 from palace_gym.palace.parts import Drawing, Edge, Node
 
-_EDGE_KEYS = ("relation", "one_way", "door", "steps", "lanes")
+_EDGE_KEYS = ("relation", "one_way", "door", "steps", "lanes", "length", "speed")
+_OF_BOTH_WAYS = ("relation", "steps", "lanes", "length", "speed")
 _NODE_KEYS = (*Node.model_fields, "pos", "duration")
 # What other tools call our keys. These only make suggestions.
 _OTHER_NAMES = {
-    "steps": ("weight", "length", "distance", "cost", "time", "travel_time"),
+    "steps": ("weight", "cost", "time", "travel_time"),
+    "length": ("distance", "metres", "meters"),
     "text": ("label", "name", "description"),
     "kind": ("type",),
 }
@@ -42,6 +44,7 @@ def drawing_of(
         if others := _other_keys(attributes, (*known, _ORDER)):
             on_notice(f"{name}: {unread(what, others, known, _OTHER_NAMES)}")
     edges: dict[tuple[str, str], Edge] = {}
+    seen: set[Edge] = set()
     for arc in sorted(arcs, key=lambda arc: _position(arc.attributes.get(_ORDER))):
         keys = {"from": arc.source, "to": arc.target, "one_way": arc.is_directed} | _known(
             arc.attributes, _EDGE_KEYS
@@ -49,8 +52,9 @@ def drawing_of(
         place = Source(f"{name}, the edge from {arc.source} to {arc.target}")
         edge, is_stated = validate(Edge, keys, place), "one_way" in _known(arc.attributes, _EDGE_KEYS)
         same, opposite = edges.get((arc.source, arc.target)), edges.get((arc.target, arc.source))
-        if arc.source == arc.target or same == edge:
+        if arc.source == arc.target or edge in seen:
             continue
+        seen.add(edge)
         if opposite and not (is_stated and edge.one_way) and _are_one_edge(opposite, edge):
             forward = edge if edge.door else opposite
             if forward is edge:
@@ -118,7 +122,7 @@ def _position(order: object) -> float:
 
 
 def _are_one_edge(first: Edge, second: Edge) -> bool:
-    same_way = (first.steps, first.lanes, first.relation) == (second.steps, second.lanes, second.relation)
+    same_way = all(getattr(first, key) == getattr(second, key) for key in _OF_BOTH_WAYS)
     return same_way and not (first.door and second.door)
 
 

@@ -10,11 +10,11 @@ from palace_gym.files.yaml_file import Source, read_yaml
 from palace_gym.palace.graph import Palace
 from palace_gym.palace.parts import Drawing
 from palace_gym.scenario.generators.wings import generate
-from palace_gym.scenario.importers.graphml import read_graphml
 from palace_gym.scenario.importers.job_log import JobLog
 from palace_gym.scenario.importers.movingai import read_map
+from palace_gym.scenario.importers.sites.graphml.reading import read_graphml
 from palace_gym.scenario.site.lanes import Pace, with_places
-from palace_gym.scenario.spec import PalaceSpec, ScenarioSpec, StreamSpec
+from palace_gym.scenario.spec import ListedJob, PalaceSpec, ScenarioSpec, StreamSpec
 from palace_gym.world.policy import POLICY_FORMAT, Policy
 
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -64,6 +64,27 @@ def resolve_jobs(spec: ScenarioSpec, source: Source, folder: Path) -> tuple[Stre
         source.notices += log.notices
         source.elsewhere |= {("jobs", number, "list", i): row.place for i, row in enumerate(log.rows)}
     return tuple(entries)
+
+
+def with_stations_resolved(entries: tuple[StreamSpec, ...], palace: Palace) -> tuple[StreamSpec, ...]:
+    """A listed job may name a place by a tag that only it has, such as its station's name."""
+    stations = {
+        tag: palace.ids[nodes[0]]
+        for tag, nodes in palace.tags.items()
+        if len(nodes) == 1 and tag not in palace.index
+    }
+
+    def resolved(job: ListedJob) -> ListedJob:
+        ends = {key: stations[name] for key in ("at", "to") if (name := getattr(job, key)) in stations}
+        stops = job.stops and tuple(stations.get(name, name) for name in job.stops)
+        return job.model_copy(update=ends | {"stops": stops}) if ends or stops else job
+
+    return tuple(
+        entry.model_copy(update={"list": tuple(map(resolved, entry.list))})
+        if entry.list and stations
+        else entry
+        for entry in entries
+    )
 
 
 def resolve_method(parameters: dict[str, Any], source: Source, folder: Path) -> dict[str, Any]:

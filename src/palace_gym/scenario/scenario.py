@@ -19,7 +19,14 @@ from palace_gym.palace.graph import Palace
 from palace_gym.palace.pheromones import CHANNELS, fading
 from palace_gym.scenario.demand import DemandBuilder
 from palace_gym.scenario.faults import edge_group_table, resolve_faults
-from palace_gym.scenario.references import resolve_jobs, resolve_method, resolve_palace, resolve_policy
+from palace_gym.scenario.references import (
+    resolve_jobs,
+    resolve_method,
+    resolve_palace,
+    resolve_policy,
+    with_stations_resolved,
+)
+from palace_gym.scenario.resampling import redrawn
 from palace_gym.scenario.site.building import build_site
 from palace_gym.scenario.site.lanes import pace_of
 from palace_gym.scenario.site_spec import MotionSpec
@@ -63,7 +70,7 @@ class Scenario:
         check_format(data, SCENARIO_FORMAT, source)
         spec = validate(ScenarioSpec, data, source, step_seconds=validate(Clock, data, source).step_seconds)
         self.spec = spec = spec.model_copy(update={"method": resolve_method(spec.method, source, folder)})
-        self.jobs = resolve_jobs(spec, source, folder)
+        self.jobs = redrawn(resolve_jobs(spec, source, folder), spec.demand, spec.step_seconds, source)
         has_inquiries = any(entry.has_inquiries for entry in self.jobs)
         library = _library(spec, source, folder) if has_inquiries or spec.palace.memory else None
         self.library = library if has_inquiries else None
@@ -72,6 +79,7 @@ class Scenario:
         pace = pace_of(motion, self.policy, spec.step_seconds)
         of_store = library.drawing() if library and spec.palace.memory else None
         self.palace = resolve_palace(spec.palace, of_store, pace, source, folder)
+        self.jobs = with_stations_resolved(self.jobs, self.palace)
         shares_jobs = not all(entry.is_lifelong for entry in self.jobs) or bool(spec.agents.goals)
         self.team = Team(spec.agents, self.policy, self.palace, shares_jobs, source)
         builder = DemandBuilder(self.jobs, spec.slack, self.team, source)
@@ -128,6 +136,7 @@ class Scenario:
         resolved = self.spec.model_copy(update={"jobs": self.jobs, "steps": self.steps})
         # Whoever runs the copy has no store to write back to.
         named: Any = {"palace": True, "policy": True, "memory": {"store", "generate", "write_back"}}
+        named["demand"] = True  # the jobs are drawn already
         data = resolved.model_dump(mode="json", by_alias=True, exclude_none=True, exclude=named)
         if self.library:
             self.library.write_into(data)

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, field_validator, model_validator
 
 from palace_gym.faults.catalogue import FaultSpec
 from palace_gym.files.durations import Duration, Step
-from palace_gym.files.limits import MAX_AGENTS, MAX_JOB_RATE
+from palace_gym.files.limits import MAX_AGENTS, MAX_DEMAND_SCALE, MAX_JOB_RATE
 from palace_gym.files.schema import AsList, Lower, Name, Schema, Upper
 from palace_gym.files.text import encoding_named
 from palace_gym.files.zones import zone_named
@@ -97,6 +97,7 @@ class StreamSpec(Schema):
     columns: dict[Name, Name] | None = None  # our name for a column, and the log's
     origin: Name | None = None  # the time of step 0; by default that of the first job
     encoding: Name | None = None  # of a log that is not UTF-8 and has no byte-order mark
+    sheet: Name | None = None  # of a workbook
     time_format: Name | None = None  # for strptime
     timezone: Name | None = None  # an IANA name, for times that have no zone
     questions: Name | Annotated[tuple[QuestionSpec, ...], Field(min_length=1)] | None = None  # or their file
@@ -146,13 +147,13 @@ class StreamSpec(Schema):
         given = [key for key in given if key != "questions"]
         if self.list is not None and len(given) > 1:
             raise ValueError(f"listed jobs have their own keys. Move `{given[0]}` into each job.")
-        of_logs = {"file", "columns", "origin", "encoding", "time_format", "timezone"}
+        of_logs = {"file", "columns", "origin", "encoding", "sheet", "time_format", "timezone"}
         if of_logs & set(given) and (
             not self.file or set(given) - of_logs - {"kind", "role", "pickup_dwell", "dropoff_dwell"}
         ):
             raise ValueError(
-                "a job log takes `file`, and perhaps `columns`, `origin`, `encoding`, `time_format`, "
-                "`timezone`, `kind`, `role`, the dwells and `questions`. Keep to those."
+                "a job log takes `file`, and perhaps `columns`, `origin`, `encoding`, `sheet`, "
+                "`time_format`, `timezone`, `kind`, `role`, the dwells and `questions`. Keep to those."
             )
         if self.rate is not None and self.backlog is not None:
             raise ValueError("a stream has a `rate` or a `backlog`. Remove one.")
@@ -167,6 +168,18 @@ class StreamSpec(Schema):
         if self.end is not None and self.end <= self.start:
             raise ValueError("the stream never runs. Make `end` later than `start`.")
         return self
+
+
+class DemandSpec(Schema):
+    """Other jobs than those written, drawn from them."""
+
+    scale: float = Field(1, gt=0, le=MAX_DEMAND_SCALE)
+    resample: bool = False  # the listed jobs' days are drawn anew
+    seed: int | None = Field(None, ge=0)  # of the draws; 0 by default, and in a study each run's own
+
+    @property
+    def changes_jobs(self) -> bool:
+        return self.resample or self.scale != 1
 
 
 class Slack(Schema):
@@ -214,6 +227,7 @@ class ScenarioSpec(Schema):
     policy: Name | dict[str, Any] = "default"
     agents: AgentsSpec = AgentsSpec()
     jobs: Annotated[tuple[StreamSpec, ...], AsList] | None = None
+    demand: DemandSpec = DemandSpec()
     motion: MotionSpec | None = None
     battery: BatterySpec | None = None
     memory: MemorySpec = MemorySpec()

@@ -1,4 +1,4 @@
-"""Job logs: a CSV row for each job, with times as steps or as timestamps."""
+"""Job logs: a row of CSV or Excel for each job, with times as steps or as timestamps."""
 
 import math
 import re
@@ -30,6 +30,7 @@ _OTHER_NAMES = {
 }
 _NUMBER = re.compile(r"-?\d{1,8}([.,]\d+)?")  # more digits are a timestamp
 _WHOLE = re.compile(r"(\d+)[.,]0{1,2}")  # not three: 1,000 may be a thousand
+_CLOCK_SPAN = re.compile(r"(\d{1,4}):([0-5]\d):([0-5]\d)")  # as a spreadsheet shows a duration
 _SERIAL_DATE = re.compile(r"\d{5}[.,]\d+")
 # A pause between jobs that exceeds both of these comes from a placeholder or a mistyped year.
 _LONGEST_PAUSE = timedelta(days=300)
@@ -46,7 +47,7 @@ class JobLog:
         self.path = path
         self.spec = spec
         self.rows = read_table(
-            path, ("released", "at"), spec.columns, spec.encoding or "UTF-8", "jobs.encoding"
+            path, ("released", "at"), spec.columns, spec.encoding or "UTF-8", spec.sheet, "jobs"
         )
         if not self.rows:
             raise InputError(f"{path}: there is no job under the header. Add a row for each.")
@@ -133,6 +134,8 @@ class JobLog:
                     f"{row.place}: {name} is '{cells[name]}', but the log's other times are dates. "
                     "Use one kind."
                 )
+            elif span := _CLOCK_SPAN.fullmatch(cells.get(name, "")):
+                cells[name] = f"{int(span[1]) * 3600 + int(span[2]) * 60 + int(span[3])}s"
             elif whole := _WHOLE.fullmatch(str(cells.get(name))):
                 cells[name] = whole[1]
             elif re.fullmatch(r"\d+[.,]\d{3}", str(cells.get(name))):
@@ -144,9 +147,13 @@ class JobLog:
                     f"{row.place}: {name} '{cells[name]}' looks like a spreadsheet's number for a date. "
                     "Format the column as dates, and save it again."
                 )
-        defaults = self.spec.model_dump(include={"role", "pickup_dwell", "dropoff_dwell"})
+        defaults: dict[str, Any] = {"role": self.spec.role}
         if "kind" in self.spec.model_fields_set:
             defaults["kind"] = self.spec.kind
+        if "to" in cells:
+            defaults["pickup_dwell"] = self.spec.pickup_dwell
+        if (defaults | cells).get("kind", "").lower() != "inquiry":
+            defaults["dropoff_dwell"] = self.spec.dropoff_dwell
         return validate(ListedJob, defaults | cells, Source(row.place), step_seconds=step_seconds)
 
 

@@ -1,0 +1,1 @@
+"""Fleet engineers' floor files: a reader for each format, and the scenario that is written from them."""

@@ -1,0 +1,1 @@
+"""Open-RMF: buildings, nav graphs and fleet configs."""
