@@ -1,9 +1,12 @@
 """A floor as shapes: wings, rooms, corridors and doors. The replay and the pictures both draw this.
 
-The unit of length is the space that one agent takes, and y points down.
+The unit of length is the space that one agent takes, and y points down. Each level is drawn as a wing.
 """
 
+import math
 from collections import defaultdict
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +15,9 @@ from scipy.spatial import ConvexHull, KDTree
 from palace_gym.compiled import Floats, Ints
 from palace_gym.palace.floor import NO_EDGE
 from palace_gym.palace.graph import Palace
+from palace_gym.palace.parts import Edge
 from palace_gym.palace.relations import Relation
-from palace_gym.report.pictures.positions import lay_out
+from palace_gym.report.pictures.positions import lay_out, side_by_side
 
 SHAPES = ("room", "junction", "closet", "waypoint", "cell")
 ROOM, JUNCTION, CLOSET, WAYPOINT, CELL = range(5)
@@ -23,6 +27,7 @@ LANE_WIDTH = 0.84
 _WIDEST_ROOM = 4
 _WALL = 0.1  # between a seat and the room's side
 _WING_MARGIN = 0.7
+_LEAST_STRAIGHT = 0.5  # the straight line as a share of a typical edge's length
 _ALIKE = 0.9  # the cosine between two directions that are too near for two doors
 _TURNS = np.exp(0.25j * np.pi * np.array([0, -1, 1, -2, 2, -3, 3, 4]))
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
@@ -48,6 +53,7 @@ class FloorPlan:
         columns = np.ceil(np.sqrt(seats)).astype(int)
         self.seating = np.stack([columns, -(-seats // columns)], axis=1)
         self.halves = self.seating * (self.seat_sizes / 2)[:, None]
+        self.metres: float | None = None  # in the unit of length, on a floor that is drawn to scale
         self.wings: list[Wing] = []
         self.wing_of = np.full(len(palace), -1)
         if palace.cells is not None:
@@ -56,7 +62,7 @@ class FloorPlan:
         self.shapes = np.array([SHAPES.index(node.kind) for node in palace.nodes])
         self.halves = np.where((self.shapes >= CLOSET)[:, None], self.halves, self.halves + _WALL)
         self._written = len(palace) - len(palace.corridors)
-        names = [node.wing or node.zone for node in palace.nodes]
+        names = [", ".join(filter(None, (node.level, node.wing or node.zone))) for node in palace.nodes]
         numbers = {name: number for number, name in enumerate(dict.fromkeys(filter(None, names)))}
         self.wing_of = np.array([numbers[name] if name else -1 for name in names])
         self.places = np.zeros((len(palace), 2))
@@ -81,9 +87,10 @@ class FloorPlan:
 
     @property
     def corridors(self) -> Ints:
-        """The floor edges to draw: one for each two-way pair. A grid has none."""
+        """The floor edges to draw: one for each two-way pair, but for rides. A grid has none."""
         floor = self.palace.floor
         is_drawn = (floor.tail < floor.head) | (floor.reverse == NO_EDGE)
+        is_drawn[list(self.palace.rides)] = False
         return np.flatnonzero(is_drawn & (self.palace.cells is None))
 
     def along(self, edges: Ints) -> tuple[Floats, Floats]:
@@ -102,7 +109,8 @@ class FloorPlan:
 
     def _place_rooms(self) -> None:
         palace, written = self.palace, self._written
-        edges = palace.drawing.edges or ()
+        rides = [Edge(source=a, target=b) for lift in palace.lifts for a, b in pairwise(lift.stops)]
+        edges = [*(palace.drawing.edges or ()), *rides]
         pairs = [(palace.index[edge.source], palace.index[edge.target]) for edge in edges]
         ends = np.array(pairs, int).reshape(-1, 2)
         tail, head = ends.T
@@ -111,22 +119,44 @@ class FloorPlan:
         length = np.array([3 + 1.5 * (edge.steps - 1) ** 0.75 for edge in edges])
         length = length * np.where(is_closet[tail] | is_closet[head], 0.55, 1)
         length = length * np.where(self.wing_of[tail] != self.wing_of[head], 1.5, 1)
-        given = palace.positions[:written]
-        if written > 1 and not np.isnan(given).any() and not np.ptp(given, axis=0).any():
-            given = np.full_like(given, np.nan)
-        places = lay_out(given, tail, head, length)
+        places = lay_out(self._given_places(), tail, head, length)
         degree = np.bincount(ends.ravel(), minlength=written)
         is_annex = is_closet & (degree == 1)
         is_annex[ends[is_annex[tail] & is_annex[head]].ravel()] = False
         rooms = np.flatnonzero(~is_annex)
         gap = 2.0 if is_annex.sum() > len(rooms) / 4 else 1.0
-        self.places[:written] = (places - places.min(axis=0)) / self._unit_of(places, rooms, gap)
+        unit = self._unit_of(places, rooms, gap)
+        self.metres = unit if self._is_in_metres else None
+        self.places[:written] = (places - places.min(axis=0)) / unit
         annex, room = np.concatenate([ends[is_annex[tail]], ends[is_annex[head]][:, ::-1]]).reshape(-1, 2).T
         halls = ends[~is_annex[tail] & ~is_annex[head]]
         away = self._clear_of(np.concatenate([halls, halls[:, ::-1]]), room, annex)
         clear = _reach(self.halves[room] + self.halves[annex] + 0.06, away)
         distance = np.maximum(clear, np.linalg.norm(self.places[annex] - self.places[room], axis=1))
         self.places[annex] = self.places[room] + away * distance[:, None]
+
+    @cached_property
+    def _is_in_metres(self) -> bool:
+        """Whether the positions agree with the edges' lengths. Then they are a map's, and y points up."""
+        palace = self.palace
+        ratios = [
+            math.dist(*palace.positions[[palace.index[edge.source], palace.index[edge.target]]]) / edge.length
+            for edge in palace.drawing.edges or ()
+            if edge.length
+        ]
+        return bool(ratios) and bool(_LEAST_STRAIGHT < np.median(ratios) < 1 / _LEAST_STRAIGHT)
+
+    def _given_places(self) -> Floats:
+        nodes = self.palace.nodes[: self._written]
+        given = self.palace.positions[: self._written] * [1, -1 if self._is_in_metres else 1]
+        is_placed = ~np.isnan(given).any(axis=1)
+        if len(nodes) > 1 and is_placed.all() and not np.ptp(given, axis=0).any():
+            return np.full_like(given, np.nan)
+        placed = [nodes[node].level for node in np.flatnonzero(is_placed)]
+        numbers = {level: number for number, level in enumerate(dict.fromkeys(placed))}
+        if len(numbers) > 1:
+            given[is_placed] = side_by_side(given[is_placed], np.array([numbers[level] for level in placed]))
+        return np.asarray(given)
 
     def _clear_of(self, halls: Ints, room: Ints, annex: Ints) -> Floats:
         """The direction from each room to its closet: turned by eighths, until it is free of halls."""

@@ -11,6 +11,8 @@ from palace_gym.compiled import Flags, Floats, Ints
 _PAIRS = 400_000  # compared in one round; a large floor compares each node with a few landmarks only
 _WORK = 30_000_000  # in all rounds
 _TINY = 1e-9
+_PAGE = 1.4  # its width over its height
+_BETWEEN_LEVELS = 0.15  # of a level's size
 
 
 def lay_out(given: Floats, tail: Ints, head: Ints, length: Floats) -> Floats:
@@ -36,6 +38,21 @@ def lay_out(given: Floats, tail: Ints, head: Ints, length: Floats) -> Floats:
     places[is_placed] = given[is_placed] / scale
     places = _spread(_relax(places, is_placed, landmarks, distances, *edges), is_placed, float(length.min()))
     return np.where(is_placed[:, None], given, places * scale)
+
+
+def side_by_side(places: Floats, levels: Ints) -> Floats:
+    """Levels that lie over each other are moved apart, in rows, and each keeps its own shape."""
+    count = int(levels.max()) + 1
+    low = np.array([places[levels == level].min(axis=0) for level in range(count)])
+    high = np.array([places[levels == level].max(axis=0) for level in range(count)])
+    overlaps = ((low[:, None] <= high) & (low <= high[:, None])).all(axis=2)
+    if overlaps.sum() == count:
+        return places
+    size = (high - low).max(axis=0)
+    pitch = size + (_BETWEEN_LEVELS * size.max() or 1)
+    across = min(range(1, count + 1), key=lambda n: max(n * pitch[0] / _PAGE, -(-count // n) * pitch[1]))
+    rows, columns = np.divmod(np.arange(count), across)
+    return np.asarray(places + (np.stack([columns, rows], axis=1) * pitch - low)[levels])
 
 
 def _landmarks(graph: csr_array) -> tuple[Ints, Floats]:
@@ -90,7 +107,7 @@ def _squared_up(places: Floats, tail: Ints, head: Ints) -> Floats:
     along = points[head] - points[tail]
     points = points * np.exp(-0.25j * np.angle(((along / (abs(along) + _TINY)) ** 4).sum()))
     turns = [points * np.exp(1j * np.pi * twelfth / 12) for twelfth in range(12)]
-    sizes = [max(np.ptp(turn.real) / 1.4, np.ptp(turn.imag)) for turn in turns]
+    sizes = [max(np.ptp(turn.real) / _PAGE, np.ptp(turn.imag)) for turn in turns]
     points = turns[int(np.argmin([size * (1.2 if n % 6 else 1) for n, size in enumerate(sizes)]))]
     return np.stack([points.real, points.imag], axis=1)
 
