@@ -15,7 +15,7 @@ from scipy import stats
 from palace_gym.study.analysis.comparison import AHEAD, AS_GOOD, BEHIND, Criteria, Ranking
 from palace_gym.study.analysis.findings import analyse
 from palace_gym.study.planning.measures import MEASURES
-from palace_gym.study.planning.plan import Condition
+from palace_gym.study.planning.runs import Condition
 from palace_gym.study.planning.seeds import AUTO, looks_up_to
 
 MEAN, MOST_SEEDS = 100.0, 100

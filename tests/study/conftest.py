@@ -7,7 +7,7 @@ from palace_gym.methods.plugins import registrations
 from palace_gym.study.analysis.comparison import Criteria
 from palace_gym.study.analysis.findings import analyse
 from palace_gym.study.planning.measures import measure_named
-from palace_gym.study.planning.plan import Condition
+from palace_gym.study.planning.runs import Condition
 
 
 @pytest.fixture(autouse=True)

@@ -30,6 +30,15 @@ def bench(
     ] = None,
     max_seeds: Annotated[int | None, _option("N", "The most that auto runs. By default 100.")] = None,
     agents: Annotated[list[str] | None, _option("N,N", "The fleet sizes to try.")] = None,
+    demand: Annotated[
+        list[str] | None, _option("X,X", "Multiples of the jobs' demand to try, such as 1,1.25.")
+    ] = None,
+    resample: Annotated[
+        bool, typer.Option("--resample", help="On each seed, draw the job log's days anew.")
+    ] = False,
+    no_headroom: Annotated[
+        bool, typer.Option("--no-headroom", help="Do not run a sized fleet at other demands.")
+    ] = False,
     steps: Steps = None,
     map: Map = None,
     settings: Settings = None,
@@ -56,12 +65,13 @@ def bench(
     from palace_gym.study.bench import run_study
     from palace_gym.study.planning.spec import load_study
 
-    lists = {"scenarios": scenarios, "methods": methods, "faults": faults, "agents": agents}
+    lists = {"scenarios": scenarios, "methods": methods, "faults": faults, "agents": agents, "demand": demand}
     flags = {
         **{key: ",".join(items) for key, items in lists.items() if items},
         **{"seeds": seeds, "steps": steps, "map": map, "set": parse_settings(settings or ()) or None},
         **{"plugins": plugin or None, "metric": metric, "baseline": baseline, "on_time": on_time},
         **{"margin": margin, "max_seeds": max_seeds},
+        **{"resample": resample or None, "headroom": False if no_headroom else None},
         **{"time_limit": time_limit, "record": record or None, "workers": workers, "out": out},
     }
     progress = StudyProgress()

@@ -43,7 +43,7 @@ class StudyObserver:
         """Of all its runs, these many were saved before."""
 
     def on_more(self, saved: int, total: int) -> None:
-        """`--seeds auto` has added runs."""
+        """Runs were added, by `--seeds auto` or to find a fleet's headroom."""
 
     def on_run(self, result: RunResult) -> None:
         """A run has ended and is saved."""
@@ -61,6 +61,9 @@ def bench(
     faults: Sequence[Any] | None = None,
     seeds: int | range | str | None = None,
     agents: int | Sequence[int] | None = None,
+    demand: float | Sequence[float] | None = None,
+    resample: bool | None = None,
+    headroom: bool | None = None,
     steps: int | None = None,
     map: PathLike | None = None,
     overrides: Mapping[str, Any] | None = None,
@@ -85,6 +88,7 @@ def bench(
         **{"steps": steps, "map": map, "set": overrides, "plugins": plugins, "metric": metric},
         **{"baseline": baseline, "on_time": on_time, "time_limit": time_limit, "record": record},
         **{"margin": margin, "max_seeds": max_seeds, "workers": workers, "out": out},
+        **{"demand": demand, "resample": resample, "headroom": headroom},
     }
     loaded = load_study(study, flags)
     if loaded.spec.out:
@@ -111,12 +115,14 @@ def run_study(
     with closing(_Runner(plan, saved_runs, scheduler, observer)) as runner:
         runner.catch_up()
         # SciPy's statistics and Matplotlib take a second to load, which bad input should not wait for.
-        from palace_gym.study.output.publishing import judge, publish
+        from palace_gym.study.output.publishing import judge, publish, with_headroom
 
         rows, findings = judge(plan, runner.results, saved_runs)
         while plan.extend(findings.seeds_wanted()):
             runner.catch_up()
             rows, findings = judge(plan, runner.results, saved_runs)
+        if plan.spec.headroom:
+            findings = with_headroom(plan, findings, runner.catch_up, runner.results)
     if others := len(saved_runs.keys() - runner.results.keys()):
         observer.on_notice(
             f"{others:,} saved runs are of other seeds, settings, plug-ins, models or versions. "
@@ -143,7 +149,7 @@ class _Runner:
 
     def catch_up(self) -> None:
         tell = self._observer.on_more if self.results else self._observer.on_start
-        requests = {run.request.key: run.request for run in self._plan.runs}
+        requests = {run.request.key: run.request for run in (*self._plan.runs, *self._plan.probes)}
         self._take_saved([request for key, request in requests.items() if key not in self.results])
         tell(len(self.results), len(requests))
         if due := [request for key, request in requests.items() if key not in self.results]:

@@ -47,7 +47,8 @@ class StudyProgress(ProgressBar, StudyObserver):
 
 
 def print_findings(result: StudyResult, findings: "Findings", said: Collection[str]) -> None:
-    from palace_gym.study.output.fleet_verdicts import fleet_verdict
+    from palace_gym.study.output.fleet_tables import time_table
+    from palace_gym.study.output.fleet_verdicts import fleet_paragraphs
     from palace_gym.study.output.tables import leaderboard
     from palace_gym.study.output.verdicts import condition_words, ranking_verdict
 
@@ -64,7 +65,9 @@ def print_findings(result: StudyResult, findings: "Findings", said: Collection[s
     places = {(ranking.group.condition.floor, ranking.group.condition.fault) for ranking in shown}
     for question in findings.fleets:
         if (question.floor, question.fault) in places:
-            print(f"\n{fleet_verdict(question)}")
+            print("", *fleet_paragraphs(question, findings.headroom_of(question)), "", sep="\n")
+            header, rows = time_table(question)
+            print_table(rows, header)
     hidden = len(findings.rankings) - len(shown)
     print(f"\nThe report{f', with {hidden:,} more tables,' if hidden else ''} is {result.folder}/{REPORT}")
     for warning in result.warnings:

@@ -8,8 +8,9 @@ from palace_gym.study.analysis import statistics
 from palace_gym.study.analysis.comparison import Criteria, Ranking, compare, seeds_wanted
 from palace_gym.study.analysis.fleets import FleetQuestion, size_fleets
 from palace_gym.study.analysis.groups import Group, Row, group_rows, paired
+from palace_gym.study.analysis.headroom import Headroom
 from palace_gym.study.analysis.statistics import Estimate
-from palace_gym.study.planning.plan import Condition
+from palace_gym.study.planning.runs import Condition
 from palace_gym.study.planning.spec import NO_FAULT
 
 
@@ -66,10 +67,20 @@ class Findings:
     rankings: list[Ranking]
     floors: list[ScenarioFindings]
     fleets: list[FleetQuestion]
+    headrooms: dict[tuple[str, str], Headroom] = field(default_factory=dict)  # by floor and fault
 
     @property
     def groups(self) -> list[Group]:
         return [group for floor in self.floors for group in floor.groups.values()]
+
+    @property
+    def main_fleets(self) -> list[FleetQuestion]:
+        """For each scenario, the one with no fault, or else with the first."""
+        firsts = {(floor.name, floor.faults[0]) for floor in self.floors}
+        return [question for question in self.fleets if (question.floor, question.fault) in firsts]
+
+    def headroom_of(self, question: FleetQuestion) -> Headroom | None:
+        return self.headrooms.get((question.floor, question.fault))
 
     def seeds_wanted(self) -> dict[tuple[Condition, str], int]:
         """For `auto`: by condition and label, the seeds of the next look at what is undecided."""

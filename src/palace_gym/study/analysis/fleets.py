@@ -1,4 +1,4 @@
-"""The smallest fleet that keeps STAT jobs on time, and keeps up with all the work."""
+"""The smallest fleet that keeps STAT jobs on time (all, where none is STAT), and keeps up with the work."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,10 +10,11 @@ from palace_gym.study.analysis.comparison import Criteria
 from palace_gym.study.analysis.differences import difference, level_of_a_look
 from palace_gym.study.analysis.groups import Group
 from palace_gym.study.analysis.statistics import ALPHA, Estimate
-from palace_gym.study.planning.measures import ARRIVAL_RATE
+from palace_gym.study.planning.measures import ARRIVAL_RATE, MEASURES, Measure
 from palace_gym.study.planning.seeds import Looks, next_look
 
-STAT_ON_TIME = "on_time_rate_stat"
+STAT_ON_TIME = MEASURES["on_time_rate_stat"]
+ALL_ON_TIME = MEASURES["on_time_rate"]
 ENOUGH, UNDECIDED, LATE, FALLS_BEHIND = "enough", "undecided", "late", "falls behind"
 
 # As shares of the jobs that arrive. Between the two, a backlog may only be filling up from an empty start.
@@ -25,7 +26,7 @@ class Fleet:
     """One method at one fleet size."""
 
     group: Group
-    rate: Estimate  # of STAT jobs on time
+    rate: Estimate  # of the jobs in question on time
     overall: float | None  # the on-time rate of all jobs, since STAT jobs go first
     growth: Estimate  # of the backlog, as a share of the jobs that arrive
     verdict: str
@@ -64,9 +65,23 @@ class Sizing:
 class FleetQuestion:
     floor: str
     fault: str
-    target: float
+    measure: Measure
+    criteria: Criteria
     sizes: list[int]
     sizings: list[Sizing]  # the smallest fleet first
+
+    @property
+    def target(self) -> float:
+        return self.criteria.on_time
+
+    @property
+    def jobs(self) -> str:
+        return "STAT jobs" if self.measure == STAT_ON_TIME else "jobs"
+
+    @property
+    def answer(self) -> Fleet:
+        """The smallest fleet that is enough, or else the nearest."""
+        return self.sizings[0].fleets[self.sizings[0].best_size]
 
     def seeds_wanted(self, looks: Looks) -> Iterator[tuple[Group, int]]:
         """For `auto`: the sizes that might be a method's answer, with the seeds of their next look."""
@@ -78,33 +93,39 @@ class FleetQuestion:
 
 
 def size_fleets(groups: Sequence[Group], criteria: Criteria) -> list[FleetQuestion]:
-    """One for each scenario and fault that has STAT jobs and was run at several fleet sizes."""
+    """One for each scenario and fault that was run at several sizes, with STAT jobs or arriving ones."""
     series = defaultdict(list)
     for group in sorted(groups, key=lambda group: group.condition.agents):
         series[group.condition.floor, group.condition.fault].append(group)
     questions = []
     for (floor, fault), members in series.items():
-        if len(members) > 1:
-            sizings = [_size(label, members, criteria) for label in members[0].rows]
+        has_stat = any(group.sample(label, STAT_ON_TIME.key) for group in members for label in group.rows)
+        if len(members) > 1 and (has_stat or members[0].condition.has_arrivals):
+            measure = STAT_ON_TIME if has_stat else ALL_ON_TIME
+            sizings = [_size(label, members, measure, criteria) for label in members[0].rows]
             sizings = sorted((sizing for sizing in sizings if sizing.fleets), key=_rank)
             sizes = [group.condition.agents for group in members]
-            questions += [FleetQuestion(floor, fault, criteria.on_time, sizes, sizings)] if sizings else []
+            questions += [FleetQuestion(floor, fault, measure, criteria, sizes, sizings)] if sizings else []
     return questions
 
 
-def _size(label: str, groups: Sequence[Group], criteria: Criteria) -> Sizing:
+def judge_fleet(group: Group, label: str, measure: Measure, criteria: Criteria) -> Fleet | None:
+    """None if its runs failed, or say nothing."""
     level = level_of_a_look(ALPHA, criteria.looks)
-    fleets = {}
-    for group in groups:
-        if group.failures(label) or group.why_meaningless(label):
-            continue
-        if rate := group.estimate(label, STAT_ON_TIME, level):
-            growth = _growth(group, label, level)
-            has_queue = (group.average(label, "jobs_unfinished") or 0) > group.condition.agents
-            verdict = _judge(rate, growth, has_queue, criteria.on_time)
-            overall = group.average(label, "on_time_rate")
-            fleets[group.condition.agents] = Fleet(group, rate, overall, growth, verdict)
-    return Sizing(label, fleets)
+    if group.failures(label) or group.why_meaningless(label):
+        return None
+    rate = group.estimate(label, measure.key, level)
+    if rate is None:
+        return None
+    growth = _growth(group, label, level)
+    has_queue = (group.average(label, "jobs_unfinished") or 0) > group.condition.agents
+    verdict = _judge(rate, growth, has_queue, criteria.on_time)
+    return Fleet(group, rate, group.average(label, ALL_ON_TIME.key), growth, verdict)
+
+
+def _size(label: str, groups: Sequence[Group], measure: Measure, criteria: Criteria) -> Sizing:
+    judged = {group.condition.agents: judge_fleet(group, label, measure, criteria) for group in groups}
+    return Sizing(label, {size: fleet for size, fleet in judged.items() if fleet})
 
 
 def _growth(group: Group, label: str, level: float) -> Estimate:

@@ -15,7 +15,8 @@ from palace_gym.study.analysis.differences import Difference, difference
 from palace_gym.study.analysis.statistics import ALPHA, Estimate
 from palace_gym.study.execution.request import OK
 from palace_gym.study.planning.measures import ARRIVAL_RATE, COST_OVER_BOUND, MEASURES
-from palace_gym.study.planning.plan import Condition, short_fault
+from palace_gym.study.planning.plan import short_fault
+from palace_gym.study.planning.runs import Condition
 
 Row = dict[str, Any]
 Sample = dict[Any, float]  # a value for each seed, or for each file of one-shot problems

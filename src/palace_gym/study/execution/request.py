@@ -23,6 +23,8 @@ class RunRequest:
     time_limit: float | None
     record: bool
     model: dict[str, str] | None = None  # which one answers, if the method may ask a language model
+    changes: str = "{}"  # as JSON: keys of the scenario that differ from seed to seed
+    watches_queues: bool = False
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from palace_gym.study.execution.request import OK, RunRequest, RunResult
 
 FORMAT = 1
 MARKER, RUNS, RECORDS, FIGURES, EARLIER = "study.json", "runs", "records", "figures", "earlier"
-TABLES = ("results.csv", "summary.csv", "summary.md", "fleets.csv", "report.html")
-RESULTS, SUMMARY, MARKDOWN, FLEETS, REPORT = TABLES
+TABLES = ("results.csv", "summary.csv", "summary.md", "fleets.csv", "headroom.csv", "report.html")
+RESULTS, SUMMARY, MARKDOWN, FLEETS, HEADROOM, REPORT = TABLES
 
 
 class SavedRuns:

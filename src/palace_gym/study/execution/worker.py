@@ -27,6 +27,7 @@ from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.runs import run
 from palace_gym.study.execution.bundle import CodeBundle, installation
 from palace_gym.study.execution.inputs import InputWatch
+from palace_gym.study.execution.queues import QueueWatch
 from palace_gym.study.execution.request import (
     CLOCK_RUNS,
     CLOCK_STOPS,
@@ -123,14 +124,18 @@ def _attempt(request: RunRequest, scratch: Path, send: Send, watch: InputWatch) 
 
 
 def _run(request: RunRequest, folder: Path, send: Send) -> RunResult:
-    scenario = _scenario(request.name, request.scenario, request.parameters)
+    scenario = _scenario(request.name, request.scenario, request.parameters, request.changes)
+    queues = QueueWatch(scenario) if request.watches_queues else None
     send(CLOCK_RUNS)
     try:
         with event.install_listener("numba:compiler_lock", _CompileListener(send)):
-            result = run(scenario, request.method, request.seed, out=folder if request.record else None)
+            out = folder if request.record else None
+            result = run(scenario, request.method, request.seed, out=out, observer=queues)
     finally:
         send(CLOCK_STOPS)
     metrics = json.loads(json.dumps(result.metrics, default=str))
+    if queues:
+        metrics["queues"] = queues.shares()
     return RunResult(OK, metrics, warnings=tuple(result.warnings), not_ranked=tuple(result.not_ranked))
 
 
@@ -140,8 +145,8 @@ def _unpack(bundle: CodeBundle, scratch: Path) -> None:
 
 
 @lru_cache(maxsize=1)
-def _scenario(name: str, resolved: str, parameters: str) -> Scenario:
-    data = json.loads(resolved) | {"method": json.loads(parameters)}
+def _scenario(name: str, resolved: str, parameters: str, changes: str) -> Scenario:
+    data = json.loads(resolved) | json.loads(changes) | {"method": json.loads(parameters)}
     return Scenario.from_data(name, data, Source(name), Path())
 
 

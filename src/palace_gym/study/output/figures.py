@@ -153,7 +153,7 @@ def _fleet(question: FleetQuestion, labels: Sequence[str]) -> Figure:
     lines[f"target, {question.target * 100:g}%"] = axes.axhline(
         question.target, color=_INK, linewidth=1, linestyle=(0, (4, 3))
     )
-    _name_axis(axes.yaxis, MEASURES["on_time_rate_stat"])
+    _name_axis(axes.yaxis, question.measure)
     return _with_legend(figure, lines, f"{question.floor}, {fault_words(question.fault)}")
 
 

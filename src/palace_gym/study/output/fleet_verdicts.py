@@ -1,9 +1,29 @@
 """A fleet's sizing in plain words."""
 
-from palace_gym.study.analysis.fleets import FALLS_BEHIND, Fleet, FleetQuestion, Sizing
+from palace_gym.study.analysis.fleets import FALLS_BEHIND, LATE, UNDECIDED, Fleet, FleetQuestion, Sizing
+from palace_gym.study.analysis.headroom import TRIPS, Headroom
+from palace_gym.study.execution.queues import CHARGERS, DEVICE, FLEET, LANE, LIFT
 from palace_gym.study.output.verdicts import counted, listing
 from palace_gym.study.planning.plan import short_fault
 from palace_gym.study.planning.spec import NO_FAULT
+
+SHARES = {
+    "share_loaded": "loaded",
+    "share_empty": "driving empty",
+    "share_dwelling": "at stops",
+    "share_blocked": "held up",
+    "share_charging": "charging",
+    "share_idle": "idle",
+}
+_OUTCOMES = {LATE: "is late", FALLS_BEHIND: "falls behind", UNDECIDED: "is not shown to be enough"}
+
+
+def fleet_paragraphs(question: FleetQuestion, headroom: Headroom | None) -> list[str]:
+    """The answer first, and then what stands behind it."""
+    paragraphs = [fleet_verdict(question), weeks_words(question)]
+    if headroom:
+        paragraphs += [f"{headroom_words(headroom)} {bottleneck_words(headroom)}".strip()]
+    return list(filter(None, [*paragraphs, time_words(question)]))
 
 
 def fleet_verdict(question: FleetQuestion) -> str:
@@ -13,7 +33,7 @@ def fleet_verdict(question: FleetQuestion) -> str:
     aim = f"keep up with the work on {question.floor}"
     if question.fault != NO_FAULT:
         aim += f" under {short_fault(question.fault)}"
-    aim += f" with {question.target * 100:g}% of STAT jobs on time"
+    aim += f" with {question.target * 100:g}% of {question.jobs} on time"
     found = f"{counted(size, 'agent')}, with {best.label}: {_rate_words(fleet)}."
     if best.enough is None:
         sentences = [
@@ -43,6 +63,73 @@ def fleet_verdict(question: FleetQuestion) -> str:
             f"With {listing([f'{one:,}' for one in best.too_many])} agents it falls short again."
         )
     return " ".join(sentences)
+
+
+def weeks_words(question: FleetQuestion) -> str:
+    group = question.answer.group
+    days = group.condition.logged_days
+    if days < 2:
+        return ""
+    if not group.condition.is_resampled:
+        return "Every seed has the log's own days, so this says nothing of others: add --resample."
+    rates = group.sample(question.sizings[0].label, question.measure.key).values()
+    return (
+        f"Each seed drew {days:,} days from the log's {days:,}. "
+        f"In the worst of the {len(rates):,} draws, {min(rates):.1%} were on time."
+    )
+
+
+def headroom_words(headroom: Headroom) -> str:
+    agents = counted(headroom.agents, "agent")
+    if headroom.bears is None:
+        least = min(headroom.tried)
+        return f"Even at {least:.0%} of this demand, a fleet of {agents} is not shown to be enough."
+    if headroom.bears < 1:
+        return f"A fleet of {agents} would bear {headroom.bears:.0%} of this demand."
+    more = f"{headroom.bears - 1:.0%} more demand"
+    if headroom.bears == headroom.limit:
+        return f"This fleet would bear at least {more}, the most that was tried."
+    first = f"This fleet would bear {more}." if headroom.bears > 1 else "This fleet has no demand to spare."
+    beyond = headroom.tried[headroom.limit]
+    if beyond is None:
+        return f"{first} At {headroom.limit - 1:.0%} more a run failed; see headroom.csv."
+    return f"{first} At {headroom.limit - 1:.0%} more it {_OUTCOMES[beyond.verdict]}: {_rate_words(beyond)}."
+
+
+def bottleneck_words(headroom: Headroom) -> str:
+    found = headroom.bottleneck
+    if found is None:
+        return ""
+    if headroom.bears == headroom.limit:
+        start = "Nothing binds even then." if found.kind == TRIPS else "What would bind first is"
+    else:
+        start = "What binds is" if headroom.limit == 1 else "What binds then is"
+    in_use = f"{found.in_use or 0:.0%}"
+    lost = f"{found.lost:.0%}"
+    reasons = {
+        LIFT: f"the lift {found.name}. While there is work it is in use {in_use} of the time, "
+        f"and agents spend {lost} of theirs queueing for lifts.",
+        CHARGERS: f"the chargers. While there is work they are in use {in_use} of the time, "
+        f"and agents spend {lost} of theirs waiting for one.",
+        DEVICE: f"the device at {found.name}. While there is work it runs {in_use} of the time, "
+        f"and {lost} of the unfinished jobs are in the devices' queues.",
+        LANE: f"the lane {found.name}. While there is work agents spend {lost} of their time held up "
+        "in traffic, and most of all there.",
+        FLEET: f"the fleet itself. While there is work {in_use} of it is busy, "
+        f"and it spends {lost} of its time in queues.",
+        TRIPS: f"the time that a job is allowed. While there is work only {in_use} of the fleet is busy, "
+        "so more agents would not help.",
+    }
+    return start if start.endswith(".") else f"{start} {reasons[found.kind]}"
+
+
+def time_words(question: FleetQuestion) -> str:
+    group = question.answer.group
+    shares = {words: group.average(question.sizings[0].label, key) for key, words in SHARES.items()}
+    parts = [f"{share:.0%} {words}" for words, share in shares.items() if share and share >= 0.005]
+    if not parts:
+        return ""
+    return f"With {counted(group.condition.agents, 'agent')}, their time is {', '.join(parts)}."
 
 
 def fleet_range(sizing: Sizing, question: FleetQuestion) -> str:

@@ -1,24 +1,28 @@
 """Judging a study's runs, and writing what it found into its folder."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from palace_gym.errors import unknown
 from palace_gym.study.analysis.comparison import Criteria
 from palace_gym.study.analysis.findings import Findings, analyse
-from palace_gym.study.analysis.groups import Row
+from palace_gym.study.analysis.groups import Group, Row
+from palace_gym.study.analysis.headroom import find_headroom
+from palace_gym.study.analysis.statistics import FEWEST_PAIRS
 from palace_gym.study.execution.request import OK, RunResult
 from palace_gym.study.execution.saved_runs import (
     FIGURES,
     FLEETS,
+    HEADROOM,
     MARKDOWN,
     REPORT,
     RESULTS,
     SUMMARY,
     SavedRuns,
 )
-from palace_gym.study.output import tables, verdicts
+from palace_gym.study.output import fleet_tables, tables, verdicts
 from palace_gym.study.output.cautions import cautions
 from palace_gym.study.output.earlier import replace_outputs
 from palace_gym.study.output.figures import draw_figures
@@ -39,6 +43,26 @@ def judge(plan: Plan, results: Mapping[str, RunResult], saved_runs: SavedRuns) -
     return rows, analyse([(run.condition, row) for run, row in zip(runs, rows, strict=True)], criteria)
 
 
+def with_headroom(
+    plan: Plan, findings: Findings, catch_up: Callable[[], None], results: Mapping[str, RunResult]
+) -> Findings:
+    """`catch_up` adds to `results` the runs that the plan has gained."""
+
+    def probe(group: Group, label: str, scale: float) -> Group:
+        runs = plan.add_probes(group.condition, label, scale)
+        catch_up()
+        return Group(
+            group.condition, {label: [tables.row_of(run, results[run.request.key], None) for run in runs]}
+        )
+
+    headrooms = {
+        (question.floor, question.fault): find_headroom(question, probe)
+        for question in findings.main_fleets
+        if question.answer.group.condition.has_arrivals and question.answer.group.pairs >= FEWEST_PAIRS
+    }
+    return replace(findings, headrooms=headrooms)
+
+
 def publish(
     plan: Plan, rows: list[Row], findings: Findings, saved_runs: SavedRuns, command: str, force: bool
 ) -> tuple[list[str], list[Row], str | None]:
@@ -50,7 +74,9 @@ def publish(
     files = {RESULTS: tables.as_csv(rows), SUMMARY: tables.as_csv(summary)}
     files[MARKDOWN] = tables.as_markdown(findings, verdict)
     if findings.fleets:
-        files[FLEETS] = tables.as_csv(list(tables.fleet_rows(findings)))
+        files[FLEETS] = tables.as_csv(list(fleet_tables.fleet_rows(findings)))
+    if findings.headrooms:
+        files[HEADROOM] = tables.as_csv(list(fleet_tables.headroom_rows(findings)))
     files |= {f"{FIGURES}/{figure.name}": figure.svg for figure in figures.values()}
     title = Path(plan.study.name).stem if plan.study.name else folder.resolve().name
     files[REPORT] = report_page(findings, figures, verdict, title, plan.spec.description, command)

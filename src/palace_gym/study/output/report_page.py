@@ -8,7 +8,7 @@ from palace_gym.report.pages import render_page
 from palace_gym.study.analysis.comparison import Ranking
 from palace_gym.study.analysis.findings import Findings
 from palace_gym.study.execution.bundle import installation
-from palace_gym.study.output import fleet_verdicts, verdicts
+from palace_gym.study.output import fleet_tables, fleet_verdicts, verdicts
 from palace_gym.study.output.figures import Drawn, colour_of
 from palace_gym.study.output.tables import beside
 from palace_gym.study.planning.measures import MEASURES, figure
@@ -49,6 +49,7 @@ def report_page(
         colours={label: colour_of(number) for number, label in enumerate(findings.labels)},
         words=verdicts,
         fleet_words=fleet_verdicts,
+        fleet_tables=fleet_tables,
         figure=figure,
         beside=beside,
         scale_of=_scale_of,

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from palace_gym.files.cells import csv_text
 from palace_gym.study.analysis.comparison import Ranking
 from palace_gym.study.analysis.findings import Findings
 from palace_gym.study.analysis.groups import Group, Row
-from palace_gym.study.analysis.statistics import Estimate
 from palace_gym.study.execution.request import RunResult
-from palace_gym.study.output.fleet_verdicts import fleet_range, fleet_verdict
+from palace_gym.study.output.fleet_tables import estimate_columns, time_table
+from palace_gym.study.output.fleet_verdicts import fleet_paragraphs
 from palace_gym.study.output.verdicts import (
     condition_words,
     gap_interval_words,
@@ -19,7 +18,7 @@ from palace_gym.study.output.verdicts import (
     ranking_verdict,
 )
 from palace_gym.study.planning.measures import COST_OVER_BOUND, MEASURES, figure
-from palace_gym.study.planning.plan import PlannedRun
+from palace_gym.study.planning.runs import PlannedRun
 
 _ALWAYS = (
     *("scenario", "label", "method", "agents", "fault", "seed", "status", "steps", "throughput"),
@@ -66,31 +65,18 @@ def summary_rows(findings: Findings) -> Iterator[Row]:
                     **{"runs": len(group.rows[label]), "failed": group.failures(label)},
                     **{"metric": ranking.measure.key, "pairs": len(standing.sample)},
                     "without_value": standing.tried - len(standing.sample),
-                    **_columns("mean", standing.mean),
-                    **_columns("iqm", standing.interquartile_mean),
+                    **estimate_columns("mean", standing.mean),
+                    **estimate_columns("iqm", standing.interquartile_mean),
                     "verdict": standing.verdict,
                     "why_not_ranked": standing.why_not_ranked,
                     "against": gap.against if gap else None,
-                    **_columns("difference", gap.difference if gap else None),
+                    **estimate_columns("difference", gap.difference if gap else None),
                     "p_corrected": gap.p if gap else None,
                     "pairs_to_settle": gap.pairs_to_settle if gap else None,
                     "saturated": ranking.is_saturated,
-                    **_columns("throughput_kept", floor.throughput_kept(label, agents, fault)),
+                    **estimate_columns("throughput_kept", floor.throughput_kept(label, agents, fault)),
                     **{key: group.average(label, key) for key in _AVERAGED},
                 }
-
-
-def fleet_rows(findings: Findings) -> Iterator[Row]:
-    for question in findings.fleets:
-        for sizing in question.sizings:
-            fleet = sizing.fleets[sizing.enough] if sizing.enough else None
-            yield {
-                **{"scenario": question.floor, "fault": question.fault, "label": sizing.label},
-                **{"target": question.target, "smallest_fleet": sizing.enough, "might_do": sizing.might_do},
-                "fleet_needed": fleet_range(sizing, question),
-                **_columns("on_time_rate_stat", fleet.rate if fleet else None),
-                **_columns("backlog_growth_share", fleet.growth if fleet else None),
-            }
 
 
 def beside(group: Group, label: str) -> dict[str, str]:
@@ -118,7 +104,13 @@ def leaderboard(ranking: Ranking) -> tuple[list[str], list[list[str]]]:
 
 
 def as_markdown(findings: Findings, verdict: Sequence[str]) -> str:
-    blocks = [_escaped(text) for text in (*verdict, *map(fleet_verdict, findings.fleets))]
+    blocks = [_escaped(text) for text in verdict]
+    for question in findings.fleets:
+        blocks += map(_escaped, fleet_paragraphs(question, findings.headroom_of(question)))
+        header, rows = time_table(question)
+        lines = [f"| {' | '.join(map(_escaped, row))} |" for row in (header, *rows)]
+        lines.insert(1, "|" + "--:|" * len(header))
+        blocks.append("\n".join(lines))
     for ranking in findings.rankings:
         header, rows = leaderboard(ranking)
         lines = [f"| {' | '.join(map(_escaped, row))} |" for row in (header, *rows)]
@@ -126,10 +118,6 @@ def as_markdown(findings: Findings, verdict: Sequence[str]) -> str:
         title = f"### {_escaped(condition_words(ranking.group.condition))}"
         blocks += [title, _escaped(ranking_verdict(ranking)), "\n".join(lines)]
     return "\n\n".join(blocks) + "\n"
-
-
-def _columns(name: str, estimate: Estimate | None) -> dict[str, Any]:
-    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or (None, None, None), strict=True))
 
 
 def _escaped(text: str) -> str:

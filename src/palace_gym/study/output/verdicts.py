@@ -15,7 +15,8 @@ from palace_gym.study.analysis.comparison import (
 from palace_gym.study.analysis.findings import Findings
 from palace_gym.study.analysis.statistics import FEWEST_PAIRS, Estimate
 from palace_gym.study.planning.measures import Measure
-from palace_gym.study.planning.plan import Condition, short_fault
+from palace_gym.study.planning.plan import short_fault
+from palace_gym.study.planning.runs import Condition
 from palace_gym.study.planning.spec import NO_FAULT
 
 _ANSWERS = (AHEAD, BEHIND, AS_GOOD, UNDECIDED)

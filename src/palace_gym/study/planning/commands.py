@@ -12,14 +12,20 @@ def study_command(name: str | None, flags: Mapping[str, Any], out: str) -> str:
     flags = {key: value for key, value in flags.items() if key not in ("workers", "out")}
     line: dict[str, Any] = {}
     for key, value in flags.items():
-        if key in ("scenarios", "methods", "faults", "agents") and isinstance(value, list | tuple | range):
-            if not all(isinstance(it, str | int | os.PathLike) and "," not in str(it) for it in value):
+        if key in ("scenarios", "methods", "faults", "agents", "demand") and isinstance(
+            value, list | tuple | range
+        ):
+            if not all(
+                isinstance(it, str | int | float | os.PathLike) and "," not in str(it) for it in value
+            ):
                 given = {"overrides" if key == "set" else key: value for key, value in flags.items()}
                 keywords = "".join(f"{key}={_literal(value)}, " for key, value in given.items())
                 return f"palace_gym.bench({f'{name!r}, ' if name else ''}{keywords}out={out!r})"
             value = ",".join(map(str, value))
         elif key == "seeds" and isinstance(value, range):
             value = f"{value[0]}..{value[-1]}"
+        elif key == "headroom":
+            key, value = "no_headroom", not value
         line["plugin" if key == "plugins" else key] = value
     return command_line(["bench", *([name] if name else [])], line | {"out": out})
 

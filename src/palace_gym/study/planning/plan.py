@@ -1,20 +1,18 @@
 """From a study to its runs. Every one is checked here, before any starts."""
 
-import hashlib
 import json
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from palace_gym.errors import InputError, unknown
 from palace_gym.faults.catalogue import FaultSpec, short_name
-from palace_gym.files.commands import as_yaml, command_line, plain
+from palace_gym.files.commands import as_yaml, plain
 from palace_gym.files.limits import refuse_over
 from palace_gym.files.schema import validate
 from palace_gym.files.text import read_text
@@ -24,10 +22,13 @@ from palace_gym.methods.repair.endpoint import model_identity
 from palace_gym.methods.repair.method import Repair
 from palace_gym.scenario.faults import full_id, parse_fault
 from palace_gym.scenario.loading import ScenarioLike, load_scenario
+from palace_gym.scenario.resampling import days_of, has_arrivals
 from palace_gym.scenario.scenario import Scenario
+from palace_gym.scenario.spec import DemandSpec
 from palace_gym.study.execution.bundle import CodeBundle, installation, pack_method, pack_plugin
 from palace_gym.study.execution.request import RunRequest
 from palace_gym.study.planning.measures import measure_named
+from palace_gym.study.planning.runs import Condition, PlannedRun, Series, digest_of
 from palace_gym.study.planning.seeds import AUTO, looks_up_to
 from palace_gym.study.planning.spec import ALL_METHODS, MAX_RUNS, NO_FAULT, MethodSpec, Study, load_study
 
@@ -44,34 +45,6 @@ class Variant(NamedTuple):
     overrides: dict[str, Any]
 
 
-class Condition(NamedTuple):
-    """What the runs that are compared have in common."""
-
-    floor: str  # the scenario; for one-shot problems, the map
-    agents: int
-    fault: str
-    is_one_shot: bool = False
-    fault_ids: tuple[str, ...] = ()
-    has_arrivals: bool = False  # its jobs come at their own pace, and not as others are finished
-
-
-@dataclass(frozen=True)
-class PlannedRun:
-    condition: Condition
-    label: str
-    request: RunRequest
-    command: str
-
-
-class Series(NamedTuple):
-    """The runs of one method on one scenario under one condition."""
-
-    condition: Condition
-    label: str
-    seeds: range  # under `auto`, those of the first look
-    run: Callable[[int], PlannedRun]  # on a seed
-
-
 class Plan:
     """`built_in_code` holds, by name under `out`, the files that commands need for `Scenario` objects."""
 
@@ -80,6 +53,8 @@ class Plan:
         self.plugins = [study.path(name, "plugins", n) for n, name in enumerate(self.spec.plugins)]
         self.map = study.path(self.spec.map, "map") if self.spec.map else None
         self.settings = study.settings(self.spec.set, "set")
+        if self.spec.resample:
+            self.settings["demand.resample"] = True
         self.variants = self._variants()
         self.bundle = self._pack()
         self.faults = dict(self._faults(number, given) for number, given in enumerate(self.spec.faults))
@@ -87,23 +62,25 @@ class Plan:
         self.built_in_code: dict[str, str] = {}
         self.looks = looks_up_to(self.spec.max_seeds) if self.spec.seeds == AUTO else ()
         self.series: list[Series] = []
+        self.probes: list[PlannedRun] = []  # of a sized fleet, at other demands
         self._floors: dict[str, str] = {}
         self._check_choices()
         scenarios = study.scenarios()
         teams: list[int | None] = [*sorted(set(self.spec.agents))] or [None]
-        cases = len(scenarios) * len(teams) * len(self.faults)
+        scales = sorted(set(self.spec.demand))
+        cases = len(scenarios) * len(scales) * len(teams) * len(self.faults)
         runs = cases * len(self.variants) * (self.looks[-1] if self.looks else len(self.spec.seeds or [0]))
         refuse_over(runs, MAX_RUNS, "runs", study.name or "the study")
         names = [given.name for given in scenarios if isinstance(given, Scenario)]
         if len(set(names)) < len(names):
             raise InputError("scenarios: two that were built in code share a name. Give each its own.")
-        for scenario, agents, fault in product(scenarios, teams, self.faults):
-            self.series += self._series_of(scenario, agents, fault)
+        for scenario, scale, agents, fault in product(scenarios, scales, teams, self.faults):
+            self.series += self._series_of(scenario, scale, agents, fault)
         # Several one-shot files are paired by file, so more seeds would settle nothing.
         files = Counter((series.condition, series.label) for series in self.series)
         if self.looks:
             self.series = [
-                series._replace(seeds=range(1)) if files[series.condition, series.label] > 1 else series
+                replace(series, seeds=range(1)) if files[series.condition, series.label] > 1 else series
                 for series in self.series
             ]
 
@@ -115,11 +92,18 @@ class Plan:
         """Raise the seeds of these conditions and labels to the counts given. Returns whether any rose."""
         before = self.series
         self.series = [
-            series._replace(seeds=range(count)) if count > len(series.seeds) else series
+            replace(series, seeds=range(count)) if count > len(series.seeds) else series
             for series in before
             for count in [wanted.get((series.condition, series.label), 0)]
         ]
         return self.series != before
+
+    def add_probes(self, condition: Condition, label: str, scale: float) -> list[PlannedRun]:
+        """That method's runs again, at a multiple of their demand."""
+        [series] = [each for each in self.series if (each.condition, each.label) == (condition, label)]
+        probes = [series.run(seed, scale) for seed in series.seeds]
+        self.probes += probes
+        return probes
 
     def _variants(self) -> list[Variant]:
         variants = []
@@ -172,23 +156,44 @@ class Plan:
             )
         return "+".join(map(_fault_label, faults)) or NO_FAULT, faults
 
-    def _series_of(self, given: ScenarioLike, agents: int | None, fault: str) -> Iterator[Series]:
+    def _series_of(
+        self, given: ScenarioLike, scale: float, agents: int | None, fault: str
+    ) -> Iterator[Series]:
         def load(overrides: Mapping[str, Any]) -> Scenario:
             flags: dict[str, Any] = {"agents": agents, "steps": self.spec.steps, "map": self.map}
             return load_scenario(
                 given, faults=self.faults[fault], overrides={**self.settings, **overrides}, **flags
             )
 
-        base = load({})
-        ids = tuple(keys["id"] for keys in self.faults[fault])
+        def load_as_written(overrides: Mapping[str, Any]) -> tuple[Scenario, DemandSpec]:
+            """Workers draw each seed's jobs from these. Drawing once here refuses what cannot be drawn."""
+            scenario = load(overrides)
+            demand = scenario.spec.demand.model_copy(update={"scale": scenario.spec.demand.scale * scale})
+            if scale != 1:
+                load({**overrides, "demand.scale": demand.scale})
+            return load(
+                {**overrides, "demand": {}}
+            ) if scenario.spec.demand.changes_jobs else scenario, demand
+
+        base, base_demand = load_as_written({})
+        suffix = f" at {scale:g}× demand" if scale != 1 else ""
         condition = Condition(
-            self._floor_name(base), base.agents, fault, base.is_one_shot, ids, _has_arrivals(base)
+            self._floor_name(base) + suffix,
+            base.agents,
+            fault,
+            base.is_one_shot,
+            fault_ids=tuple(keys["id"] for keys in self.faults[fault]),
+            has_arrivals=not base.is_one_shot and has_arrivals(base.jobs),
+            logged_days=days_of(base.jobs, base.spec.step_seconds),
+            is_resampled=base_demand.resample,
         )
         seeds = range(self.looks[0]) if self.looks else self.spec.seeds
         seeds = seeds or range(1 if base.is_one_shot else DEFAULT_SEEDS)
         shared = _resolved(base)
         for variant in self.variants:
-            scenario = load(variant.overrides) if variant.overrides else base
+            scenario, demand = (
+                load_as_written(variant.overrides) if variant.overrides else (base, base_demand)
+            )
             self.notices += [notice for notice in scenario.notices if notice not in self.notices]
             text, digest = _resolved(scenario) if variant.overrides else shared
             parameters = self._parameters(variant, scenario)
@@ -198,14 +203,15 @@ class Plan:
                 BUILT_IN.get(variant.method) is Repair and "backend" in json.loads(parameters)
             )
             request = RunRequest(
-                *("", base.name, text, variant.method, parameters, 0, self.bundle, installation()),
+                *("", base.name + suffix, text, variant.method, parameters, 0, self.bundle, installation()),
                 *(self.spec.time_limit, self.spec.record, model_identity() if may_ask else None),
             )
             identity = [digest, variant.method, parameters, installation(), code, request.model]
             words = ["run", self._path_of(given)]
             flags = self._flags(variant, scenario, agents, fault)
-            run = partial(_seeded, PlannedRun(condition, variant.label, request, ""), identity, words, flags)
-            yield Series(condition, variant.label, seeds, run)
+            yield Series(
+                condition, variant.label, seeds, request, identity, words, flags, demand, scenario.spec.steps
+            )
 
     def _parameters(self, variant: Variant, scenario: Scenario) -> str:
         if variant.method not in (known := [*known_methods(), *scenario.policy.kernels]):
@@ -242,7 +248,7 @@ class Plan:
         if not isinstance(given, Scenario):
             return os.fspath(given)
         text = json.dumps(given.to_dict(), ensure_ascii=False)
-        name = f"{SCENARIO_FOLDER}/{_hash(text)}.yaml"
+        name = f"{SCENARIO_FOLDER}/{digest_of(text)}.yaml"
         self.built_in_code[name] = text
         return str(self.out / name)
 
@@ -250,7 +256,7 @@ class Plan:
         """One-shot problems on the same map share a name, and those on different maps never do."""
         if not scenario.is_one_shot:
             return scenario.name
-        floor = _hash(json.dumps(scenario.palace.to_dict()))
+        floor = digest_of(json.dumps(scenario.palace.to_dict()))
         if floor not in self._floors:
             name = self.map.stem if self.map else scenario.name
             if not self.map and name.lower().endswith(".scen") and Path(name).is_file():
@@ -269,27 +275,11 @@ def check_study(path: Path) -> str:
     )
 
 
-def _seeded(
-    run: PlannedRun, identity: list[Any], words: list[str], flags: dict[str, Any], seed: int
-) -> PlannedRun:
-    request = replace(run.request, key=_hash(json.dumps([*identity, seed])), seed=seed)
-    command = command_line(words, {"method": request.method, "seed": seed} | flags)
-    return replace(run, request=request, command=command)
-
-
-def _has_arrivals(scenario: Scenario) -> bool:
-    return not scenario.is_one_shot and not any(one.is_lifelong or one.backlog for one in scenario.jobs)
-
-
 def _resolved(scenario: Scenario) -> tuple[str, str]:
     """As JSON, and its hash. A new description changes no result."""
     data = {key: value for key, value in scenario.to_dict().items() if key not in ("method", "description")}
     text = json.dumps(data)
-    return text, _hash(text)
-
-
-def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:24]
+    return text, digest_of(text)
 
 
 def _details(fault: dict[str, Any]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from palace_gym.errors import InputError, unknown
-from palace_gym.files.limits import MAX_AGENTS, MAX_STEPS
+from palace_gym.files.limits import MAX_AGENTS, MAX_DEMAND_SCALE, MAX_STEPS
 from palace_gym.files.schema import AsList, Name, Schema, check_format, validate
 from palace_gym.files.shipped import shipped
 from palace_gym.files.yaml_file import Source, read_yaml
@@ -43,6 +43,7 @@ def _as_items(value: Any) -> Any:
 
 _Items = BeforeValidator(_as_items)
 _Paths = BeforeValidator(lambda value: os.fspath(value) if isinstance(value, os.PathLike) else value)
+_Scale = Annotated[float, Field(gt=0, le=MAX_DEMAND_SCALE)]
 _Team = Annotated[int, Field(ge=1, le=MAX_AGENTS)]
 
 
@@ -64,6 +65,9 @@ class StudySpec(Schema):
     methods: Annotated[tuple[_Method, ...], _Items, Field(min_length=1)] = (MethodSpec(id=ALL_METHODS),)
     faults: Annotated[tuple[Any, ...], _Items, Field(min_length=1)] = (NO_FAULT,)
     agents: Annotated[tuple[_Team, ...], _Items] = ()
+    demand: Annotated[tuple[_Scale, ...], _Items, Field(min_length=1)] = (1,)  # multiples of the scenario's
+    resample: bool = False  # each seed draws a job log's days anew
+    headroom: bool = True  # run a sized fleet at other demands too
     seeds: Annotated[Any, BeforeValidator(lambda it: None if it is None else parse_seeds(it))] = None
     max_seeds: int = Field(100, ge=3, le=MOST_SEEDS)
     steps: int | None = Field(None, ge=1, le=MAX_STEPS)

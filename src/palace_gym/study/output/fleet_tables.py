@@ -1,0 +1,100 @@
+"""The tables of a fleet's sizing, for programs and for people."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from palace_gym.study.analysis.findings import Findings
+from palace_gym.study.analysis.fleets import Fleet, FleetQuestion
+from palace_gym.study.analysis.groups import Row
+from palace_gym.study.analysis.headroom import Headroom
+from palace_gym.study.analysis.statistics import Estimate
+from palace_gym.study.output.fleet_verdicts import SHARES, fleet_range
+from palace_gym.study.output.verdicts import interval_words
+from palace_gym.study.planning.measures import figure
+
+Table = tuple[list[str], list[list[str]]]  # a header and rows
+
+_OF_A_PROBE = ("seed", "status", "jobs_released", "on_time_rate", "on_time_rate_stat", "error", "command")
+
+
+def estimate_columns(name: str, estimate: Estimate | None) -> dict[str, Any]:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or (None, None, None), strict=True))
+
+
+def fleet_rows(findings: Findings) -> Iterator[Row]:
+    for question in findings.fleets:
+        for sizing in question.sizings:
+            fleet = sizing.fleets[sizing.enough] if sizing.enough else None
+            headroom = findings.headroom_of(question) if sizing is question.sizings[0] else None
+            bottleneck = headroom.bottleneck if headroom else None
+            yield {
+                **{"scenario": question.floor, "fault": question.fault, "label": sizing.label},
+                **{"target": question.target, "smallest_fleet": sizing.enough, "might_do": sizing.might_do},
+                "fleet_needed": fleet_range(sizing, question),
+                **estimate_columns(question.measure.key, fleet.rate if fleet else None),
+                **estimate_columns("backlog_growth_share", fleet.growth if fleet else None),
+                "bears_demand": headroom.bears if headroom else None,
+                "binds": bottleneck.kind if bottleneck else None,
+                "binds_where": bottleneck.name if bottleneck else None,
+                **{key: fleet.group.average(sizing.label, key) if fleet else None for key in SHARES},
+            }
+
+
+def headroom_rows(findings: Findings) -> Iterator[Row]:
+    for (floor, fault), headroom in findings.headrooms.items():
+        for scale, fleet in headroom.tried.items():
+            for row in headroom.groups[scale].rows[headroom.label]:
+                yield {
+                    **{"scenario": floor, "fault": fault, "label": headroom.label, "agents": headroom.agents},
+                    **{"demand": scale, "verdict": fleet.verdict if fleet else None},
+                    **{key: row.get(key) for key in _OF_A_PROBE},
+                }
+
+
+def headroom_table(question: FleetQuestion, headroom: Headroom) -> Table:
+    rows = []
+    for scale, fleet in sorted((headroom.tried | {1.0: question.answer}).items()):
+        if fleet is None:
+            rows.append([f"{scale:.0%}", "–", "–", "–", "a run failed"])
+            continue
+        rate = [question.measure.show(fleet.rate.value), interval_words(question.measure, fleet.rate)]
+        idle = _percent(fleet.group.average(headroom.label, "share_idle"))
+        rows.append([f"{scale:.0%}", *rate, idle, fleet.verdict])
+    return ["demand", question.measure.words, "95% interval", "idle", "verdict"], rows
+
+
+def time_table(question: FleetQuestion) -> Table:
+    """For the answer's method at each size: shares of the agents' time, and what a job takes."""
+    sizing = question.sizings[0]
+    lines = [_time_line(fleet, sizing.label) for fleet in sizing.fleets.values()]
+    header = [heading for heading in lines[0] if any(line[heading] not in ("–", "0%") for line in lines)]
+    return header, [[line[heading] for heading in header] for line in lines]
+
+
+def _time_line(fleet: Fleet, label: str) -> dict[str, str]:
+    group = fleet.group
+    [first, *_] = group.rows[label]
+    time, time_unit = ("minutes", "min") if "service_minutes_mean" in first else ("time", "steps")
+    distance = "metres" if first.get("metres_loaded") is not None else "moves"
+    jobs = group.average(label, "jobs_completed")
+
+    def per_job(key: str) -> str:
+        total = group.average(label, key)
+        return figure(total / jobs if jobs and total is not None else None)
+
+    lift_wait = group.average(label, "lift_wait_mean")
+    steps = group.average(label, "service_time_mean")
+    step = (group.average(label, f"service_{time}_mean") or 0) / steps if steps else 1  # in `time_unit`
+    return {
+        "agents": f"{group.condition.agents:,}",
+        **{words: _percent(group.average(label, key)) for key, words in SHARES.items()},
+        f"a job, {time_unit}": figure(group.average(label, f"service_{time}_mean")),
+        "95th percentile": figure(group.average(label, f"service_{time}_p95")),
+        f"lift wait, {time_unit}": figure(None if lift_wait is None else lift_wait * step),
+        f"{distance} a job, loaded": per_job(f"{distance}_loaded"),
+        "and empty": per_job(f"{distance}_empty"),
+    }
+
+
+def _percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.0%}"
