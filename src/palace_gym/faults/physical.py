@@ -12,7 +12,7 @@ from palace_gym.record import codes
 from palace_gym.record.codes import NONE
 from palace_gym.world.jobs.lifecycle import give_back
 from palace_gym.world.jobs.offers import reconsider_zone
-from palace_gym.world.overlay import set_in_force, survey
+from palace_gym.world.overlay import add_wreck, set_in_force, survey
 from palace_gym.world.rules import NEVER, TOKEN_BITS, Rules
 from palace_gym.world.state import PHYSICAL_FAULT, State, note
 
@@ -70,6 +70,7 @@ def strike(rules: Rules, state: State) -> None:
     edges_changed = False
     for fault in state.physical_faults[first : clock.physical_faults]:
         edges_changed |= fault.kind == codes.EDGES_CLOSED or fault.kind == codes.EDGES_OPENED
+        edges_changed |= fault.kind == codes.AGENT_CRASHED
     if edges_changed:
         survey(rules, state)
     for number in range(len(state.bodies) if clock.physical_faults > 0 else 0):
@@ -117,6 +118,7 @@ def _apply(rules: Rules, state: State, fault: Table) -> None:
     if kind == codes.AGENT_CRASHED:
         agent, state.bodies[subject].down_until = subject, NEVER
         give_back(rules, state, agent, codes.CRASHED)
+        add_wreck(rules, state)
     elif kind in (codes.TOKENS_REVOKED, codes.TOKENS_RESTORED):
         agent = subject
         state.bodies[agent].revoked += 1 if kind == codes.TOKENS_REVOKED else -1

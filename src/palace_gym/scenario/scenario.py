@@ -100,7 +100,7 @@ class Scenario:
             spec.faults, self.palace, self.agents, workload, source
         )
         self._check_poison(source)
-        if self.edge_groups:
+        if self.edge_groups or any(fault.name == "AGENT-CRASH" and fault.intensity for fault in self.faults):
             floor = floor._replace(all_bars=floor.all_bars | OVERLAY_BITS)
         groups = (edge_group_table(self.edge_groups), len(self.edge_groups))
         kept = fading([getattr(spec.pheromones, channel) for channel in CHANNELS])

@@ -18,6 +18,7 @@ from palace_gym.record.writer import check_vacant
 from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike, load_scenario
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.cpu_clock import CpuClock
+from palace_gym.simulation.impossible_jobs import impossible_jobs
 from palace_gym.simulation.interrupts import InterruptShelter
 from palace_gym.simulation.metrics import measure, unfinished_jobs
 from palace_gym.simulation.own_metrics import plain_metrics
@@ -96,7 +97,7 @@ def run(
     outcomes = simulation.method.setting.model_outcomes
     not_ranked = unusable_models(outcomes)
     warnings = [*loaded.notices, *notices, *not_ranked, *failing_models(outcomes), *oddities]
-    warnings += [*_idle_faults(metrics), *_warnings(simulation, metrics)]
+    warnings += [*_idle_faults(metrics), *_warnings(simulation, metrics), *impossible_jobs(simulation.engine)]
     return Result(metrics, warnings, folder, not_ranked)
 
 

@@ -1,6 +1,6 @@
 """Who may do what: roles, tokens, and the doors that they open."""
 
-from palace_gym.compiled import Table, inlined, inner
+from palace_gym.compiled import Flags, Table, inlined, inner
 from palace_gym.palace.floor import IN_MOVES, Floor, overlay_of, with_overlay
 from palace_gym.record.codes import NONE
 from palace_gym.search.distances import UNREACHABLE, Distances, hops_between
@@ -13,6 +13,17 @@ from palace_gym.world.state import State
 @inlined
 def permits(access: Access, role: int, permission: int) -> bool:
     return bool(access.roles[role].permissions & permission != 0)
+
+
+@inlined
+def is_available(agent: Table) -> bool:
+    """Whether it could take a job."""
+    return not (agent["carrying"] or agent["stalled"] or agent["charging"])
+
+
+def are_available(agents: Table) -> Flags:
+    available: Flags = ~(agents["carrying"] | agents["stalled"] | agents["charging"])
+    return available
 
 
 @inlined

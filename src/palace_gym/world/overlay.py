@@ -1,7 +1,8 @@
 """What blocks an edge for now, and who knows of it.
 
-An obstruction is a group of closed edges. Each has a number from 1, which its edges bear. What an agent knows
-is a set of those numbers. The sets are the rows of `State.overlays`, and an agent's `lacks` names its row.
+An obstruction is a group of closed edges, or the wrecks. Each has a number from 1, which its edges bear.
+What an agent knows is a set of those numbers. The sets are the rows of `State.overlays`, and an agent's
+`lacks` names its row. Closures are learned by sight. All know of a wreck, since its heartbeat has stopped.
 """
 
 from palace_gym.chance import draw
@@ -9,6 +10,7 @@ from palace_gym.compiled import Ints, inlined, inner
 from palace_gym.palace.floor import (
     ALL_OBSTRUCTIONS,
     FIRST_WORD,
+    NO_EDGE,
     STAMP,
     WORD_BITS,
     Floor,
@@ -16,7 +18,7 @@ from palace_gym.palace.floor import (
     overlay_of,
     with_overlay,
 )
-from palace_gym.world.rules import Rules
+from palace_gym.world.rules import NEVER, Rules
 from palace_gym.world.state import State
 
 
@@ -26,6 +28,16 @@ def set_in_force(state: State, obstruction: int, is_on: bool) -> None:
     word = FIRST_WORD + obstruction // WORD_BITS
     state.overlays[ALL_OBSTRUCTIONS, word] &= ~(1 << obstruction % WORD_BITS)
     state.overlays[ALL_OBSTRUCTIONS, word] |= int(is_on) << obstruction % WORD_BITS
+
+
+@inlined
+def add_wreck(rules: Rules, state: State) -> None:
+    """The wrecks get a new number each time, so that whoever planned around the old ones plans again."""
+    clock = state.clock[0]
+    if clock.wrecks > 0:
+        set_in_force(state, rules.groups + clock.wrecks, False)
+    clock.wrecks += 1
+    set_in_force(state, rules.groups + clock.wrecks, True)
 
 
 @inner
@@ -39,6 +51,10 @@ def survey(rules: Rules, state: State) -> None:
         if is_known(overlays, ALL_OBSTRUCTIONS, member.group + 1):
             edges[member.edge].obstruction = member.group + 1
             edges[member.edge].is_closed = True
+    wrecks = rules.groups + int(state.clock[0].wrecks)
+    _mark_wrecks(rules.floor, state, wrecks)
+    while _mark_traps(rules.floor, state):
+        pass
     state.obstruction_stamps[:] = 0
     for edge in range(len(edges)):
         state.obstruction_stamps[edges[edge].obstruction] ^= draw(0, edge, 0)
@@ -51,7 +67,36 @@ def survey(rules: Rules, state: State) -> None:
         known, draft = overlays[overlay_of(agent.lacks)], overlays[state.clock[0].overlays]
         for word in range(FIRST_WORD, len(draft)):
             draft[word] = known[word] & overlays[ALL_OBSTRUCTIONS, word]
+        draft[FIRST_WORD + wrecks // WORD_BITS] |= int(state.clock[0].wrecks > 0) << wrecks % WORD_BITS
         agent.lacks = with_overlay(agent.lacks, _version_of_draft(state))
+
+
+@inner
+def _mark_wrecks(floor: Floor, state: State, obstruction: int) -> None:
+    """The edges into each node that they fill."""
+    for number in range(len(state.agents)):
+        node, wrecks = state.agents[number].node, int(state.bodies[number].down_until == NEVER)
+        for other in range(number if wrecks and floor.capacity[node] > 1 else 0):
+            wrecks += int(state.bodies[other].down_until == NEVER and state.agents[other].node == node)
+        if wrecks >= floor.capacity[node]:
+            for way in range(floor.first_in[node], floor.first_in[node + 1]):
+                state.obstructed[floor.edge_in[way]].obstruction = obstruction
+
+
+@inner
+def _mark_traps(floor: Floor, state: State) -> bool:
+    """An obstruction shows at the entrance of a one-way lane that leads only to it. Says if any is new."""
+    edges, any_new = state.obstructed, False
+    for edge in range(len(edges)):
+        if floor.reverse[edge] == NO_EDGE and edges[edge].obstruction == 0:
+            exits = edges[floor.first[floor.head[edge]] : floor.first[floor.head[edge] + 1]]
+            is_trap = len(exits) > 0
+            for onward in exits:
+                is_trap &= onward.obstruction != 0
+            if is_trap:
+                edges[edge].obstruction = exits[0].obstruction
+                any_new = True
+    return any_new
 
 
 @inner
@@ -67,9 +112,9 @@ def look_around(floor: Floor, state: State, node: int, version: int) -> int:
 @inner
 def _learn(state: State, version: int, edge: int) -> int:
     obstruction, overlays = int(state.obstructed[edge].obstruction), state.overlays
-    # While the table is half full it waits to be doubled, since a survey may need the other half.
     if obstruction == 0 or is_known(overlays, version, obstruction):
         return version
+    # While the table is half full it waits to be doubled, since a survey may need the other half.
     if 2 * state.clock[0].overlays + 2 >= len(overlays):
         return version
     draft = overlays[state.clock[0].overlays]

@@ -8,7 +8,7 @@ from palace_gym.chance import Keys
 from palace_gym.compiled import Ints, Table, inlined, read_only, row_type
 from palace_gym.palace.floor import ALL_OBSTRUCTIONS, FIRST_WORD, OBSTRUCTED, OVERLAY_BITS, WORD_BITS
 from palace_gym.palace.pheromones import EDGE_CHANNELS, MARK
-from palace_gym.record.codes import EVENTS, KINDS, NONE, PRIORITIES, REASONS, WAIT
+from palace_gym.record.codes import AGENT_CRASHED, EVENTS, KINDS, NONE, PRIORITIES, REASONS, WAIT
 from palace_gym.record.rows import EVENT
 from palace_gym.world.rules import JOB, Rules
 from palace_gym.world.site import new_uses
@@ -27,6 +27,7 @@ CLOCK = row_type(
     faults_key=np.int64,
     shield_key=np.int64,
     overlays=np.int64,  # how many are in use
+    wrecks=np.int64,
     is_obstructed=np.bool_,
     events=np.int64,  # how many the last step wrote
     released=np.int64,
@@ -78,6 +79,7 @@ BODY = row_type(
     revoked=np.int16,  # by how many faults
     goals=np.int32,  # own goals drawn so far
     last_goal=np.int32,
+    goals_returned=np.int32,  # that it gave back, and has not taken again
     completed=np.int32,
     stalls=np.int32,  # that began while there was work
     trail=np.int32,  # edges crossed for the current job
@@ -95,6 +97,7 @@ BODY = row_type(
     last_target=np.int32,  # the nearest that it has been to its target, and the free steps since
     nearest=np.int32,
     waited=np.int32,
+    was_free=np.bool_,  # to move, as the last step began
     cut_off_for=np.int32,  # steps in a row in which it knew no way there
 )
 
@@ -160,7 +163,7 @@ def new_state(
     most_events = 14 * count + 3 * devices + 2 * demand.most_per_step + len(physical_faults)
     site = rules.site
     node_uses, block_uses, lift_uses = new_uses(site, starts)
-    obstructions = rules.groups + 1
+    obstructions = rules.groups + int((physical_faults["kind"] == AGENT_CRASHED).sum()) + 1
     can_obstruct = int(floor.all_bars & OVERLAY_BITS != 0)
     overlay_words = FIRST_WORD + obstructions // WORD_BITS + 1
     state = State(

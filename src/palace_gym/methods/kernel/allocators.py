@@ -12,7 +12,7 @@ from palace_gym.methods.contract import Part
 from palace_gym.palace.floor import Floor
 from palace_gym.record.codes import NONE
 from palace_gym.search.distances import UNREACHABLE, Distances
-from palace_gym.world.access import hops_to_job
+from palace_gym.world.access import are_available, hops_to_job, is_available
 from palace_gym.world.rules import MAX_ROLES
 from palace_gym.world.view import View
 
@@ -36,11 +36,6 @@ class Greedy(Allocator):
         taken = np.zeros(len(view.jobs), np.bool_)
         assign_nearest(view.floor, view.distances, view.agents, view.jobs, queue, claims, free, taken)
         return np.asarray(claims)
-
-
-@inlined
-def is_available(agent: Table) -> bool:
-    return not (agent["carrying"] or agent["stalled"])
 
 
 @inner
@@ -114,7 +109,7 @@ class Matching(Allocator):
     max_jobs: Annotated[int, Field(ge=1, le=10**6)] = 1_000
 
     def assign(self, view: View, queue: Ints) -> Ints:
-        free = np.flatnonzero(~(view.agents["carrying"] | view.agents["stalled"]))
+        free = np.flatnonzero(are_available(view.agents))
         takers, slots = self.pair(view, view.agents, free, queue)
         claims = np.full(len(view.agents), NONE, np.int32)
         claims[takers] = slots

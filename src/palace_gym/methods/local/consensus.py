@@ -19,6 +19,7 @@ from palace_gym.methods.local.paxos import NOTHING, Paxos
 from palace_gym.palace.floor import Floor
 from palace_gym.record.codes import NONE
 from palace_gym.search.distances import Distances
+from palace_gym.world.access import are_available
 from palace_gym.world.board import MEMORY, Board
 from palace_gym.world.local_view import LocalView
 from palace_gym.world.state import AGENT
@@ -47,7 +48,7 @@ class Consensus(LocalMethod):
     def propose(self, view: LocalView) -> Intents:
         intentions, agents, peers = self._intentions, view.agents, self.paxos.peers
         review(view, intentions)
-        is_free = (intentions["row"] == NONE) & ~agents["carrying"] & ~agents["stalled"]
+        is_free = (intentions["row"] == NONE) & are_available(agents)
         standing = {
             "node": agents["node"],
             "lacks": agents["lacks"],

@@ -20,7 +20,7 @@ from palace_gym.palace.floor import Floor
 from palace_gym.palace.zones import zone_graph
 from palace_gym.record.codes import NONE
 from palace_gym.search.distances import UNREACHABLE, Distances
-from palace_gym.world.access import hops_to_job
+from palace_gym.world.access import are_available, hops_to_job
 from palace_gym.world.board import Board
 from palace_gym.world.local_view import LocalView
 from palace_gym.world.rules import NEVER
@@ -97,7 +97,7 @@ class Hierarchy(LocalMethod):
 
     def _report(self, view: LocalView) -> None:
         bus, agents = self.setting.bus, view.agents
-        senders = np.flatnonzero(~agents["carrying"] & ~agents["stalled"])
+        senders = np.flatnonzero(are_available(agents))
         own = {
             "node": agents["node"],
             "lacks": agents["lacks"],

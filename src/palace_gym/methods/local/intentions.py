@@ -6,7 +6,7 @@ from palace_gym.compiled import Table, inlined, row_type, tight_kernel
 from palace_gym.palace.floor import Floor
 from palace_gym.record.codes import NONE
 from palace_gym.search.distances import UNREACHABLE, Distances
-from palace_gym.world.access import hops_to_job
+from palace_gym.world.access import hops_to_job, is_available
 from palace_gym.world.board import MEMORY, Board, was_announced
 from palace_gym.world.local_view import LocalView
 from palace_gym.world.rules import NEVER
@@ -39,7 +39,7 @@ def review(view: LocalView, intentions: Table, listens: bool = True) -> None:
 
 @inlined
 def is_free(agent: Table, intention: Table) -> bool:
-    return bool(intention["row"] == NONE and not agent["carrying"] and not agent["stalled"])
+    return bool(intention["row"] == NONE and is_available(agent))
 
 
 @inlined
@@ -87,7 +87,7 @@ def _review(
         if row == NONE:
             continue
         listing = board.listings[row]
-        if agent.carrying or agent.stalled or listing.serial != intention.serial:
+        if not is_available(agent) or listing.serial != intention.serial:
             intention.row = NONE
             continue
         intention.hops = hops_to_job(distances, floor, agent, number, board.jobs[row])
@@ -99,6 +99,7 @@ def _review(
             intention.confirmed = board.editions[number]
         if intention.hops < intention.best:
             intention.best, intention.best_at = intention.hops, board.step
+        intention.best_at += int(agent.busy_until > board.step)  # waiting for a lift is no jam
         if (
             is_gone
             or board.step - intention.confirmed >= MEMORY

@@ -42,6 +42,10 @@ def release_due_jobs(rules: Rules, state: State, distances: Distances) -> None:
     for number in range(len(state.agents)):
         agent = state.agents[number]
         if not (agent.carrying or agent.charging) and rules.access.roles[agent.role].stream != NONE:
+            body = state.bodies[number]
+            is_owed = body.goals_returned > 0 and body.down_until != NEVER
+            if is_owed and _resume_own_goal(rules, state, distances, number):
+                continue
             slot = _draw_own_goal(rules, state, number)
             if slot != NONE:
                 _release(rules, state, distances, slot)
@@ -86,6 +90,20 @@ def _draw_job(rules: Rules, state: State, distances: Distances, source: int) -> 
             break
         attempt += 1
     return slot
+
+
+@inner
+def _resume_own_goal(rules: Rules, state: State, distances: Distances, number: int) -> bool:
+    """A goal that it gave back comes first, once there is a way to it again."""
+    agent = state.agents[number]
+    for slot in state.shortlist[: state.clock[0].shortlisted]:
+        job = state.jobs[slot]
+        is_own = job.open and job.owner == number and job.stream != codes.LISTED
+        if is_own and hops_between(distances, rules.floor, agent.node, job.at, agent.lacks) != UNREACHABLE:
+            state.bodies[number].goals_returned -= 1
+            take(rules, state, number, slot)
+            return True
+    return False
 
 
 @inner

@@ -64,7 +64,7 @@ def decide(
         population.moves[number] = NOWHERE
         if target != NONE:
             hops = distances.hops[row_to(distances, floor, target, agent.lacks)]
-            if target == past.target and past.hops > 0:
+            if target == past.target and past.hops > 0 and agent.busy_until <= board.step:
                 note(experience, number, floor.zone[agent.node], DELAY, hops[agent.node] >= past.hops)
             past.hops = hops[agent.node]
             if 0 < past.hops < UNREACHABLE:
@@ -157,7 +157,9 @@ def _toll_ahead(
 ) -> float:
     """Along a shortest path from this node that takes the lightest zone at each turn."""
     total = _toll(population, number, beliefs, floor.zone[node])
-    for _ in range(min(_LOOKAHEAD, int(hops[node]))):
+    for _ in range(_LOOKAHEAD):
+        if hops[node] == 0:
+            break
         least, here = np.inf, node
         for edge in range(floor.first[here], floor.first[here + 1]):
             if hops[floor.head[edge]] < hops[here] and may_cross(floor, edge, lacks):
