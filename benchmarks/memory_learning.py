@@ -1,12 +1,13 @@
 """What feedback does to recall, and what a long life does to a store.
 
-python benchmarks/memory_learning.py LOCOMO_FOLDER [--embedder minilm] [--soak 100000]
+python benchmarks/memory_learning.py LOCOMO_FOLDER [--embedder minilm] [--ablate | --soak 100000]
 """
 
 import argparse
 import random
 from time import process_time
 
+import numpy as np
 import recall_corpora
 from recall import embed_each_text_once
 
@@ -14,6 +15,16 @@ from palace_gym.memory import Memory, evaluate
 
 SPLITS = 3
 QUERIES_BETWEEN_CONSOLIDATIONS = 5000
+SWITCHED_OFF = {
+    "All of learning": {"learning": False},
+    "New links": {"links_per_query": 0},
+    "The Hebbian rule": {"learning_rate": 0},
+    "Hyperedges": {"together": 0},
+    "Shortcuts": {"uses_for_shortcut": 10**9},
+    "Fading": {"unused_kept": 1},
+    "Repulsion": {"repel_similarity": 1},
+    "The limits on new links": {"links_per_query": 1000, "links_per_sitting": 1000, "max_span": 1000},
+}
 
 
 def teach(memory, question):
@@ -46,6 +57,28 @@ def held_out(corpora, embedder):
         )
 
 
+def ablate(corpora, embedder):
+    """Points of recall that each mechanism adds, on one split of each conversation."""
+    stores = [(embed_each_text_once(Memory(notes, embedder=embedder)), asked) for _, notes, asked in corpora]
+
+    def after_feedback(**changes):
+        rows = []
+        for untaught, questions in stores:
+            shuffled = random.Random(0).sample(questions, len(questions))
+            memory = untaught.copy(**changes)
+            for question in shuffled[::2]:
+                teach(memory, question)
+            memory.consolidate()
+            rows.append([100 * evaluate(memory, half).recall for half in (shuffled[1::2], shuffled[::2])])
+        return np.average(rows, axis=0, weights=[len(questions) for _, questions in stores])
+
+    full = after_feedback()
+    print("| Mechanism | Other half | Taught half |")
+    for title, changes in SWITCHED_OFF.items():
+        print(f"| {title} |", *(f"{gain:+.1f} |" for gain in full - after_feedback(**changes)), flush=True)
+    print("| `cliques=true` |", *(f"{gain:+.1f} |" for gain in after_feedback(cliques=True) - full))
+
+
 def soak(notes, count):
     """Ever new questions: a few words of a random note, and one that was never seen. Each is learned from."""
     memory, rng = Memory(notes, embedder="lexical"), random.Random(0)
@@ -70,12 +103,15 @@ def main():
     parser.add_argument("locomo")
     parser.add_argument("--embedder", default="minilm")
     parser.add_argument("--soak", type=int, metavar="QUERIES")
+    parser.add_argument("--ablate", action="store_true")
     arguments = parser.parse_args()
-    corpora = recall_corpora.conversations(arguments.locomo)
+    corpora = recall_corpora.labelled(arguments.locomo)
     if not corpora:
         raise SystemExit(f"{arguments.locomo} holds no *.memories.jsonl")
     if arguments.soak:
         soak(corpora[0][1], arguments.soak)
+    elif arguments.ablate:
+        ablate(corpora, arguments.embedder)
     else:
         held_out(corpora, arguments.embedder)
 

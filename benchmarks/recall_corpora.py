@@ -4,6 +4,7 @@ import ast
 import random
 import sysconfig
 from dataclasses import replace
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from palace_gym.memory import Note, Question, read_notes, read_questions
@@ -13,8 +14,8 @@ ipaddress mailbox nntplib optparse os pathlib pdb pickle platform pydoc random s
 statistics subprocess tarfile tempfile threading traceback turtle typing zipfile"""
 
 
-def conversations(folder):
-    """LoCoMo, with its authors' evidence labels."""
+def labelled(folder):
+    """Each NAME.memories.jsonl, with the questions and evidence in NAME.questions.jsonl."""
     return [
         (
             path.name.split(".")[0],
@@ -26,9 +27,9 @@ def conversations(folder):
 
 
 def loose_lines(folder):
-    """The same conversations as unrelated notes: shuffled, with no room, author or time."""
+    """Conversations as unrelated notes: shuffled, with no room, author or time."""
     corpora = []
-    for name, notes, questions in conversations(folder):
+    for name, notes, questions in labelled(folder):
         bare = [replace(note, author="", time=None, wing="", room="") for note in notes]
         random.Random(0).shuffle(bare)
         corpora.append((name, bare, questions))
@@ -64,5 +65,28 @@ def two_hops():
         notes.append(Note(f"The sample {sample} is stored in freezer {freezer}.", id=pair[0]))
         notes.append(Note(f"The key to {freezer} is kept by {keeper}.", id=pair[1]))
         questions.append(Question(f"q{number}", f"Who keeps the key to where {sample} is stored?", pair))
+    rng.shuffle(notes)
+    return [("generated", notes, questions)]
+
+
+def states():
+    """Generated: where a cart stands now, of three dated notes; or a door's state, by three agents to one."""
+    rng = random.Random(0)
+    places = ["yard", "shed", "lane", "cellar", "north hall", "loading bay"]
+    notes, questions = [], []
+    for number in range(100, 175):
+        days = sorted(rng.sample(range(700), 3))
+        for day, place in zip(days, rng.sample(places, 3), strict=True):
+            time = datetime(2023, 1, 1) + timedelta(day)
+            notes.append(Note(f"Cart {number} stands in the {place}.", f"cart{number}-{day}", time=time))
+        questions.append(Question(f"c{number}", f"Where does cart {number} stand?", (notes[-1].id,)))
+        true, false = rng.sample(["open", "closed", "jammed"], 2)
+        for agent, value in enumerate([false, true, true, true]):
+            notes.append(
+                Note.fact(
+                    f"door {number}", "state", value, agent=f"agent_{agent}", id=f"door{number}-{agent}"
+                )
+            )
+        questions.append(Question(f"d{number}", f"What is the state of door {number}?", (notes[-1].text,)))
     rng.shuffle(notes)
     return [("generated", notes, questions)]

@@ -33,3 +33,10 @@ def locomo():
     if not folder.is_dir():
         pytest.skip("../shared/data is absent")
     return folder
+
+
+@pytest.fixture(params=["lexical", "minilm"])
+def embedder(request):
+    if request.param == "minilm":
+        pytest.importorskip("onnxruntime")
+    return request.param

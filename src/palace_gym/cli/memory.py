@@ -136,6 +136,8 @@ def add(
     with _open(store, model) as memory:
         if fact:
             name = memory.add_fact(*fact, replace=replace, text=text, **details)
+            if replace and all(note.id != name for note in memory.notes()):
+                notice("This fact is out of recall: it is held back, or one with a later time stands.")
             for group in memory.contradictions(scope=scope or None, user=user or None):
                 if name in group:
                     notice(f"These facts disagree: {', '.join(group)}. Pick one with 'resolve'.")
@@ -283,6 +285,6 @@ def _settings(changes: list[str] | None) -> "Settings":
 
 
 def _time(text: str | None, option: str = "--now") -> datetime | None:
-    from palace_gym.files.times import parse_time
+    from palace_gym.memory.notes import read_stamps
 
-    return None if text is None else parse_time(text, option)
+    return None if text is None else read_stamps([text], [option])[0]

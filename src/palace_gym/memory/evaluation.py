@@ -13,7 +13,9 @@ from palace_gym.memory.arithmetic import log
 from palace_gym.memory.memory import Memory
 from palace_gym.memory.notes import Note, Question
 from palace_gym.memory.retrieval.selection import best_first
-from palace_gym.memory.text.words import stem, words
+from palace_gym.memory.text.languages import language_of
+from palace_gym.memory.text.terms import stem_in
+from palace_gym.memory.text.words import words
 
 # The baseline has the usual defaults of a search engine, Lucene's short stop list among them.
 _K1, _B = 1.5, 0.75
@@ -65,14 +67,17 @@ class EvidenceFinder:
 
 
 class Bm25:
-    """Over each memory's author, heading and text. It shares no setting with recall."""
+    """Over each memory's author, headings and text. It shares no setting with recall."""
 
     def __init__(self, notes: Sequence[Note]) -> None:
         self._ids = [note.id for note in notes]
+        self._language = language_of([note.text for note in notes])
         self._counts: dict[str, dict[int, int]] = {}
         lengths = np.zeros(len(notes))
         for slot, note in enumerate(notes):
-            for term, count in Counter(self._terms(f"{note.author} {note.closet} {note.text}")).items():
+            for term, count in Counter(
+                self._terms(f"{note.author} {note.title} {note.closet} {note.text}")
+            ).items():
                 self._counts.setdefault(term, {})[slot] = count
                 lengths[slot] += count
         self._damping = _K1 * (1 - _B + _B * lengths / max(lengths.mean(), 1e-9))
@@ -86,10 +91,9 @@ class Bm25:
                 scores[slots] += rarity * counts / (counts + self._damping[slots])
         return [self._ids[slot] for slot in best_first(scores, count)]
 
-    @staticmethod
-    def _terms(text: str) -> list[str]:
+    def _terms(self, text: str) -> list[str]:
         kept = (word for word in words(text) if len(word) > 1 or not word.isascii())
-        return [stem(word) for word in kept if word not in _STOP_WORDS]
+        return [stem_in(word, self._language) for word in kept if word not in _STOP_WORDS]
 
 
 def evaluate(

@@ -10,7 +10,6 @@ from palace_gym.errors import InputError
 from palace_gym.memory.audience import Audience, visible_drawers
 from palace_gym.memory.editing.excerpt import excerpt, take_in
 from palace_gym.memory.retrieval.activation import Attention
-from palace_gym.memory.retrieval.index import Index
 from palace_gym.memory.retrieval.index_cache import IndexCache
 from palace_gym.memory.settings import Settings
 from palace_gym.memory.storage import packing
@@ -131,6 +130,3 @@ class MemoryHandle:
 
     def configure(self, **settings: Any) -> None:
         self.settings = self.settings.changed(**settings)
-
-    def _index(self, graph: Graph, audience: Audience) -> Index:
-        return self._indexes.get(graph, audience, self.settings)

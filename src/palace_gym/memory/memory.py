@@ -23,7 +23,7 @@ from palace_gym.memory.ingest.rebuild import Rebuild
 from palace_gym.memory.learning import hebbian
 from palace_gym.memory.learning.consolidation import Consolidation, consolidate
 from palace_gym.memory.notes import Note, in_utc, with_ids
-from palace_gym.memory.reliability import Reliability, of_node
+from palace_gym.memory.reliability import Reliability, Testimony, of_node
 from palace_gym.memory.retrieval.activation import Attention
 from palace_gym.memory.retrieval.hits import Recall
 from palace_gym.memory.retrieval.index_cache import IndexCache
@@ -112,7 +112,7 @@ class Memory(MemoryHandle):
         """
         query = Query(text, k, now and in_utc(now), tokens, depth, min_weight, brief)
         graph = self._sync.read()
-        index = self._index(graph, Audience(scope, user))
+        index = self._indexes.index(graph, Audience(scope, user), self.settings)
         return recall(
             graph, index, self.embedder, Attention() if fresh else self._attention, query, self.settings
         )
@@ -130,7 +130,10 @@ class Memory(MemoryHandle):
     ) -> tuple[SearchResult, Reliability | None]:
         """The cheapest path between two ids or entities' names, and its reliability if there is one."""
         graph, audience = self._sync.read(), Audience(scope, user)
-        return overview.path(graph, start, goal, audience, context, mode, max_iterations, self.settings)
+        testimony = self._testimony(graph, audience)
+        return overview.path(
+            graph, start, goal, audience, context, mode, max_iterations, self.settings, testimony
+        )
 
     def notes(self) -> list[Note]:
         """The memories that recall can return, in the order in which they first came."""
@@ -149,11 +152,11 @@ class Memory(MemoryHandle):
 
     def reliability(self, id: str) -> Reliability:
         graph = self._sync.read()
-        return of_node(graph, overview.find(graph, id, Kind.DRAWER))
+        return of_node(graph, overview.find(graph, id, Kind.DRAWER), self._testimony(graph, EVERYONE))
 
     def contradictions(self, *, scope: str | None = None, user: str | None = None) -> list[list[str]]:
         """The ids of each group of facts that give one subject and relation different values."""
-        return self._index(self._sync.read(), Audience(scope, user)).contradictions()
+        return self._indexes.facts(self._sync.read(), Audience(scope, user)).contradictions()
 
     def telemetry(self) -> dict[str, float | None]:
         """Focus and stability of the present heat, and the changes of weight at the last learning."""
@@ -166,7 +169,8 @@ class Memory(MemoryHandle):
         if (scope, user) != EVERYONE:
             seen = self._seen_by(Audience(scope, user)).stats()
             return seen | {"contradictions": self.contradictions(scope=scope, user=user)}
-        counts = overview.counts(self._sync.read())
+        graph = self._sync.read()
+        counts = overview.counts(graph, self._testimony(graph, EVERYONE))
         return {
             "embedder": self.embedder.name,
             "embedder_revision": self.embedder.revision,
@@ -219,7 +223,7 @@ class Memory(MemoryHandle):
         with self._sync.write() as graph:
             graph.nodes[_SIGNALS[signal]][drawer] += 1
             graph.touch(drawer)
-        return of_node(graph, drawer)
+        return of_node(graph, drawer, self._testimony(graph, Audience(scope, user)))
 
     def resolve(
         self, winner: str, *losers: str, scope: str | None = None, user: str | None = None
@@ -227,7 +231,7 @@ class Memory(MemoryHandle):
         """Take the losers, by default its rivals, from all who see the winner. Returns their ids."""
         graph, audience = self._sync.read(), Audience(scope, user)
         best = overview.find(graph, winner, Kind.DRAWER, audience)
-        beaten = status.losers_to(graph, self._index(graph, audience), best, losers, audience)
+        beaten = status.losers_to(graph, self._indexes.facts(graph, audience), best, losers, audience)
         with self._sync.write() as graph:
             for drawer in beaten:
                 status.supersede(graph, drawer, best)
@@ -252,6 +256,9 @@ class Memory(MemoryHandle):
             report, changes = consolidate(graph, self.settings)
             self._note_telemetry(graph, changes)
         return report
+
+    def _testimony(self, graph: Graph, audience: Audience) -> Testimony | None:
+        return self._indexes.facts(graph, audience).testimony if self.settings.witnesses else None
 
     def _note_telemetry(self, graph: Graph, changes: Floats) -> None:
         sizes = np.abs(changes) if len(changes) else np.zeros(1)

@@ -2,15 +2,18 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
 from enum import IntEnum
 from typing import Any
 
 from palace_gym.errors import InputError, unknown
+from palace_gym.files import zones
+from palace_gym.files.times import TimeStyle, read_times
 
 MAX_TEXT_LENGTH = 100_000
+TITLE_SEPARATOR = " > "  # between the headings of a title
 # Ids of the nodes that memory makes by itself.
 RESERVED_IDS = ("@palace", "@wing/", "@room/", "@closet/", "@entity/", "@word/", "@hub/")
 
@@ -43,6 +46,7 @@ class Note:
     subject: str = ""
     relation: str = ""
     value: str = ""
+    title: str = ""  # what it is about; in Markdown, the headings above its closet's
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Note":
         return self
@@ -81,6 +85,11 @@ def in_utc(moment: datetime) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def read_stamps(texts: Sequence[str], places: Sequence[str]) -> list[datetime]:
+    """Each time stays in its own zone, which tells its day. One that names none is in UTC."""
+    return [in_utc(moment) for moment in read_times(texts, places, TimeStyle())]
+
+
 def check(note: Note, place: str) -> None:
     for name in NOTE_FIELDS:
         value = getattr(note, name)
@@ -108,6 +117,11 @@ def check_text(text: str, what: str) -> None:
         raise InputError(f"{what} has a broken character at {error.start + 1}. Remove it.") from None
 
 
+def _content_id(note: Note, place: str) -> str:
+    content = replace(note, source="", title="", time=note.time and zones.in_utc(note.time, None, place))
+    return digest(*(f"{name}={value}" for name, value in content.to_json().items()))
+
+
 def with_ids(notes: Iterable[Note | str]) -> list[Note]:
     """Checked notes, each with an id of its own. One that is made up depends only on the note."""
     named: dict[str, Note] = {}
@@ -120,7 +134,7 @@ def with_ids(notes: Iterable[Note | str]) -> list[Note]:
         if note.time and not note.time.tzinfo:
             note = replace(note, time=in_utc(note.time))
         if not note.id:
-            stem = digest(*(f"{name}={value}" for name, value in note.to_json().items() if name != "source"))
+            stem = _content_id(note, f"memory {number}")
             repeats[stem] += 1
             note = replace(note, id=stem if repeats[stem] == 1 else f"{stem}-{repeats[stem]}")
         if note.id in named:

@@ -11,7 +11,7 @@ from palace_gym.memory.audience import EVERYONE, Audience, visible_nodes
 from palace_gym.memory.notes import Type
 from palace_gym.memory.settings import Settings
 from palace_gym.memory.storage.graph import Graph, Kind, Origin, Status
-from palace_gym.memory.text.words import name_key
+from palace_gym.memory.text.words import exact_key, name_key
 from palace_gym.palace.links import link_graph
 from palace_gym.palace.relations import Relation
 from palace_gym.search.semantic import EdgePheromones, SearchResult, find_path
@@ -28,7 +28,7 @@ def find(graph: Graph, name: str, kind: Kind | None = None, audience: Audience =
     """
     node = graph.number.get(name)
     if node is None and kind is None:
-        node = graph.number.get(f"@entity/{name_key(name)}")
+        node = _entity_named(graph, name)
     if node is not None and audience != EVERYONE:
         is_drawer = graph.kind(node) == Kind.DRAWER
         if not (audience.may_see(graph.notes[node]) if is_drawer else visible_nodes(graph, audience)[node]):
@@ -42,6 +42,14 @@ def find(graph: Graph, name: str, kind: Kind | None = None, audience: Audience =
     return node
 
 
+def _entity_named(graph: Graph, name: str) -> int | None:
+    """In format 1, an entity's id left out signs and what parts two digits."""
+    found = (graph.number.get(f"@entity/{key(name)}") for key in (exact_key, name_key))
+    return next(
+        (node for node in found if node and exact_key(graph.notes[node].text) == exact_key(name)), None
+    )
+
+
 def path(
     graph: Graph,
     start: str,
@@ -51,6 +59,7 @@ def path(
     mode: str,
     max_iterations: int,
     settings: Settings,
+    testimony: reliability.Testimony | None,
 ) -> tuple[SearchResult, reliability.Reliability | None]:
     links = graph.links[graph.links["weight"] > 0]
     source, target = links["source"], links["target"]
@@ -74,10 +83,10 @@ def path(
     if result.status != "found":
         return result, None
     relations = both_ways.relation[result.edges].tolist()
-    return result, reliability.of_path(graph, result.path, relations, settings.raw_similarity)
+    return result, reliability.of_path(graph, result.path, relations, settings.raw_similarity, testimony)
 
 
-def counts(graph: Graph) -> dict[str, Any]:
+def counts(graph: Graph, testimony: reliability.Testimony | None) -> dict[str, Any]:
     nodes = graph.nodes
     present = visible_nodes(graph, EVERYONE) | graph.live(Kind.WORD) | graph.live(Kind.HUB)
     links = graph.links[graph.links["weight"] > 0]
@@ -86,7 +95,8 @@ def counts(graph: Graph) -> dict[str, Any]:
     by_status = np.bincount(nodes["status"][nodes["kind"] == Kind.DRAWER], minlength=len(Status)).tolist()
     drawers = np.flatnonzero(graph.live(Kind.DRAWER))
     verdicts = Counter(
-        reliability.Reliability(*row).verdict for row in reliability.of_nodes(graph, drawers).tolist()
+        reliability.Reliability(*row).verdict
+        for row in reliability.of_nodes(graph, drawers, testimony).tolist()
     )
     return {
         "wings": by_kind[Kind.WING],

@@ -1,7 +1,8 @@
 """Truth, indeterminacy and falsity of nodes, links and paths, and the verdict that follows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from operator import add
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,12 +14,22 @@ from palace_gym.palace.relations import TRAITS, Relation
 Verdict = Literal["confident_reuse", "verify_before_use", "ask_clarification", "surface_contradiction"]
 
 FALSE_FROM = 0.5
+OWNERS_CONFIRMATIONS = 2
 _SIGNALS_TO_BE_SURE = 3
 _DOUBT_PER_MISSING_SIGNAL = 0.25
 _DOUBT_ACROSS_AGENTS = 0.2
 _DOUBT_BY_DEPTH = (0.0, 0.05, 0.12, 0.20)
 _DOUBT_PER_FURTHER_HOP = 0.10
 _EVEN_ODDS_COSINE = 0.85
+
+
+class Signals(NamedTuple):
+    confirmations: int
+    doubts: int
+    refutations: int
+
+
+Testimony = Callable[[Graph, int], Signals | None]  # what other memories add to a drawer's own ratings
 
 
 class Reliability(NamedTuple):
@@ -48,16 +59,24 @@ def _of_signals(confirmations: int, doubts: int, refutations: int) -> Reliabilit
     return Reliability(truth / total, doubt / total, falsity / total)
 
 
-def of_nodes(graph: Graph, nodes: Ints | Sequence[int]) -> Floats:
+def of_nodes(graph: Graph, nodes: Ints | Sequence[int], testimony: Testimony | None = None) -> Floats:
     """A row of T, I and F for each node, from its signals."""
-    records = graph.nodes[np.asarray(nodes, np.int64)]
-    signals = (records[name].tolist() for name in ("confirmations", "doubts", "refutations"))
-    return np.array(list(map(_of_signals, *signals))).reshape(-1, 3)
+    numbers = np.asarray(nodes, np.int64)
+    ratings = graph.nodes[numbers][list(Signals._fields)].tolist()
+    rows = [
+        _with(own, testimony and testimony(graph, node))
+        for node, own in zip(numbers.tolist(), ratings, strict=True)
+    ]
+    return np.array(rows).reshape(-1, 3)
 
 
-def of_node(graph: Graph, node: int) -> Reliability:
+def of_node(graph: Graph, node: int, testimony: Testimony | None = None) -> Reliability:
     record = graph.nodes[node]
-    return _of_signals(int(record["confirmations"]), int(record["doubts"]), int(record["refutations"]))
+    return _with([int(record[name]) for name in Signals._fields], testimony and testimony(graph, node))
+
+
+def _with(ratings: Sequence[int], more: Signals | None) -> Reliability:
+    return _of_signals(*(map(add, ratings, more) if more else ratings))
 
 
 def of_link(relation: Relation, cosine: float, across_agents: bool, raw_similarity: bool) -> Reliability:
@@ -73,7 +92,11 @@ def of_link(relation: Relation, cosine: float, across_agents: bool, raw_similari
 
 
 def of_path(
-    graph: Graph, nodes: Sequence[int], relations: Sequence[int], raw_similarity: bool
+    graph: Graph,
+    nodes: Sequence[int],
+    relations: Sequence[int],
+    raw_similarity: bool,
+    testimony: Testimony | None = None,
 ) -> Reliability:
     """Only drawers count among the nodes, and a hop runs from one drawer to the next.
 
@@ -87,7 +110,7 @@ def of_path(
         1.0, min(_DOUBT_BY_DEPTH[depth - further] + _DOUBT_PER_FURTHER_HOP * further, 1.0), 0.0
     )
     for drawer in drawers:
-        result = result.along(of_node(graph, drawer))
+        result = result.along(of_node(graph, drawer, testimony))
     writer = None
     for step, relation in enumerate(relations):
         tail, head = nodes[step], nodes[step + 1]

@@ -2,9 +2,10 @@
 
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from palace_gym.errors import InputError, unknown
+from palace_gym.memory.text.languages import FUNCTION_WORDS
 
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -24,6 +25,12 @@ PHASES = {
 }
 
 
+def _known_language(name: str) -> str:
+    if name not in ("auto", *FUNCTION_WORDS):
+        raise ValueError(f"use auto or one of {', '.join(FUNCTION_WORDS)}")
+    return name
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -32,6 +39,8 @@ class Settings(BaseModel):
     phase: Literal["explore", "inference", "consolidate"] = "explore"
 
     # Cues
+    language: Annotated[str, AfterValidator(_known_language)] = "auto"  # of words in Latin letters
+    headings: bool = True  # whether headings, titles and file names are searched
     words: Weight = 0.22
     meaning: Weight | None = None  # None leaves it to the embedder
     bm25_k1: Weight = 0.7
@@ -41,21 +50,27 @@ class Settings(BaseModel):
     from_question: Share = 0.9  # in place of `from_previous`, after a drawer that asks something
     from_next: Share = 0.3
     from_two_away: Share = 0.3
-    room: Weight = 0.35
+    title: Weight = 0.4  # of its other matches, where the question is its heading, title or file name
+    room: Weight = 0.45
     author: Weight = 3.5
     author_as_word: Share = 0.3  # what a named author's name still counts for in the text
-    date: Weight = 6.0
+    date: Weight = 10.0
     date_slack_days: Weight = 3.0  # things are often written down a little after they happen
     when: Weight = 2.7
 
     # Entity walk
-    walk: Weight = 0.1
-    second_hop: Weight = 0.5
+    walk: Weight = 0.0
+    second_hop: Weight = 0.6  # the share of its gap to the best score that a rare name lifts a drawer by
+    hop_rest: Share = 0.3  # more, if it holds the question's words that the first hit lacks
+    hop_title: Share = 0.2  # more, if the name is its title
+    hop_sources: Count = 3
+    hop_most_holders: Count = 64  # a name in more drawers than this is not rare
     second_hop_kept: Count = 64
 
     # Spreading activation
-    similar: Weight = 1.0
-    shared: Weight = 40.0  # an entity or a hyperedge
+    similar: Weight = 0.0
+    shared: Weight = 0.0  # an entity
+    together: Weight = 10.0  # a hyperedge
     learned: Weight = 12.0
     cold_link_share: Annotated[float, Field(ge=0, lt=1)] = 0.1
     full_link_share: Annotated[float, Field(ge=0, lt=1)] = 0.3
@@ -73,9 +88,12 @@ class Settings(BaseModel):
     heat_diffusion: Share = 0.1
 
     # Time, reliability and selection
-    recency: Share = 0.05  # the share of a score that fades
+    recency: Share = 0.0  # the share of a score that fades
     fading_per_day: Weight = 0.1
-    question_penalty: Share = 0.15  # for a drawer that ends by asking, and is followed by a reply
+    later: Share = 0.1  # the most that an earlier state falls behind, once it has given way to a later
+    state_overlap: Share = 0.6  # of the shorter one's terms, that two states of one thing share
+    witnesses: bool = True  # whether others who say the same, or otherwise, count in T, I and F
+    question_penalty: Share = 0.1  # for a drawer that ends by asking, and is followed by a reply
     doubt_penalty: Share = 0.4
     raw_similarity: bool = False
     diversity: Share = 0.0

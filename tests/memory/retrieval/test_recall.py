@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from palace_gym.errors import InputError
-from palace_gym.memory import Memory, Note, Settings, evaluate, read_notes, read_questions
+from palace_gym.memory import Memory, Note, evaluate, read_notes, read_questions
 
 
 def ids(recalled):
@@ -90,8 +90,7 @@ def test_a_fact_two_hops_away_is_reached_through_the_shared_entity(memory):
     hits = memory.recall("Where does Ana work?")
     assert ids(hits)[:2] == [first, second]
     assert hits[1].path == [first, "@entity/northlab", second]
-    assert hits[0].parts["walk"] == pytest.approx(2 * Settings().walk)
-    assert hits[1].parts["walk"] == pytest.approx(0.5 * Settings().walk)
+    assert hits[1].parts["hop"] > hits[1].score / 2
     assert [step.relation for step in hits[1].steps] == ["REFERENCES"] * 2
     assert hits[1].steps[-1].cost == pytest.approx(0.3 + 0.2 * 0.5)
 
@@ -174,9 +173,9 @@ def test_diversity_passes_over_a_near_copy(memory):
     memory.add_all(
         ["red apple pie recipe", "red apple pie recipes", "apple pie with cloves and a cream crust"]
     )
-    assert memory.recall("apple pie", k=2)[1].text.startswith("red")
-    memory.configure(diversity=0.6)
-    assert not memory.recall("apple pie", k=2)[1].text.startswith("red")
+    assert memory.recall("red apple pie", k=2)[1].text.startswith("red")
+    memory.configure(diversity=0.7)
+    assert not memory.recall("red apple pie", k=2)[1].text.startswith("red")
 
 
 @pytest.mark.parametrize("options", [{"k": 0}, {"depth": 4}, {"min_weight": 2}, {"tokens": 0}])

@@ -13,7 +13,7 @@ from palace_gym.memory.settings import Settings
 from palace_gym.memory.storage.graph import Graph, Kind, Origin, Status
 from palace_gym.memory.storage.placement import rebuild_structure
 from palace_gym.memory.text.likeness import is_erased, tombstone
-from palace_gym.memory.text.words import name_key
+from palace_gym.memory.text.words import exact_key
 from palace_gym.palace.relations import Relation
 
 
@@ -72,9 +72,9 @@ def _needed(graph: Graph) -> Flags:
     with_drawer = np.isin(
         members["source"], members["source"][nodes["kind"][members["target"]] == Kind.DRAWER]
     )
-    authors = {name_key(graph.notes[drawer].author) for drawer in np.unique(members["target"]).tolist()}
+    authors = {exact_key(graph.notes[drawer].author) for drawer in np.unique(members["target"]).tolist()}
     for entity in np.unique(members["target"][with_drawer]).tolist():
-        needed[entity] |= graph.notes[entity].id.removeprefix("@entity/") in authors
+        needed[entity] |= exact_key(graph.notes[entity].text) in authors
     needed[members["source"][~needed[members["target"]]]] = False
     tied = links[needed[links["source"]] | needed[links["target"]]]
     ends = np.concatenate([tied["source"], tied["target"]])

@@ -6,9 +6,9 @@ import numpy as np
 
 from palace_gym.errors import InputError
 from palace_gym.memory.audience import Audience
+from palace_gym.memory.facts import Facts, claim
 from palace_gym.memory.notes import Note
 from palace_gym.memory.overview import find
-from palace_gym.memory.retrieval.index import Index, claim
 from palace_gym.memory.storage.graph import Graph, Kind, Status
 from palace_gym.palace.relations import Relation
 
@@ -50,7 +50,7 @@ def release(graph: Graph, drawers: Sequence[int]) -> None:
     graph.cut((links["relation"] == Relation.SUPERSEDES) & np.isin(links["source"], drawers))
 
 
-def losers_to(graph: Graph, index: Index, winner: int, named: Sequence[str], audience: Audience) -> list[int]:
+def losers_to(graph: Graph, facts: Facts, winner: int, named: Sequence[str], audience: Audience) -> list[int]:
     """Those named; or else the winner's rivals, but for other users' and scopes' own."""
     note = graph.notes[winner]
     if graph.nodes["status"][winner] != Status.LIVE:
@@ -58,7 +58,7 @@ def losers_to(graph: Graph, index: Index, winner: int, named: Sequence[str], aud
     holder = Audience(note.scope or audience.scope, note.user or audience.user)
     losers = [find(graph, name, Kind.DRAWER, holder) for name in named]
     asker = Audience(holder.scope or "", holder.user or "")
-    losers = losers or [rival for rival in index.rivals(note) if asker.may_see(graph.notes[rival])]
+    losers = losers or [rival for rival in facts.rivals(note) if asker.may_see(graph.notes[rival])]
     if not losers or winner in losers:
         raise InputError(
             f"nothing else is known to contradict '{note.id}'. Name the memories that lose to it."
@@ -82,10 +82,18 @@ def supersede(graph: Graph, loser: int, winner: int) -> None:
 
 
 def supersede_former_values(graph: Graph, fact: int) -> None:
+    """A fact that is older than one already held replaces only what came before it, and gives way itself."""
+
     def topic(note: Note) -> tuple[str, str, str]:
         return claim(note), note.scope, note.user
 
-    replaced = topic(graph.notes[fact])
-    for drawer in np.flatnonzero(graph.live(Kind.DRAWER)).tolist():
-        if drawer != fact and topic(graph.notes[drawer]) == replaced:
+    new = graph.notes[fact]
+    live = np.flatnonzero(graph.live(Kind.DRAWER)).tolist()
+    others = [drawer for drawer in live if drawer != fact and topic(graph.notes[drawer]) == topic(new)]
+    times = {drawer: time for drawer in others if (time := graph.notes[drawer].time)}
+    later = [drawer for drawer, time in times.items() if new.time and time > new.time]
+    for drawer in others:
+        if drawer not in later:
             supersede(graph, drawer, fact)
+    if later:
+        supersede(graph, fact, min(later, key=times.__getitem__))

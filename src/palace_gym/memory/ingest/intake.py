@@ -10,18 +10,18 @@ from palace_gym.compiled import Floats
 from palace_gym.memory.ingest.similarity import nearest
 from palace_gym.memory.learning.hyperedges import add_hubs, drop_hubs_of
 from palace_gym.memory.notes import Note, Type
+from palace_gym.memory.reliability import OWNERS_CONFIRMATIONS
 from palace_gym.memory.settings import Settings
 from palace_gym.memory.storage.graph import ASSOCIATIVE, Graph, Kind, Status
 from palace_gym.memory.storage.placement import DrawerPlacer, rebuild_structure
 from palace_gym.memory.text.embedders import Embedder, check_revision
 from palace_gym.memory.text.extraction import Mention, Subtype, mentions, type_of
 from palace_gym.memory.text.likeness import LEAST_FOR_AN_EDIT, fingerprint, likeness, says_the_same, tombstone
-from palace_gym.memory.text.words import name_key
+from palace_gym.memory.text.words import exact_key
 from palace_gym.palace.relations import Relation
 
 Progress = Callable[[int, int], None]  # texts embedded, and how many there are
 
-_OWNERS_CONFIRMATIONS = 2
 _MOST_RELATED = 6  # entities of one drawer that are linked pairwise
 _TEXTS_AT_ONCE = 128
 
@@ -104,7 +104,8 @@ class Intake:
         """A new claim starts with new ratings. A quarantine outlasts every rewrite."""
         record = graph.nodes[drawer]
         status = int(record["status"])
-        if before == note and status <= (Status.QUARANTINED if revive else Status.SUPERSEDED):
+        is_same = before == note and _stamp(before) == _stamp(note)
+        if is_same and status <= (Status.QUARANTINED if revive else Status.SUPERSEDED):
             return _Change.NONE
         is_edit = is_same_claim = False
         if before and status >= Status.REMOVED:
@@ -119,7 +120,7 @@ class Intake:
         graph.touch(drawer)
         record["type"], record["subtype"] = type_of(note)
         if not is_same_claim:
-            record["confirmations"] = 0 if note.agent else _OWNERS_CONFIRMATIONS
+            record["confirmations"] = 0 if note.agent else OWNERS_CONFIRMATIONS
             record["doubts"] = record["refutations"] = record["last_used"] = 0
         if status != Status.QUARANTINED and (revive or not is_same_claim or status >= Status.REMOVED):
             record["status"], record["successor"] = Status.LIVE, -1
@@ -221,7 +222,7 @@ class Intake:
             if graph.nodes["subtype"][entity] == Subtype.ACTOR:
                 return entity
         author = graph.notes[drawer].author
-        key = name_key(author)
+        key = exact_key(author)
         return self._entity(graph, Mention(key, author, Subtype.ACTOR, 1.0)) if key else None
 
 
@@ -257,6 +258,11 @@ def _content(note: Note | None) -> tuple[str, ...]:
 
 def _entity_id(key: str) -> str:
     return f"@entity/{key}"
+
+
+def _stamp(note: Note) -> str:
+    """Two times are equal though their zones, and so their days, differ."""
+    return note.time.isoformat() if note.time else ""
 
 
 def _address(note: Note) -> tuple[str, ...]:

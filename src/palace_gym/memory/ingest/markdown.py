@@ -3,16 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 from palace_gym.files.text import read_text
 from palace_gym.files.times import parse_time
-from palace_gym.memory.notes import Note, digest
+from palace_gym.memory.notes import TITLE_SEPARATOR, Note, digest
 
 # An embedder reads only the start of a text, so a longer paragraph is cut at lines or sentences.
 _LONGEST_DRAWER = 1500
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(\w[\w -]*:.*?\n)---[ \t]*(?:\n|\Z)", re.DOTALL)
-_HEADING = re.compile(r" {0,3}#{1,6}\s+(.*)")
+_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _RULE = re.compile(r" {0,3}(={3,}|-{3,}|\*{3,}|_{3,})\s*")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _ISO_DATE = re.compile(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])(?!\d)")
@@ -33,20 +34,35 @@ def read_document(path: Path, source: PurePosixPath) -> list[Note]:
 
     notes = []
     repeats: Counter[str] = Counter()
-    for heading, paragraph in _paragraphs(text):
+    for headings, paragraph in _sections(text):
+        *above, heading = headings or [""]
+        title = TITLE_SEPARATOR.join(dict.fromkeys(filter(None, [header.get("title"), *above])))
         for piece in _pieces(paragraph):
             stem = f"{source}#{digest(heading, *piece.split(), size=4)}"
             repeats[stem] += 1
             name = stem if repeats[stem] == 1 else f"{stem}-{repeats[stem]}"
+            author = header.get("author", "")
             notes.append(
-                Note(piece, name, header.get("author", ""), time, wing, source.stem, heading, str(source))
+                Note(piece, name, author, time, wing, source.stem, heading, str(source), title=title)
             )
     return notes
 
 
-def _paragraphs(text: str) -> Iterator[tuple[str, str]]:
-    """Each paragraph with its heading. A fenced block of code stays whole."""
-    heading, fence = "", ""
+def _sections(text: str) -> Iterator[tuple[list[str], str]]:
+    """Each paragraph with the headings above it. A heading with nothing under it is a paragraph itself."""
+    headings: dict[int, str] = {}  # by level
+    for (level, block), (next_level, _) in pairwise([*_blocks(text), (1, "")]):
+        if level:
+            headings = {outer: heading for outer, heading in headings.items() if outer < level}
+        if not level or 0 < next_level <= level:
+            yield list(headings.values()), block
+        else:
+            headings[level] = block
+
+
+def _blocks(text: str) -> Iterator[tuple[int, str]]:
+    """Headings with their level, and paragraphs with 0. A fenced block of code stays whole."""
+    fence = ""
     lines: list[str] = []
     for line in text.split("\n"):
         if fence:
@@ -57,15 +73,17 @@ def _paragraphs(text: str) -> Iterator[tuple[str, str]]:
             fence = opening[1]
         titled, ruled = _HEADING.match(line), _RULE.fullmatch(line)
         if ruled and len(lines) == 1 and ruled[1][0] in "=-":
-            heading, lines = lines[0].strip(), []
+            yield 1 if ruled[1][0] == "=" else 2, lines.pop().strip()
         elif titled or ruled or not line.strip():
             if lines:
-                yield heading, "\n".join(lines).strip()
-            heading, lines = titled[1].strip().removesuffix(" #").strip() if titled else heading, []
+                yield 0, "\n".join(lines).strip()
+            if titled:
+                yield len(titled[1]), titled[2].strip().removesuffix(" #").strip()
+            lines = []
         else:
             lines.append(line.rstrip())
     if lines:
-        yield heading, "\n".join(lines).strip()
+        yield 0, "\n".join(lines).strip()
 
 
 def _pieces(paragraph: str) -> Iterator[str]:

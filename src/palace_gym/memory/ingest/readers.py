@@ -9,16 +9,32 @@ from typing import Any
 from palace_gym.errors import InputError
 from palace_gym.files.tables import read_table
 from palace_gym.files.text import read_text
-from palace_gym.files.times import parse_times
 from palace_gym.memory.editing.export import EXPORT_MARK, EXPORT_VERSION, Record
+from palace_gym.memory.ingest.folders import list_folder
 from palace_gym.memory.ingest.markdown import read_document
-from palace_gym.memory.notes import NOTE_FIELDS, Note, Question, Type, check, check_text, with_ids
+from palace_gym.memory.notes import (
+    NOTE_FIELDS,
+    Note,
+    Question,
+    Type,
+    check,
+    check_text,
+    read_stamps,
+    with_ids,
+)
 
 _DOCUMENTS = (".md", ".markdown", ".txt", ".text", ".rst")
 _TABLES = (".csv", ".tsv")
 _JSON_LINES = (".jsonl", ".ndjson", ".json")
 _SUFFIXES = _DOCUMENTS + _TABLES + _JSON_LINES
 _FACT = ("subject", "relation", "value")
+
+
+class _Decimal(float):
+    """A number in JSON that remembers how it was written."""
+
+    def __init__(self, spelling: str) -> None:
+        self.spelling = spelling
 
 
 @dataclass
@@ -29,6 +45,7 @@ class Reading:
     exported: list[Record] = field(default_factory=list)  # lines of an export, with ratings and links
     skipped: list[Path] = field(default_factory=list)
     given_ids: set[str] = field(default_factory=set)  # the others are made up
+    ignored: list[Path] = field(default_factory=list)  # by git
 
     def joined(self, table: "Reading", file: Path) -> "Reading":
         """With what a skipped file holds."""
@@ -37,6 +54,7 @@ class Reading:
             self.exported + table.exported,
             [other for other in self.skipped if other.resolve() != file.resolve()],
             self.given_ids | table.given_ids,
+            self.ignored,
         )
 
 
@@ -53,6 +71,8 @@ def read_source(path: Path, may_be_empty: bool = False) -> Reading:
         _read_file(path, PurePosixPath(path.name), reading)
     else:
         raise InputError(f"{path}: not a kind of file that holds memories. Use {', '.join(_SUFFIXES)}.")
+    if reading.ignored and not (reading.notes or may_be_empty):
+        raise InputError(f"{path}: it holds no memories that git does not ignore. Name the files to read.")
     if not (reading.notes or may_be_empty):
         raise InputError(
             f"{path}: it holds no memories. Give JSON Lines, CSV, text or Markdown with some text."
@@ -99,11 +119,7 @@ def read_questions(path: str | Path) -> list[Question]:
 
 def _read_folder(folder: Path, reading: Reading) -> None:
     """Beside notes, a table or JSON Lines is more likely data or questions than memories."""
-    files = [
-        file
-        for file in sorted(folder.rglob("*"))
-        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(folder).parts)
-    ]
+    files, reading.ignored = list_folder(folder)
     has_documents = any(file.suffix.lower() in _DOCUMENTS for file in files)
     for file in files:
         if file.suffix.lower() in (_DOCUMENTS if has_documents else _SUFFIXES):
@@ -154,7 +170,7 @@ def _notes(records: Sequence[Record], source: PurePosixPath) -> list[Note]:
         note = Note.fact(**details) if all(map(given.get, _FACT)) else Note(**details)
         check(note, place)
         notes.append(note)
-    times = parse_times(list(timed.values()), [records[position][0] for position in timed])
+    times = read_stamps(list(timed.values()), [records[position][0] for position in timed])
     for position, moment in zip(timed, times, strict=True):
         notes[position] = replace(notes[position], time=moment)
     return notes
@@ -173,9 +189,10 @@ def _with_defaults(given: dict[str, str], source: PurePosixPath) -> dict[str, st
 def _as_text(value: object, name: str, place: str) -> str:
     if isinstance(value, list | dict):
         raise InputError(f"{place}: '{name}' holds a list or an object. Give a string.")
-    text = (
-        "" if value is None else str(int(value) if isinstance(value, float) and value.is_integer() else value)
-    )
+    if isinstance(value, _Decimal):
+        # A data frame writes the id 7 as 7.0, but a fact's 1.10 is not 1.1.
+        value = int(value) if value.is_integer() and name not in _FACT else value.spelling
+    text = "" if value is None else str(value)
     check_text(text, f"{place}: '{name}'")
     return text
 
@@ -183,7 +200,7 @@ def _as_text(value: object, name: str, place: str) -> str:
 def _json_records(path: Path) -> Iterator[Record]:
     """One object a line; also objects that span lines, or one array of them."""
     text = read_text(path)
-    decoder = json.JSONDecoder(object_pairs_hook=_fields)
+    decoder = json.JSONDecoder(object_pairs_hook=_fields, parse_float=_Decimal)
     offset, line = 0, 1
     while offset < len(text):
         if text[offset] in " \t\n,\ufeff":

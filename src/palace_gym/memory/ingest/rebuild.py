@@ -56,6 +56,8 @@ class Rebuild:
     def notices(self) -> Iterator[str]:
         if skipped := [str(file) for reading in self.readings.values() for file in reading.skipped]:
             yield f"files skipped, as they are not text or Markdown: {_some(skipped)}."
+        if ignored := [str(path) for reading in self.readings.values() for path in reading.ignored]:
+            yield f"left out, as git ignores them: {_some(ignored)}. Name them to read them."
         if held := [new.note.id for new in self._hidden if self._is_new_text(new)]:
             yield (
                 f"held back, as they carry on a removed or quarantined memory: {_some(held)}. "

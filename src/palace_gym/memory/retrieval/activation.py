@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from palace_gym.compiled import Flags, Floats, Ints, kernel
 from palace_gym.memory.arithmetic import log
 from palace_gym.memory.settings import PHASES, Settings
-from palace_gym.memory.storage.graph import Graph, Origin
+from palace_gym.memory.storage.graph import Graph, Kind, Origin
 from palace_gym.palace.links import Rows
 from palace_gym.palace.relations import Relation
 
-SIMILAR, SHARED, LEARNED = range(3)  # the channels: by likeness, by entities and hubs, by learned links
+SIMILAR, SHARED, TOGETHER, LEARNED = range(4)  # the channels: by likeness, entities, hubs and learned links
 
 _SLOT_SIZE = 8
 _COLD = 1e-3
@@ -45,7 +45,7 @@ class Activation(NamedTuple):
 def activate(graph: Graph, cues: Mapping[int, float], is_open: Flags, settings: Settings) -> Activation:
     """Hop by hop. A node fires once a query, so a hyperedge does too."""
     size, rows = len(graph), graph.adjacency()
-    traces = Traces(np.zeros((3, size)), np.zeros(size), *np.full((2, size), -1, np.int32))
+    traces = Traces(np.zeros((4, size)), np.zeros(size), *np.full((2, size), -1, np.int32))
     energy = np.zeros(size)
     frontier = np.array([node for node, amount in cues.items() if amount > 0 and is_open[node]], np.int64)
     energy[frontier] = [cues[node] for node in frontier.tolist()]
@@ -97,7 +97,8 @@ def _send(
             elif link["relation"] == Relation.SIMILAR_TO.value:
                 traces.received[SIMILAR, other] += amount
             else:
-                traces.received[SHARED, other] = max(traces.received[SHARED, other], amount * telling)
+                channel = TOGETHER if link["origin"] == Origin.MEMBERSHIP.value else SHARED
+                traces.received[channel, other] = max(traces.received[channel, other], amount * telling)
     return inflow
 
 
@@ -109,6 +110,26 @@ def _names_held(rows: Rows, links: NDArray[np.void], node: int) -> int:
         for slot in range(rows.start[node], rows.start[node + 1]):
             count += links[rows.edge[slot]]["relation"] == Relation.REFERENCES.value
     return max(count, 1)
+
+
+def context(
+    graph: Graph, lingering: Mapping[int, float], is_open: Flags, settings: Settings
+) -> dict[int, float]:
+    """The energy that working memory and goals have or send over up to two links, as through a name."""
+    start, weights = graph.adjacency().start, graph.links["weight"]
+    reached = {node: energy for node, energy in lingering.items() if energy and is_open[node]}
+    senders = dict(reached)
+    for _ in range(2):
+        sent: dict[int, float] = {}
+        for node, energy in senders.items():
+            for link, other in (
+                graph.around(node) if start[node + 1] - start[node] <= settings.max_fan else ()
+            ):
+                amount = energy * weights.item(link) * settings.transmission
+                if is_open[other] and amount > reached.get(other, 0):
+                    reached[other] = sent[other] = amount
+        senders = {node: energy for node, energy in sent.items() if graph.kind(node) == Kind.ENTITY}
+    return reached
 
 
 class Attention:

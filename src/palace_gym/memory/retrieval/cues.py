@@ -1,7 +1,8 @@
 """Stage 1 of recall: how well each drawer matches the question itself."""
 
+import math
 import re
-from functools import reduce
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -12,47 +13,46 @@ from palace_gym.memory.retrieval.index import Index, Postings
 from palace_gym.memory.retrieval.passages import REACH
 from palace_gym.memory.settings import Settings
 from palace_gym.memory.storage.graph import Graph
-from palace_gym.memory.text.dates import ASKS_WHEN, Span, closeness, named_spans
 from palace_gym.memory.text.embedders import Embedder
-from palace_gym.memory.text.words import stem, terms, words
+from palace_gym.memory.text.periods import ASKS_WHEN, Period
+from palace_gym.memory.text.terms import question_terms
+from palace_gym.memory.text.words import stem, words
 
 # In standard deviations, a rare word's match is hundreds high in a large store and under 2 in a tiny
 # one. Holding the peak between these keeps one set of weights right for both.
 _LOWEST_PEAK, _HIGHEST_PEAK = 4.0, 10.0
 _LEAST_COSINE_SPREAD = 0.05
 _ROOM_K1, _ROOM_B = 1.2, 0.75
+_CATCHING_UP = 0.9
 _GREETING = r"(?:, |\b(?:hey|hi|hello|dear|thanks|you) )"
 
 
 class Cues(NamedTuple):
     parts: dict[str, Floats]  # by slot; a part that is nothing everywhere is left out
-    terms: list[str]  # the question's, without the authors that it names
-    names_a_date: bool
+    terms: list[str]  # the question's, without the authors and dates that it names
+    period: Period | None  # that the question asks about
 
 
 def match(
-    graph: Graph, index: Index, embedder: Embedder, question: str, today: float | None, settings: Settings
+    graph: Graph, index: Index, embedder: Embedder, question: str, now: datetime | None, settings: Settings
 ) -> Cues:
-    asked = list(dict.fromkeys(terms(question)))
+    dates = index.timeline.dates_in(question, now) if settings.date else []
+    undated = _without_dates(index, question, dates, now)
+    asked = question_terms(undated, index.lexicon.language)
     authors = _named_authors(index, asked) if settings.author else []
-    names = [term for author in authors for term in terms(author)]
+    names = [term for author in authors for term in index.terms(author)]
     topic = [term for term in asked if term not in names] or asked
-    known = {term: number for term in asked if (number := index.term_number(term)) is not None}
+    known = {term: index.term_number(term) for term in asked if len(index.holders(term))}
     numbers = np.array(list(known.values()), np.int64)
     emphasis = np.array([1.0 if term in topic else settings.author_as_word for term in known])
-    spans = named_spans(question, index.years, today) if settings.date else []
-    dated = _date_match(index, spans, settings.date_slack_days)
 
     k1, b = settings.bm25_k1, settings.bm25_b
     weights = emphasis * _rarity(index.in_drawers, numbers)
     own = _bm25(index.in_drawers, numbers, weights, k1, b)
-    unnamed = " ".join(word for word in words(question) if stem(word) in topic)
+    unnamed = " ".join(word for word in words(undated) if stem(word) not in names)
     vector = embedder.embed([question if embedder.reads_sentences else unnamed or question])[0]
     cosines = (graph.vectors[: index.drawers.max() + 1] @ vector)[index.drawers].astype(float)
-    if not (own.any() or authors or dated.any() or cosines.max() > embedder.chance_cosine):
-        return Cues({}, topic, False)
-
-    meaning = embedder.weight if settings.meaning is None else settings.meaning
+    meaning = _meaning_weight(embedder, index, question) if settings.meaning is None else settings.meaning
     parts = {"words": settings.words * _scaled(own), "meaning": meaning * _scaled_cosines(cosines)}
     if settings.passage:
         passages = index.passages
@@ -63,15 +63,47 @@ def match(
         parts["room"] = settings.room * _room_match(
             index, numbers, emphasis, parts["words"] + parts["meaning"]
         )
+    named = _title_share(index, numbers[emphasis == 1], weights[emphasis == 1])
+    if settings.title and named.any():
+        parts["title"] = _title_lift(named, sum(parts.values(), np.zeros(len(index))), settings.title)
+    if not (own.any() or authors or cosines.max() > embedder.chance_cosine):
+        parts = {}
     if authors:
         parts["author"] = np.zeros(len(index))
         for author in authors:
             parts["author"][_by_or_about(index, author)] = settings.author
-    if dated.any():
-        parts["date"] = settings.date * dated
-    if settings.when and ASKS_WHEN.match(question.lower()):
+    matched = sum(parts.values(), np.zeros(len(index)))
+    period = index.timeline.period(question, now, matched) if dates else None
+    if period:
+        # Where no word matches, as in "What happened yesterday?", the date outweighs all else.
+        weight = settings.date + (0 if own.any() else matched.max())
+        quoted = [] if now else [date for date in dates if not any(map(str.isdigit, date))]
+        parts["date"] = weight * index.timeline.match(
+            period, quoted, matched * own.any(), settings.date_slack_days
+        )
+    if settings.when and matched.any() and ASKS_WHEN.match(question.lower()):
         parts["when"] = settings.when * index.tells_time
-    return Cues(parts, topic, bool(spans))
+    return Cues(parts, topic, period)
+
+
+def _without_dates(index: Index, question: str, dates: list[str], now: datetime | None) -> str:
+    """A date is matched as a date and not as words, since "3 March" is no match for "before 3 March"."""
+    if not dates:
+        return question
+    is_dated = bool(index.timeline.latest)
+    is_bounded = index.timeline.period(question, now, np.ones(len(index))).is_bounded
+    # A bare number may be a locker's as well as a year.
+    sure = [date for date in dates if (all if date.isdigit() else any)((is_dated, is_bounded))]
+    wordings = "|".join(map(re.escape, [*sure, "happened"]))
+    return re.sub(rf"\b({wordings})(?!\w)", "", " ".join(question.split()), flags=re.IGNORECASE)
+
+
+def _meaning_weight(embedder: Embedder, index: Index, question: str) -> float:
+    """An English model tells little about another language."""
+    asked = words(question)
+    is_in_latin_letters = 2 * sum(word < "\u0250" for word in asked) > len(asked)
+    is_english = is_in_latin_letters and index.lexicon.language == "english"
+    return embedder.weight if is_english else embedder.foreign_weight
 
 
 def _scaled(scores: Floats) -> Floats:
@@ -85,13 +117,21 @@ def _scaled_cosines(cosines: Floats) -> Floats:
     return np.asarray(lifted / max(cosines.std(), _LEAST_COSINE_SPREAD, lifted.max() / _HIGHEST_PEAK))
 
 
-def _date_match(index: Index, spans: list[Span], slack: float) -> Floats:
-    dated = closeness(index.days, spans, slack)
-    for wording in dict.fromkeys(span.wording for span in spans):
-        # A note may speak of a date other than the one it was written on.
-        if dated.any() and (held := [index.holders(term) for term in terms(wording)]):
-            dated[reduce(np.intersect1d, held)] = 1
-    return dated
+def _title_lift(named: Floats, matched: Floats, weight: float) -> Floats:
+    """A share of the drawer's match; or of nearly the best match, where the title is all that is asked."""
+    caught_up = _CATCHING_UP * np.square(np.square(named)) * (matched.max() - matched)
+    return np.asarray(caught_up + weight * np.sqrt(named) * (matched + caught_up))
+
+
+def _title_share(index: Index, numbers: Ints, weights: Floats) -> Floats:
+    """Under a title that the question names in full: the share of the question that it is."""
+    weight_of = dict(zip(numbers.tolist(), weights.tolist(), strict=True))
+    match = np.zeros(len(index))
+    for title in index.titles.within(frozenset(weight_of)):
+        slots = index.titles.under(title)
+        share = math.fsum(weight_of[number] for number in title) / math.fsum(weight_of.values())
+        match[slots] = np.maximum(match[slots], share)
+    return match
 
 
 def _room_match(index: Index, numbers: Ints, emphasis: Floats, own: Floats) -> Floats:
@@ -108,10 +148,10 @@ def _room_match(index: Index, numbers: Ints, emphasis: Floats, own: Floats) -> F
 def _named_authors(index: Index, asked: list[str]) -> list[str]:
     """Named in full, or by a first or last name that no author who is named in full bears."""
     partly = list(dict.fromkeys(author for term in asked for author in index.authors_by_term.get(term, ())))
-    fully = [author for author in partly if all(term in asked for term in terms(author))]
-    free = [term for term in asked if not any(term in terms(author) for author in fully)]
+    fully = [author for author in partly if all(term in asked for term in index.terms(author))]
+    free = [term for term in asked if not any(term in index.terms(author) for author in fully)]
     return fully + [
-        author for author in partly if author.istitle() and any(term in free for term in terms(author))
+        author for author in partly if author.istitle() and any(term in free for term in index.terms(author))
     ]
 
 
@@ -122,7 +162,7 @@ def _by_or_about(index: Index, author: str) -> Ints:
         for word in author.split():
             name = re.escape(word)
             addressed = re.compile(rf"{_GREETING}{name}(?!['’]s| \w)|{name} ?[,!?]", re.IGNORECASE)
-            for term in terms(word)[:1]:
+            for term in index.terms(word)[:1]:
                 slots += [
                     slot for slot in index.holders(term) if not addressed.search(index.notes[slot].text)
                 ]

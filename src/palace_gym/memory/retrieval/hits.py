@@ -119,16 +119,18 @@ class Describer:
     depth: int
     min_weight: float
     brief: bool
+    testimony: reliability.Testimony | None
 
     def hit(
         self, route: Sequence[int], in_passage: bool, parts: dict[str, float], factors: dict[str, float]
     ) -> Hit:
         graph, drawer = self.graph, route[-1]
         links = [None if in_passage else graph.link_between(*pair) for pair in pairwise(route)]
-        relations = [Relation.PRECEDES if link is None else graph.links["relation"][link] for link in links]
+        unlinked = Relation.PRECEDES if in_passage else Relation.REFERENCES
+        relations = [unlinked if link is None else graph.links["relation"][link] for link in links]
         levels = [(0.0 if link is None else float(graph.links["success"][link]), 0.0, 0.0) for link in links]
-        along = reliability.of_path(graph, route, relations, self.settings.raw_similarity)
-        conflicts = self._related(list(islice(self.index.rivals(graph.notes[drawer]), _MOST_RELATED)))
+        along = reliability.of_path(graph, route, relations, self.settings.raw_similarity, self.testimony)
+        conflicts = self._related(list(islice(self.index.facts.rivals(graph.notes[drawer]), _MOST_RELATED)))
         around = [] if self.brief else graph.around(drawer)
         neighbours = self._related([node for _, node in around if self._is_drawer(node)])
         mean = np.mean([other.reliability for other in neighbours], axis=0).tolist() if neighbours else None
@@ -159,7 +161,7 @@ class Describer:
             return []
         drawers = list(dict.fromkeys(drawers))
         notes = [self.graph.notes[drawer] for drawer in drawers]
-        rows = reliability.of_nodes(self.graph, drawers).tolist()
+        rows = reliability.of_nodes(self.graph, drawers, self.testimony).tolist()
         return [
             Related(note.id, note.text, 1, Reliability(*row)) for note, row in zip(notes, rows, strict=True)
         ]
@@ -184,7 +186,9 @@ class Describer:
                     if self._is_drawer(other):
                         routes[other] = route
                         frontier.append(other)
-                        along = reliability.of_path(graph, *route, self.settings.raw_similarity)
+                        along = reliability.of_path(
+                            graph, *route, self.settings.raw_similarity, self.testimony
+                        )
                         found.append(Related(graph.notes[other].id, graph.notes[other].text, depth, along))
                         if len(found) == _MOST_RELATED:
                             return found

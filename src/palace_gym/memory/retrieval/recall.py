@@ -10,17 +10,26 @@ from palace_gym.compiled import Floats, Ints
 from palace_gym.errors import InputError
 from palace_gym.memory.arithmetic import log
 from palace_gym.memory.notes import check_text
-from palace_gym.memory.retrieval import cues, selection
-from palace_gym.memory.retrieval.activation import LEARNED, SHARED, SIMILAR, Activation, Attention, activate
+from palace_gym.memory.retrieval import cues, selection, states
+from palace_gym.memory.retrieval.activation import (
+    LEARNED,
+    SHARED,
+    SIMILAR,
+    TOGETHER,
+    Activation,
+    Attention,
+    activate,
+    context,
+)
 from palace_gym.memory.retrieval.hits import Describer, Recall
 from palace_gym.memory.retrieval.index import Index
 from palace_gym.memory.retrieval.passages import REACH
-from palace_gym.memory.retrieval.walk import Walk, walk
+from palace_gym.memory.retrieval.walk import Hop, first_hop, name_hop
 from palace_gym.memory.settings import Settings
-from palace_gym.memory.storage.graph import Graph, Kind
+from palace_gym.memory.storage.graph import Graph
 from palace_gym.memory.text.dates import SECONDS_A_DAY
 from palace_gym.memory.text.embedders import Embedder
-from palace_gym.memory.text.words import words
+from palace_gym.memory.text.words import stems, words
 
 MAX_DEPTH = 3
 
@@ -58,60 +67,79 @@ def recall(
     today = query.now.timestamp() / SECONDS_A_DAY if query.now else None
     if not len(index) or not words(query.text):
         return Recall(query.text, query.now, [], [], {})
-    parts, terms, names_a_date = cues.match(graph, index, embedder, query.text, today, settings)
+    parts, terms, period = cues.match(graph, index, embedder, query.text, query.now, settings)
+    testimony = index.facts.testimony if settings.witnesses else None
     is_open = index.open_nodes(graph)
 
     matched = np.zeros(len(index))
     for scores in parts.values():
         matched += scores
-    sources = _sources(graph, index, matched, terms, settings)
-    walked = walk(
-        graph, index, terms, [node for node in sources if graph.kind(node) == Kind.DRAWER], settings
-    )
+    sources = _sources(graph, index, matched, _learnable(query.text, terms, index), settings)
+    hop = name_hop(graph, index, terms, matched, settings)
     lingering = attention.cues(settings) | dict.fromkeys(index.goals, settings.goal_energy) if sources else {}
     for node, energy in lingering.items():
         sources[node] = max(sources.get(node, 0.0), energy)
     activation = activate(graph, sources, is_open, settings)
-    parts["walk"] = settings.walk * walked.points
-    total = matched + parts["walk"]
+    parts["hop"] = hop.lift
+    total = matched + hop.lift
+    if settings.walk:
+        parts["walk"] = settings.walk * first_hop(index, terms)
+        total += parts["walk"]
     reached, linked = _from_links(index, activation, settings)
     for name, scores in linked.items():
         parts[name] = np.zeros(len(index))
         parts[name][reached] = scores
         total[reached] += scores
 
+    reordered = states.reorder(index, query.text, terms, period, total, parts, settings)
+
+    in_mind = context(graph, lingering, is_open, settings)
+
     def choose(pool: Ints) -> tuple[dict[str, Floats], list[int]]:
         drawers = index.drawers[pool]
         factors = {"heat": 1 + settings.heat_bias * attention.heat(graph)[drawers]}
         factors["form"] = selection.form(index, pool, settings)
-        if not names_a_date:  # a question about the past must find what is old
+        if not period:  # a question about the past must find what is old
             factors["time"] = selection.freshness(graph, index, pool, today, settings)
+        if in_mind:
+            factors["context"] = 1 + np.array([in_mind.get(drawer, 0.0) for drawer in drawers.tolist()])
+        if reordered:
+            factors["later"] = np.array([reordered.get(slot, 1.0) for slot in pool.tolist()])
         if settings.reliability:
-            factors["trust"] = selection.trust(graph, drawers, settings)
+            factors["trust"] = selection.trust(graph, drawers, testimony, settings)
         scores = total[pool] * np.prod(list(factors.values()), axis=0)
         picked = selection.select(graph, drawers, scores, query.count, query.tokens, settings.diversity)
         return factors, picked
 
     pool = selection.best_first(total, query.count + _SPARE_CANDIDATES)
+    pool = np.array(list(dict.fromkeys([*pool.tolist(), *reordered])), np.int64)
     factors, chosen = choose(pool)
     if len(chosen) < query.count < len(pool) and query.tokens is None:  # duplicates filled the pool
         pool = selection.best_first(total, len(total))
         factors, chosen = choose(pool)
 
-    describer = Describer(graph, index, is_open, settings, query.depth, query.min_weight, query.brief)
+    describer = Describer(
+        graph, index, is_open, settings, query.depth, query.min_weight, query.brief, testimony
+    )
     direct = sum((parts[name] for name in ("words", "meaning") if name in parts), np.zeros(len(index)))
     hits = []
     for position in chosen:
         slot = int(pool[position])
         own_parts = {name: float(scores[slot]) for name, scores in parts.items() if scores[slot]}
         own_factors = {name: float(values[position]) for name, values in factors.items()}
-        route = _route(index, slot, parts, direct, walked, activation)
+        route = _route(index, slot, parts, direct, hop, activation)
         hits.append(describer.hit(*route, own_parts, own_factors))
     attention.absorb(graph, activation, index.goals, settings)
     order = np.argsort(-activation.energy, kind="stable")
     energies = dict(zip(graph.ids(activation.fired[order]), activation.energy[order].tolist(), strict=True))
     rarest_first = sorted(terms, key=lambda term: len(index.holders(term)))
     return Recall(query.text, query.now, hits, rarest_first, energies)
+
+
+def _learnable(question: str, terms: list[str], index: Index) -> list[str]:
+    """A word may have been learned by its English stem, before the store was read in its own language."""
+    is_english = index.lexicon.language == "english"
+    return terms + [stem for stem in stems(question) if not (is_english and stem.isascii())]
 
 
 def _sources(
@@ -144,12 +172,13 @@ def _from_links(index: Index, activation: Activation, settings: Settings) -> tup
     return index.slot[nodes], {
         "similar": settings.similar * support[SIMILAR],
         "shared": settings.shared * support[SHARED],
+        "together": settings.together * support[TOGETHER],
         "learned": settings.learned * received[LEARNED] ** 2,  # several ties must agree to count for much
     }
 
 
 def _route(
-    index: Index, slot: int, parts: dict[str, Floats], direct: Floats, walked: Walk, activation: Activation
+    index: Index, slot: int, parts: dict[str, Floats], direct: Floats, hop: Hop, activation: Activation
 ) -> tuple[list[int], bool]:
     """The nodes by which most of a drawer's score came, and whether they are its neighbours in a passage."""
     drawer = int(index.drawers[slot])
@@ -161,9 +190,9 @@ def _route(
     shares = index.passages.shares[slot].tolist()
     lender = max(nearby, key=lambda other: (shares[REACH + other - slot] * direct.item(other), other == slot))
     from_passage = direct.item(slot) + part("passage")
-    from_links = part("similar", "shared", "learned")
-    from_bridge = part("walk") if drawer in walked.bridges else 0.0
+    from_links = part("similar", "shared", "together", "learned")
+    from_bridge = part("hop")
     if max(from_links, from_bridge) > from_passage:
-        return (activation.route_to(drawer) if from_links > from_bridge else walked.bridges[drawer]), False
+        return (activation.route_to(drawer) if from_links > from_bridge else hop.bridges[slot]), False
     way = 1 if slot >= lender else -1
     return [int(index.drawers[other]) for other in range(lender, slot + way, way)], True

@@ -29,10 +29,10 @@ def best_first(scores: Floats, count: int) -> Ints:
 def freshness(graph: Graph, index: Index, slots: Ints, today: float | None, settings: Settings) -> Floats:
     """A share of the score fades with the days since a memory was written or last of use."""
     used = graph.nodes["last_used"][index.drawers[slots]] / SECONDS_A_DAY
-    touched = np.fmax(index.days[slots], np.where(used > 0, used, np.nan))
+    touched = np.fmax(index.timeline.instants[slots], np.where(used > 0, used, np.nan))
     if np.isnan(touched).all():
         return np.ones(len(slots))
-    today = max(index.last_day, np.nanmax(touched)) if today is None else today
+    today = np.fmax(np.fmax.reduce(index.timeline.instants), np.nanmax(touched)) if today is None else today
     kept = np.nan_to_num(1 / (1 + settings.fading_per_day * np.maximum(today - touched, 0)))
     return np.asarray(1 - settings.recency + settings.recency * kept)
 
@@ -42,9 +42,11 @@ def form(index: Index, slots: Ints, settings: Settings) -> Floats:
     return np.where(index.ends_asking[slots], 1 - settings.question_penalty * index.passages.cohesion, 1.0)
 
 
-def trust(graph: Graph, drawers: Ints, settings: Settings) -> Floats:
-    _, indeterminacy, falsity = reliability.of_nodes(graph, drawers).T
-    doubt = np.maximum(indeterminacy - _OWNERS_DOUBT, 0) / (1 - _OWNERS_DOUBT)
+def trust(graph: Graph, drawers: Ints, testimony: reliability.Testimony | None, settings: Settings) -> Floats:
+    """Witnesses against a memory only cast doubt on it: it takes ratings to make it sink."""
+    _, indeterminacy, disputed = reliability.of_nodes(graph, drawers, testimony).T
+    falsity = np.minimum(disputed, reliability.of_nodes(graph, drawers)[:, 2]) if disputed.any() else disputed
+    doubt = np.maximum(indeterminacy + (disputed - falsity) - _OWNERS_DOUBT, 0) / (1 - _OWNERS_DOUBT)
     belief = np.maximum(1 - falsity / reliability.FALSE_FROM, _LEAST_TRUST)
     return np.asarray((1 - settings.doubt_penalty * doubt) * belief)
 

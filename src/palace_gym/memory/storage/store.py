@@ -192,7 +192,8 @@ class Store:
 
 def _indexed(graph: Graph, node: int) -> tuple[object, ...]:
     """What recall's index depends on. A rating is not among it."""
-    return graph.notes[node], *(graph.nodes[name][node] for name in ("status", "parent", "batch", "position"))
+    place = (graph.nodes[name][node] for name in ("status", "parent", "batch", "position"))
+    return graph.notes[node].to_json(), *place
 
 
 def _damaged(path: Path, cause: object) -> InputError:

@@ -14,7 +14,7 @@ from palace_gym.compiled import Floats, Ints
 from palace_gym.errors import InputError, unknown
 from palace_gym.memory.arithmetic import unit_rows
 from palace_gym.memory.notes import digest
-from palace_gym.memory.text.words import terms, words
+from palace_gym.memory.text.words import stems, words
 
 DIMENSIONS = 384
 
@@ -31,6 +31,7 @@ _WAY_OUT = "or choose the embedder 'lexical', which needs no model."
 class Embedder(Protocol):
     name: str
     weight: float  # of its match beside BM25's, unless the settings give one
+    foreign_weight: float  # the same, for a question that is not in English
     chance_cosine: float  # what unrelated texts reach
     reads_sentences: bool  # rather than bags of words
 
@@ -67,6 +68,7 @@ class Remembering:
         self._embedder, self._known = embedder, known
         self.name, self.weight, self.revision = embedder.name, embedder.weight, embedder.revision
         self.chance_cosine, self.reads_sentences = embedder.chance_cosine, embedder.reads_sentences
+        self.foreign_weight = embedder.foreign_weight
 
     def embed(self, texts: Sequence[str]) -> Floats:
         rows = [
@@ -81,13 +83,14 @@ class Lexical:
     name = "lexical"
     revision = "1"
     weight = 0.04
+    foreign_weight = 0.04
     chance_cosine = 0.3
     reads_sentences = False
 
     def embed(self, texts: Sequence[str]) -> Floats:
         vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
         for row, text in enumerate(texts):
-            counts = Counter(terms(text) or words(text))
+            counts = Counter(stems(text) or words(text))
             if counts:
                 axes, signs = zip(*map(_features, counts), strict=True)
                 amounts = np.repeat(np.sqrt(list(counts.values())), [len(part) for part in axes])
@@ -107,7 +110,8 @@ class MiniLM:
     """all-MiniLM-L6-v2 through ONNX. The model is loaded when the first text needs it."""
 
     name = "minilm"
-    weight = 0.25
+    weight = 0.28
+    foreign_weight = 0.04
     chance_cosine = 0.1
     reads_sentences = True
 

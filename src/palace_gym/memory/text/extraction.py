@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from palace_gym.memory.notes import Note, Type
 from palace_gym.memory.text.dates import MONTHS, TIME_WORDS
-from palace_gym.memory.text.words import STOP_WORDS, name_key
+from palace_gym.memory.text.languages import FUNCTION_WORDS
+from palace_gym.memory.text.words import exact_key, name_key
 
 
 class Subtype(IntEnum):
@@ -37,7 +38,7 @@ class Mention(NamedTuple):
 _STATED, _CAPITALISED, _OPENS_SENTENCE = 1.0, 0.9, 0.6
 _LONGEST_NAME = 6  # words
 
-_NO_ENTITY = STOP_WORDS | {
+_NO_ENTITY = FUNCTION_WORDS["english"] | {
     *MONTHS,
     *re.findall(
         r"\w+",
@@ -53,7 +54,8 @@ _MARKED = re.compile(
     r"\[\[([^\[\]|\n]{1,60})[^\[\]\n]{0,60}\]\]|(?<![\w&/])#([^\W\d][\w-]{1,60})|`([^`\s]{2,60})`"
 )
 _USER = re.compile(r"\buser:\w[\w-]*")
-_TOKEN = re.compile(r"\w+(?:[-.'’&]\w+)*(?:\+\+|#)?|[^\w \t]")
+_TOKEN = re.compile(r"\b[A-Z]{1,2}[-+](?![\w+-])|(?<= )-\d+\b|\w+(?:[-.'’&]\w+)*(?:\+\+|#)?|[^\w \t]")
+_NUMBER = re.compile(r"-?\d+(\.\d+)*")
 _KATAKANA = re.compile("[\u30a1-\u30fa\u30fc]{3,}")
 _CLITIC = re.compile(r"['’](s|m|d|t|ll|re|ve)$")
 _TITLES = frozenset({"mr", "mrs", "ms", "dr", "prof"})
@@ -95,9 +97,9 @@ def mentions(note: Note) -> list[Mention]:
     """Each name once, with how sure the rule is that it is one."""
     best: dict[str, Mention] = {}
     for name, subtype, confidence in _candidates(note):
-        key = name_key(name)
-        is_noise = key in _NO_ENTITY or key.isdigit() or _CLOCK_TIME.fullmatch(name.strip())
-        if key and not is_noise and (key not in best or confidence > best[key].confidence):
+        key, letters = exact_key(name), name_key(name)
+        is_noise = key in _NO_ENTITY or letters.isdigit() or _CLOCK_TIME.fullmatch(name.strip())
+        if letters and not is_noise and (key not in best or confidence > best[key].confidence):
             best[key] = Mention(key, name.removeprefix("user:"), subtype, confidence)
     return list(best.values())
 
@@ -130,6 +132,7 @@ def _capitalised(tokens: list[str]) -> Iterator[tuple[str, Subtype, float]]:
         before = [word.lower() for word in tokens[max(start - 2, 0) : start]]
         subtype = _subtype(name, before, tokens[end] if end < len(tokens) else "")
         opens = not before or not (before[-1][-1].isalnum() or before[-1] in ",;(")
+        opens &= not (before and before[-1] in '"“' and tokens[end : end + 1] in (['"'], ["”"]))  # a title
         plain = end == start + 1 and name == token and name[1:].islower() and subtype == Subtype.NONE
         yield name, subtype, _OPENS_SENTENCE if opens and plain else _CAPITALISED
         if opens and end > start + 1:  # "Ask Maria" may be a verb and a name
@@ -146,8 +149,8 @@ def _may_name(token: str) -> bool:
 
 
 def _is_a_number_in_a_name(tokens: list[str]) -> bool:
-    """As in "Lab 7", but not "Anna 3 pm" or "Anna 10:30"."""
-    return tokens[0].isdigit() and "".join(tokens[1:]).lower() not in (":", "am", "pm")
+    """As in "Lab 7" and "Room 1.12", but not "Anna 3 pm" or "Anna 10:30"."""
+    return bool(_NUMBER.fullmatch(tokens[0])) and "".join(tokens[1:]).lower() not in (":", "am", "pm")
 
 
 def _subtype(name: str, before: list[str], after: str) -> Subtype:

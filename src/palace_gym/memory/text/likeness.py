@@ -14,7 +14,7 @@ LEAST_FOR_AN_EDIT = 0.5
 _RUN = 4  # letters
 _SKETCH_BYTES = 16
 _TRACE = re.compile(r"erased ([0-9a-f]{16})(?: ([0-9a-f]{32}))?")
-_NUMBER = re.compile(r"-?\d+(?:[.,:]\d+)*")
+_FIGURE = re.compile(r"-?\d+(?:[.,:]\d+)*|\b[A-Z]{1,2}(?:\+\+|[-+#])(?!\w)")
 
 
 def tombstone(note: Note, with_sketch: bool) -> Note:
@@ -69,4 +69,4 @@ def says_the_same(old: Note, new: Note) -> bool:
     """Whether what was thought of a memory still holds after an edit. A changed figure is a new claim."""
     if old.agent != new.agent or (old.agent and old.text != new.text) or old.value != new.value:
         return False
-    return set(_NUMBER.findall(old.text)) <= set(_NUMBER.findall(new.text))
+    return set(_FIGURE.findall(old.text)) <= set(_FIGURE.findall(new.text))

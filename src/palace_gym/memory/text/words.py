@@ -1,4 +1,7 @@
-"""The one tokenizer, for memories and questions alike."""
+"""Plain words, English stems and the keys of names.
+
+Stored vectors and hashes are made of `words` and `stems`, so what those return must not change.
+"""
 
 import re
 import unicodedata
@@ -41,13 +44,14 @@ _IRREGULAR = {
 }
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul do not set every word apart with spaces.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
 # Indic vowel signs are marks, which `\w` leaves out.
 _INDIC = "\u0900-\u0963\u0966-\u0dff"
-_WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_INDIC}])+)")
+LETTER = rf"(?:[^\W_{UNSPACED}]|[{_INDIC}])"
+_WORD = re.compile(rf"([{UNSPACED}]+)|({LETTER}+)")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
-_USER_PREFIX = re.compile(r"\buser:(?=\S)")
+ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
+USER_PREFIX = re.compile(r"\buser:(?=\S)")
 _MEANINGFUL = re.compile(r"((?<=\d)[\W_]+(?=\d)|(?<!\w)[-.](?=\d)|(?<=\w)[-*'](?!\w)|[+<>=%$€£¥≤≥])")
 _STEMMER = Stemmer.Stemmer("english")
 
@@ -56,18 +60,22 @@ def words(text: str) -> list[str]:
     """Lower-case words without accents. A script without spaces gives its letters and their pairs."""
     text = text.casefold()
     if "user:" in text:
-        text = _USER_PREFIX.sub("", text)
+        text = USER_PREFIX.sub("", text)
     if text.isascii():
         return _ASCII_WORD.findall(text)
-    plain = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).casefold()
     found = []
-    for unspaced, word in _WORD.findall(plain):
+    for unspaced, word in _WORD.findall(folded(text)):
         found += [word] if word else [*unspaced, *(unspaced[at : at + 2] for at in range(len(unspaced) - 1))]
     return found
 
 
-def terms(text: str) -> list[str]:
-    """The stems of the words that carry meaning, in order."""
+def folded(text: str) -> str:
+    """In lower case and without accents."""
+    return unicodedata.normalize("NFC", ACCENTS.sub("", unicodedata.normalize("NFKD", text))).casefold()
+
+
+def stems(text: str) -> list[str]:
+    """The English stems of the words that carry meaning, in order."""
     return [stem(word) for word in words(text) if word not in STOP_WORDS]
 
 
@@ -79,9 +87,7 @@ def stem(word: str) -> str:
 def name_key(name: str) -> str:
     """What is left of a name when case and punctuation do not count. C, C++ and C# stay apart."""
     spelled = re.sub(r"(?<=\w)#(?!\w)", "sharp", name.replace("++", "plusplus"))
-    return "".join(
-        filter(_is_letter, _USER_PREFIX.sub("", unicodedata.normalize("NFKC", spelled).casefold()))
-    )
+    return "".join(filter(_is_letter, USER_PREFIX.sub("", unicodedata.normalize("NFKC", spelled).casefold())))
 
 
 def exact_key(name: str) -> str:

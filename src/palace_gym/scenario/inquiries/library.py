@@ -31,7 +31,8 @@ MAX_NODES_WITH_MEMORY = 200_000  # each gets a vector
 
 # In a run every lesson was checked by reading the drawer, so learned links count for more than elsewhere.
 # And a fleet asks so many other questions before a topic recurs that the usual rate would have worn it away.
-_IN_RUNS = {"learned": 40.0, "learning_rate": 0.03}
+# An agent's second try at a question multiplies `shared`, to follow names further than the name hop does.
+_IN_RUNS = {"shared": 40.0, "learned": 40.0, "learning_rate": 0.03}
 _ALL = "*"
 _PRIVATE = " A run sees private notes only for the `memory.user` and `memory.scope` that it names."
 
