@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from palace_gym.study.analysis.fleets import ENOUGH, Fleet, FleetQuestion, judge_fleet
 from palace_gym.study.analysis.groups import Group
+from palace_gym.study.analysis.statistics import FEWEST_PAIRS
 from palace_gym.study.execution.queues import CHARGERS, DEVICE, FLEET, IN_USE, LANE, LIFT, LOST, QUEUED
 
 # Multiples of the study's demand. A bisection tries three of the first, or two of the second.
@@ -54,7 +55,9 @@ def find_headroom(question: FleetQuestion, probe: Callable[[Group, str, float], 
         return judged is not None and judged.verdict == ENOUGH
 
     has_room = fleet.verdict == ENOUGH
-    scales = MORE if has_room else LESS
+    scales: tuple[float, ...] = MORE if has_room else LESS
+    if fleet.group.pairs < FEWEST_PAIRS:  # no demand could be shown to be borne
+        scales = ()
     low, high = 0, len(scales)
     while low < high:
         middle = (low + high) // 2

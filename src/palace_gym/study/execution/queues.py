@@ -29,6 +29,8 @@ QUEUED = "queued"  # the share of the unfinished jobs that are at a device
 
 _SAMPLES = 4_000
 _LOBBY_MOVES = 4  # who stands this near a lift that is in use stands in its queue, or is shut in by it
+_FUTILE_MOVES = 2  # who has got no nearer in so many is giving way, and held up as much as one who stands
+_MOVING = (codes.CLEAR, codes.DRIVING, codes.TURNING)
 _IN_TRAFFIC = (
     *(codes.CAPACITY, codes.SWAP, codes.BLOCK, codes.BEHIND, codes.AWAITS_TURN),
     *(codes.ADMISSION, codes.ESCORTED, codes.MAKES_WAY, codes.METHOD_WAITS),
@@ -90,7 +92,8 @@ class QueueWatch(Observer):
     def _awaited(self, engine: Engine, agent: int, cause: int, lifts_in_use: set[int]) -> str | None:
         if cause == codes.AWAITS_CHARGER:
             return f"{CHARGERS}:"
-        if cause != codes.AWAITS_LIFT and cause not in _IN_TRAFFIC:
+        gets_nowhere = cause in _MOVING and engine.state.bodies["waited"][agent] >= _FUTILE_MOVES
+        if cause != codes.AWAITS_LIFT and cause not in _IN_TRAFFIC and not gets_nowhere:
             return None
         node = int(engine.state.agents["node"][agent])
         if self._lifts:

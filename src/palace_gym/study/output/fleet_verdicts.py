@@ -26,6 +26,12 @@ def fleet_paragraphs(question: FleetQuestion, headroom: Headroom | None) -> list
     return list(filter(None, [*paragraphs, time_words(question)]))
 
 
+def fleet_headline(question: FleetQuestion) -> str:
+    if enough := question.sizings[0].enough:
+        return f"The smallest fleet that is shown to be enough is {counted(enough, 'agent')}."
+    return f"No fleet of up to {question.sizes[-1]:,} agents is shown to be enough."
+
+
 def fleet_verdict(question: FleetQuestion) -> str:
     best = question.sizings[0]
     size = best.best_size
@@ -50,11 +56,9 @@ def fleet_verdict(question: FleetQuestion) -> str:
             f"With {counted(slow[-1], 'agent')} it falls behind: the backlog grows by {growth:.0%} "
             "of the jobs that arrive."
         )
-    if best.might_do is None:
-        sentences.append("Try larger fleets, or look for a bottleneck.")
-    elif best.might_do != best.enough:
+    if best.might_do is not None and best.might_do != best.enough:
         sentences.append(f"As few as {best.might_do:,} might do; more seeds or steps would tell.")
-    elif size == question.sizes[0]:
+    elif best.enough == question.sizes[0]:
         sentences.append("That is the smallest tried, so fewer might do.")
     if others := [sizing.label for sizing in question.sizings[1:] if sizing.enough == size]:
         sentences.append(f"The same fleet is enough with {listing(others)}.")
@@ -81,15 +85,17 @@ def weeks_words(question: FleetQuestion) -> str:
 
 def headroom_words(headroom: Headroom) -> str:
     agents = counted(headroom.agents, "agent")
+    if headroom.bears is None and len(headroom.tried) == 1:
+        return "Its headroom needs more seeds."
     if headroom.bears is None:
         least = min(headroom.tried)
         return f"Even at {least:.0%} of this demand, a fleet of {agents} is not shown to be enough."
     if headroom.bears < 1:
-        return f"A fleet of {agents} would bear {headroom.bears:.0%} of this demand."
+        return f"A fleet of {agents} is shown to bear only {headroom.bears:.0%} of this demand."
     more = f"{headroom.bears - 1:.0%} more demand"
     if headroom.bears == headroom.limit:
         return f"This fleet would bear at least {more}, the most that was tried."
-    first = f"This fleet would bear {more}." if headroom.bears > 1 else "This fleet has no demand to spare."
+    first = f"This fleet would bear {more}." if headroom.bears > 1 else "This fleet has no proven headroom."
     beyond = headroom.tried[headroom.limit]
     if beyond is None:
         return f"{first} At {headroom.limit - 1:.0%} more a run failed; see headroom.csv."

@@ -10,7 +10,6 @@ from palace_gym.study.analysis.comparison import Criteria
 from palace_gym.study.analysis.findings import Findings, analyse
 from palace_gym.study.analysis.groups import Group, Row
 from palace_gym.study.analysis.headroom import find_headroom
-from palace_gym.study.analysis.statistics import FEWEST_PAIRS
 from palace_gym.study.execution.request import OK, RunResult
 from palace_gym.study.execution.saved_runs import (
     FIGURES,
@@ -26,6 +25,7 @@ from palace_gym.study.output import fleet_tables, tables, verdicts
 from palace_gym.study.output.cautions import cautions
 from palace_gym.study.output.earlier import replace_outputs
 from palace_gym.study.output.figures import draw_figures
+from palace_gym.study.output.fleet_verdicts import fleet_headline
 from palace_gym.study.output.report_page import report_page
 from palace_gym.study.planning.measures import MEASURES, measure_named
 from palace_gym.study.planning.plan import Plan
@@ -58,7 +58,7 @@ def with_headroom(
     headrooms = {
         (question.floor, question.fault): find_headroom(question, probe)
         for question in findings.main_fleets
-        if question.answer.group.condition.has_arrivals and question.answer.group.pairs >= FEWEST_PAIRS
+        if question.answer.group.condition.has_arrivals
     }
     return replace(findings, headrooms=headrooms)
 
@@ -68,7 +68,9 @@ def publish(
 ) -> tuple[list[str], list[Row], str | None]:
     """Returns the headline followed by the cautions, the summary, and a notice of files that were kept."""
     folder = saved_runs.folder
-    verdict = [verdicts.headline(findings), *cautions(findings, plan.notices)]
+    only_sizes = len(findings.labels) == len(findings.floors) == len(findings.main_fleets) == 1
+    headline = fleet_headline(findings.main_fleets[0]) if only_sizes else verdicts.headline(findings)
+    verdict = [headline, *cautions(findings, plan.notices)]
     summary = list(tables.summary_rows(findings))
     figures = draw_figures(findings)
     files = {RESULTS: tables.as_csv(rows), SUMMARY: tables.as_csv(summary)}

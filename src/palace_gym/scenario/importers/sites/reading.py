@@ -54,14 +54,17 @@ class Choices:
 def read_site(path: Path, choices: Choices = Choices(), fleet: Path | None = None) -> Site:
     """`fleet` is an Open-RMF fleet config."""
     config = _read_fleet(fleet) if fleet else None
-    if problem := _NO_FLOORS.get(path.suffix.lower()):
+    suffix = path.suffix.lower()
+    if problem := _NO_FLOORS.get(suffix):
         raise InputError(f"{path}: {problem}.")
     text = read_text(path)
     opening = text.lstrip()[:1]
+    if not opening:
+        raise InputError(f"{path}: the file is empty. Export it again.")
     if opening == "<":
         site = _xml_site(XmlFile(text, path), choices)
     else:
-        is_json = opening in ("{", "[") and path.suffix.lower() not in (".yaml", ".yml")
+        is_json = suffix.endswith("json") or (opening in "{[" and suffix not in (".yaml", ".yml"))
         site = _keyed_site(
             parse_json(text, path) if is_json else _parse_yaml(text, path), path, choices, config
         )

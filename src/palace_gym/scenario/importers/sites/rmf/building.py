@@ -61,6 +61,15 @@ def read_building(file: Entry, graph: int | None, scale: float | None, chargers:
     ]
     levels = [_level(name, lanes, coordinates, shafts) for name, lanes in graphs[graph].items()]
     lay_levels(site, sorted(levels, key=lambda level: level.elevation or 0))
+    site.leave_out(
+        "Rides from places that have `lift_cabin`, but lie in no lift that serves their level",
+        [
+            f"vertex {index} of {level.name}"
+            for level in levels
+            for index, vertex in level.vertices.items()
+            if "lift_cabin" in vertex.params and not vertex.lift
+        ],
+    )
     reached = {vertex.lift for level in levels for vertex in level.vertices.values()}
     site.leave_out(
         "Lifts that no lane reaches", [name for name in file.get("lifts").as_dict() if name not in reached]
