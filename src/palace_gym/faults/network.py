@@ -1,6 +1,6 @@
 """Faults of the network, as the conditions that the bus works under at each step."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -40,8 +40,8 @@ class NetworkFaults:
     def is_empty(self) -> bool:
         return not self._faults
 
-    def conditions(self, step: int, bus: Bus, bodies: Table) -> Conditions | None:
-        """None while the network is perfect."""
+    def conditions(self, step: int, bus: Bus, bodies: Table, leader: Callable[[], int]) -> Conditions | None:
+        """None while no fault is on. `leader` gives the endpoint that leads now."""
         if not self._faults:
             return None
         crashed: Flags = bodies["down_until"] == NEVER
@@ -51,11 +51,11 @@ class NetworkFaults:
             links = np.zeros(bus.endpoints, LINK)
             links["silent"][: len(crashed)] = crashed
             for number in active:
-                self._impair(links, number, bus)
+                self._impair(links, number, leader)
             self._conditions = Conditions(links, self._nodes) if active or crashed.any() else None
         return self._conditions
 
-    def _impair(self, links: Table, number: int, bus: Bus) -> None:
+    def _impair(self, links: Table, number: int, leader: Callable[[], int]) -> None:
         fault = self._faults[number]
         endpoints = fault.targets if fault.is_aimed else slice(None)
         for field, level in _LEVELS.get(fault.name, {}).items():
@@ -65,5 +65,5 @@ class NetworkFaults:
         elif fault.name == "NET-PARTITION":
             links["side"][victims_of(fault, number, self._key)] |= 1 << number % 63
         elif fault.name == "HUB-CRASH":
-            victims = fault.targets if fault.is_aimed else self._leaders.setdefault(number, bus.leader)
+            victims = fault.targets if fault.is_aimed else self._leaders.setdefault(number, leader())
             links["silent"][victims] = links["is_hub_down"][victims] = True

@@ -89,6 +89,7 @@ class Method(Part):
 
     # Whether it takes each agent to the `target` in its row. If not, the shield drives them to chargers.
     heeds_targets = False
+    leader: int | None = None  # the agent that HUB-CRASH silences, read at its onset; None for the hub
 
     def propose(self, view: Any) -> Proposal | Intents:
         """From a `View` to a `Proposal`."""

@@ -10,9 +10,9 @@ import numpy as np
 
 from palace_gym.compiled import Flags, Ints, Table
 from palace_gym.network.conditions import Conditions
+from palace_gym.network.fates import FALSE_PLACE, FORGED, REPLAY, REPLAYED, SOURCE, SPOOF, uniforms
 from palace_gym.network.topics import Topic
 
-GENUINE, FORGED, REPLAYED = range(3)
 _REMEMBERED_BATCHES = 20
 _UNDERBID_FACTOR = 10
 
@@ -23,7 +23,8 @@ class MessageBatch(NamedTuple):
     words: Ints
     seals: Ints
     due: Ints
-    origin: Ints  # GENUINE, FORGED or REPLAYED: for the metrics alone
+    lots: Ints
+    origin: Ints  # FORGED or REPLAYED; DELIVERED for a genuine one
 
     def take(self, chosen: Ints | Flags) -> "MessageBatch":
         return MessageBatch(*(column[chosen] for column in self))
@@ -33,49 +34,59 @@ def joined(batches: list[MessageBatch]) -> MessageBatch:
     return batches[0] if len(batches) == 1 else MessageBatch(*map(np.concatenate, zip(*batches, strict=True)))
 
 
-class Adversary:
-    def __init__(self, key: int) -> None:
-        self._rng = np.random.default_rng([key, 1])
-        self._overheard: dict[str, list[MessageBatch]] = {}
+def lie(conditions: Conditions, topic: Topic, messages: Table, lots: Ints, struck: Counter[str]) -> Ints:
+    """Falsify what insiders send, before they sign it. Returns the senders who lied."""
+    lied = np.zeros(len(messages), np.bool_)
+    if "node" in topic.fields:
+        lied = conditions.links["poisons"][messages["sender"]]
+        messages["node"][lied] = _pick(lots[lied], FALSE_PLACE, conditions.nodes)
+        struck["COMMS-POISON"] += int(lied.sum())
+    if "cost" in topic.fields:
+        underbid = conditions.links["underbids"][messages["sender"]]
+        costs = messages["cost"][underbid]
+        messages["cost"][underbid] = np.minimum(costs, costs // _UNDERBID_FACTOR)
+        struck["BID-SPOOF"] += int(underbid.sum())
+        lied = lied | underbid
+    return np.asarray(messages["sender"][lied])
 
-    def lie(self, conditions: Conditions, topic: Topic, messages: Table, struck: Counter[str]) -> Ints:
-        """Falsify what insiders send, before they sign it. Returns the senders who lied."""
-        lied = np.zeros(len(messages), np.bool_)
-        if "node" in topic.fields:
-            lied = conditions.links["poisons"][messages["sender"]]
-            messages["node"][lied] = self._rng.integers(conditions.nodes, size=int(lied.sum()))
-            struck["COMMS-POISON"] += int(lied.sum())
-        if "cost" in topic.fields:
-            underbid = conditions.links["underbids"][messages["sender"]]
-            costs = messages["cost"][underbid]
-            messages["cost"][underbid] = np.minimum(costs, costs // _UNDERBID_FACTOR)
-            struck["BID-SPOOF"] += int(underbid.sum())
-            lied = lied | underbid
-        return np.asarray(messages["sender"][lied])
+
+class Adversary:
+    def __init__(self) -> None:
+        self._overheard: dict[str, list[MessageBatch]] = {}
 
     def inject(
         self, conditions: Conditions, topic: Topic, arriving: MessageBatch, step: int, is_signed: bool
     ) -> MessageBatch:
         """Add forgeries and replays just behind the messages that are arriving, where they hurt most."""
-        spoof, replay = conditions.links["spoof"], conditions.links["replay"]
-        if not (spoof.any() or replay.any()):
+        links = conditions.links
+        if not (links["spoof"].any() or links["replay"].any()):
             return arriving
         overheard = self._overheard.setdefault(topic.name, [])
         extras = []
         if overheard:
-            old = overheard[self._rng.integers(len(overheard))]
-            # A forgery puts another message's content under this one's names.
-            forged = arriving.take(self._by_chance(spoof[arriving.words[:, 0]]))
-            contents = old.words[self._rng.integers(len(old.words), size=len(forged.words)), 3:]
-            differs = (forged.words[:, 3:] != contents).any(axis=1)
-            forged.words[:, 3:], forged.origin[:] = contents, FORGED
-            replayed = old.take(self._by_chance(replay[old.words[:, 0]]))
+            old = joined(overheard)
+            senders, lots = arriving.words[:, 0], arriving.lots
+            forged = _forged(topic, arriving.take(uniforms(lots, SPOOF) < links["spoof"][senders]), old)
+            replayed = old.take(_pick(lots, SOURCE, len(old.due)))
+            replayed = replayed.take(uniforms(lots, REPLAY) < links["replay"][replayed.words[:, 0]])
+            replayed = replayed.take(~links["silent"][replayed.words[:, 1]])
             replayed.origin[:] = REPLAYED
             if not is_signed:  # nothing binds a plain message to its time
                 replayed.words[:, 2] = step
-            extras = [forged.take(differs), replayed]
+            extras = [forged, replayed]
         overheard[:] = [*overheard[1 - _REMEMBERED_BATCHES :], arriving]
         return joined([arriving, *extras])
 
-    def _by_chance(self, chances: Ints) -> Flags:
-        return np.asarray(self._rng.random(len(chances)) < chances)
+
+def _forged(topic: Topic, genuine: MessageBatch, old: MessageBatch) -> MessageBatch:
+    """Other messages' content under these ones' names. A stale ballot would be ignored, so it is outbid."""
+    words = old.words[_pick(genuine.lots, SOURCE, len(old.due))]
+    words[:, :3] = genuine.words[:, :3]
+    if "term" in topic.fields:
+        topic.from_words(words)["term"] = topic.from_words(genuine.words)["term"] + 1
+    forged = genuine._replace(words=words, origin=np.full(len(words), FORGED, np.int8))
+    return forged.take((words != genuine.words).any(axis=1))
+
+
+def _pick(lots: Ints, purpose: int, count: int) -> Ints:
+    return (uniforms(lots, purpose) * count).astype(np.int64)

@@ -80,6 +80,9 @@ class Scenario:
         of_store = library.drawing() if library and spec.palace.memory else None
         self.palace = resolve_palace(spec.palace, of_store, pace, source, folder)
         self.jobs = with_stations_resolved(self.jobs, self.palace)
+        self.access_points = None  # their nodes
+        if (named := spec.network.access_points) is not None:
+            self.access_points = self.palace.select(named, source.place("network", "access_points"))
         shares_jobs = not all(entry.is_lifelong for entry in self.jobs) or bool(spec.agents.goals)
         self.team = Team(spec.agents, self.policy, self.palace, shares_jobs, source)
         builder = DemandBuilder(self.jobs, spec.slack, self.team, source)

@@ -197,6 +197,15 @@ class ShieldSpec(Schema):
 
 class NetworkSpec(Schema):
     signed: bool = False
+    range: int | None = Field(None, ge=1, le=10**6)  # of the radio, in moves
+    access_points: Name | tuple[Name, ...] | None = None  # by default the hub and the board reach everywhere
+    bandwidth: int | None = Field(None, ge=1, le=10**15)  # bytes for each sender and step
+
+    @model_validator(mode="after")
+    def _has_a_range(self) -> "NetworkSpec":
+        if self.access_points and self.range is None:
+            raise ValueError("access points reach as far as the radio's `range`. Give that too.")
+        return self
 
 
 _Loss = Annotated[float, Field(gt=0, le=1)]

@@ -14,7 +14,9 @@ from palace_gym.faults.network import NetworkFaults
 from palace_gym.methods.checks import InvalidProposalError
 from palace_gym.methods.contract import LocalMethod, Method, Setting
 from palace_gym.methods.registry import create_method
+from palace_gym.network.air import Script
 from palace_gym.network.bus import Bus
+from palace_gym.network.radio import Radio
 from palace_gym.record import codes
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.engine import Engine
@@ -32,9 +34,17 @@ class Simulation:
     """A deep copy or a pickle of it goes on exactly as the original does."""
 
     def __init__(
-        self, scenario: Scenario, method: str | Method, seed: int = 0, is_steering: bool = True
+        self,
+        scenario: Scenario,
+        method: str | Method,
+        seed: int = 0,
+        is_steering: bool = True,
+        script: Script | None = None,
     ) -> None:
-        """Where the method is not steering, the caller passes moves of its own to `execute`."""
+        """Where the method is not steering, the caller passes moves of its own to `execute`.
+
+        A `script` says which messages are lost.
+        """
         self.scenario = scenario
         self.method_id = method if isinstance(method, str) else type(method).__name__
         if isinstance(method, str):
@@ -49,7 +59,10 @@ class Simulation:
             self.method = method
         self.engine = Engine(scenario, seed, not (is_steering and self.method.heeds_targets))
         keys, palace = keys_of(seed), scenario.palace
-        self.bus = Bus(scenario.agents, len(palace.zones), keys.network, scenario.spec.network.signed)
+        network = scenario.spec.network
+        limits = (network.range, scenario.access_points, network.bandwidth)
+        radio = Radio(scenario.rules.floor, *limits) if any(each is not None for each in limits) else None
+        self.bus = Bus(scenario.agents, len(palace.zones), keys.network, network.signed, radio, script)
         self._network_faults = NetworkFaults(scenario.faults, keys.faults, len(palace))
         setting = Setting(
             palace,
@@ -61,10 +74,10 @@ class Simulation:
             self.engine.texts,
             scenario.library.meanings if scenario.library else None,
         )
-        self.runtime: Runtime = DirectRuntime()
+        self.runtime: Runtime = DirectRuntime(self.bus)
         if isinstance(self.method, LocalMethod):
             self.runtime = LocalRuntime(setting, scenario.spec.sensing_radius)
-        elif not self._network_faults.is_empty:
+        elif not (self._network_faults.is_empty and self.bus.is_perfect):
             self.runtime = CentralRuntime(self.bus, self.engine.view())
         self._guarded(self.method.begin, setting)
         self.plans: Ints = np.zeros((scenario.agents, 0), np.int32)  # the last that reached the agents
@@ -78,7 +91,7 @@ class Simulation:
     def propose(self) -> tuple[Ints, Ints]:
         """Each agent's decision and claim for this step. Pass them on to `execute`."""
         truth, state = self.engine.view(), self.engine.state
-        conditions = self._network_faults.conditions(truth.step, self.bus, state.bodies)
+        conditions = self._network_faults.conditions(truth.step, self.bus, state.bodies, self._leader)
         self.bus.begin_step(truth.step, conditions, truth.agents)
         view, answer = self.ask(truth)
         self.plans, claims, causes = self.runtime.deliver(truth, state, view, answer, self.method.causes)
@@ -117,6 +130,19 @@ class Simulation:
 
     def _checked_answer(self, view: View) -> Any:
         return self.runtime.check(view, self.method.propose(view))
+
+    def _leader(self) -> int:
+        return self._guarded(self._ask_for_leader)
+
+    def _ask_for_leader(self) -> int:
+        leader, count = self.method.leader, self.scenario.agents
+        if leader is None:
+            return self.bus.hub
+        if isinstance(leader, bool) or not isinstance(leader, int | np.integer) or not 0 <= leader < count:
+            raise InvalidProposalError(
+                f"its `leader` is {leader!r}, not None or an agent from 0 to {count - 1}"
+            )
+        return int(leader)
 
     def _choose_drawer(self, inquiry: Inquiry) -> int:
         return self._guarded(self._ask_for_drawer, inquiry)

@@ -40,14 +40,12 @@ def test_a_lost_handoff_goes_elsewhere_after_its_deadline():
     scenario = Scenario(
         palace=THREE_ZONES, agents={"start": ["a", "f"]}, jobs={"list": [{"kind": "visit", "at": "b"}]}
     )
-    simulation = Simulation(scenario, "hierarchical_hub_local")
-    send = simulation.bus.send
 
     def lose_the_first_handoff(topic, messages):
-        if topic.name != "handoff" or simulation.bus.step > 0:
-            send(topic, messages)
+        return (messages["step"] == 0) & (topic.name == "handoff")
 
-    simulation.bus.send, claims = lose_the_first_handoff, []
+    simulation = Simulation(scenario, "hierarchical_hub_local", script=lose_the_first_handoff)
+    claims = []
     while not simulation.is_over:
         simulation.step()
         claims.append(simulation.engine.buffers.verdict.claims.tolist())

@@ -22,7 +22,7 @@ def test_its_actions_are_the_same_with_the_network_cut():
         palace_gym.run("lab", METHOD, faults=faults).metrics for faults in ([], ["COMMS-DROP:1"])
     )
     assert cut["decision_hash"] == connected["decision_hash"] and cut["jobs_completed"] > 150
-    assert connected["messages_sent"] == 8 * 600  # the job board's announcements, and no other
+    assert (connected["messages_sent"], connected["board_messages_sent"]) == (0, 8 * 600)
 
 
 def test_waiting_work_leaves_a_scent_by_priority_that_decays():

@@ -38,6 +38,7 @@ class Consensus(LocalMethod):
 
     def reset(self, setting: Setting) -> None:
         self.paxos = Paxos(setting.agents, self.max_rounds, self.max_term)
+        self.leader = self.paxos.leader
         self._intentions = new_intentions(setting.agents)
         self._digests: dict[int, tuple[int, Table]] = {}  # by value: the step of drafting, and the changes
         self._reported = np.zeros(setting.agents, AGENT)  # scratch: what a leader makes of the promises
@@ -57,6 +58,7 @@ class Consensus(LocalMethod):
         }
         known = peers["decided"].copy()
         self.paxos.run_step(self.setting.bus, standing, partial(self._draft, view))
+        self.leader = self.paxos.leader
         learned = np.where(peers["decided"] > known, peers["decision"], NOTHING)
         for value in np.unique(learned).tolist():
             if value in self._digests:

@@ -66,6 +66,11 @@ class Paxos:
         self._ballots: dict[int, _Ballot] = {}
         self._everyone = np.arange(agents)
 
+    @property
+    def leader(self) -> int:
+        """Of the latest term."""
+        return max(0, int(self.peers["term"].max())) % len(self.peers)
+
     def run_step(self, bus: Bus, standing: dict[str, Ints], draft: Drafter) -> None:
         """Use the rest of this step's ticks. `standing` has the last four fields of each promise."""
         self.announced.clear()
@@ -102,7 +107,6 @@ class Paxos:
                 int(peers["term"][leader]), PROMISE.blank(count), *np.zeros((2, count), np.bool_)
             )
             self.terms_led += 1
-        bus.leader = int(peers["term"].max()) % count
 
     def _ask(self, bus: Bus, leader: int, ballot: _Ballot) -> None:
         """Start a phase, or repeat it to those who have not answered."""

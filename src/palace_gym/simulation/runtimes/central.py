@@ -48,6 +48,9 @@ COMMAND = Topic("command", "slot", "id", "start", "length", ("plan", PLAN_STEPS)
 class DirectRuntime:
     """A perfect link. The planner sees the truth, and its plans reach the agents as they are."""
 
+    def __init__(self, bus: Bus) -> None:
+        self.bus = bus
+
     def observe(self, truth: View, state: State) -> View:
         return truth
 
@@ -63,6 +66,8 @@ class DirectRuntime:
     def deliver(
         self, truth: View, state: State, view: View, answer: tuple[Ints, Ints], causes: Ints | None
     ) -> Orders:
+        self.bus.count(REPORT, len(truth.agents))
+        self.bus.count(COMMAND, len(truth.agents))
         return Orders(*answer, causes)
 
     def metrics(self) -> dict[str, Any]:

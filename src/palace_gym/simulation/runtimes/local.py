@@ -10,6 +10,7 @@ from palace_gym.methods.contract import Intents, Setting
 from palace_gym.methods.kernel.errands import Errands
 from palace_gym.methods.kernel.routers import Pibt
 from palace_gym.methods.kernel.schedulers import EarliestDeadlineFirst
+from palace_gym.network.bus import BOARD
 from palace_gym.network.topics import Topic
 from palace_gym.record.codes import NONE
 from palace_gym.simulation.runtimes.contract import Orders
@@ -49,7 +50,7 @@ class LocalRuntime:
 
     def observe(self, truth: View, state: State) -> LocalView:
         self._post(truth)
-        self.bus.send(ANNOUNCEMENT, self._announcement)
+        self.bus.send(ANNOUNCEMENT, self._announcement, BOARD)
         self.bus.wait()
         announcements = self.bus.receive(ANNOUNCEMENT)
         np.maximum.at(self._editions, announcements["recipient"], announcements["step"])
