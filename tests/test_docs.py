@@ -9,7 +9,10 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
-RUNNABLE = ["README.md", *(f"docs/{page}.md" for page in ("first-study", "scenarios", "rules", "faults"))]
+RUNNABLE = [
+    "README.md",
+    *(f"docs/{page}.md" for page in ("first-study", "scenarios", "rules", "faults", "site")),
+]
 
 
 def blocks(page, language):

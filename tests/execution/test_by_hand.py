@@ -196,3 +196,19 @@ def test_a_grids_cells_are_as_wide_as_the_spacing():
     keys = {"palace": {"grid": ["....."]}, "agents": {"start": ["0,0"], "goals": ["4,0"]}}
     metrics = run(step_seconds=1, motion={"speed": 0.2, "spacing": 0.5}, **keys)
     assert (metrics["steps"], metrics["metres_loaded"]) == (10, 2)
+
+
+def test_halving_the_step_hardly_changes_the_jobs_an_hour():
+    corners = {"a": (0, 0), "b": (23, 0), "c": (23, 14.4), "d": (0, 17)}
+    nodes = [{"id": id, "x": x, "y": y, "dwell": "21s", "tags": "charger"} for id, (x, y) in corners.items()]
+    lengths = {"ab": 23, "bc": 14.4, "cd": 23.2, "da": 17}
+    edges = [{"from": a, "to": b, "length": metres, "one_way": True} for (a, b), metres in lengths.items()]
+    keys = {
+        "palace": {"nodes": nodes, "edges": edges},
+        "motion": {"speed": 0.7, "spacing": 1.5, "turning": True, "turn": "2s"},
+        "battery": {"range": 600, "charge": "10min"},
+        "agents": {"count": 2},
+        "jobs": {"kind": "deliver", "at": ["a"], "to": ["c"]},
+    }
+    coarse, fine = (run(step_seconds=seconds, steps="3h", **keys)["jobs_completed"] for seconds in (2, 1))
+    assert coarse > 50 and fine == pytest.approx(coarse, rel=0.05)

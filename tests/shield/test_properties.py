@@ -115,7 +115,8 @@ def test_jobs_are_conserved(scenario, seed):
         state = engine.state
         happened.update((int(event["kind"]), int(state.jobs["id"][event["job"]])) for event in engine.events)
         stages = {key: count for key, count in happened.items() if key[0] <= codes.JOB_DONE}
-        assert set(stages.values()) <= {1}
+        for (kind, job), count in stages.items():  # one that was given back is taken again
+            assert count <= 1 + (happened[codes.JOB_RETURNED, job] if kind == codes.JOB_TAKEN else 0)
         live = state.jobs[
             np.isin(state.jobs["status"], (codes.WAITING, codes.CARRIED, codes.QUEUED, codes.RUNNING))
         ]

@@ -80,6 +80,5 @@ def test_the_shield_alone_names_invariant_step_agents_and_place():
         "INV-ROUTE-EDGE at step 2: agent_0 at c → a",
         "INV-ROUTE-001 at step 2: agent_0, agent_1 at a",
     ]
-    assert shield.enforce([["b", "c"], ["c", "b"]]) == [["b", "b"], ["c", "c"]]
     with pytest.raises(palace_gym.InputError, match="2 agents"):
         shield.check(["b"])

@@ -11,7 +11,7 @@ from palace_gym.compiled import Ints, frozen
 from palace_gym.errors import InputError
 from palace_gym.methods.checks import InvalidProposalError, checked_plans
 from palace_gym.record import codes
-from palace_gym.record.codes import ACTION_NAMES, NONE, REASONS, agent_name
+from palace_gym.record.codes import ACTION_NAMES, REASONS, agent_name
 from palace_gym.scenario.loading import ScenarioLike, load_scenario
 from palace_gym.simulation.engine import Engine
 from palace_gym.world.rules import MONITOR, Rules
@@ -48,14 +48,6 @@ class Shield:
     def check(self, plan: Plan) -> list[Violation]:
         """What the plan would break if it were executed as it stands."""
         return violations_ahead(Engine(self.scenario, self.seed), self._numbered(plan))
-
-    def enforce(self, plan: Plan) -> list[list[str]]:
-        """Each agent's node after each step, with the shield deciding as in a run."""
-        engine, places = Engine(self.scenario, self.seed), []
-        for decisions in self._numbered(plan).T:
-            engine.step(decisions, np.full(len(decisions), NONE))
-            places.append(engine.state.agents["node"].tolist())
-        return [[self.scenario.palace.ids[node] for node in path] for path in zip(*places, strict=True)]
 
     def _numbered(self, plan: Plan) -> Ints:
         palace = self.scenario.palace

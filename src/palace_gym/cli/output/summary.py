@@ -4,6 +4,9 @@ from typing import Any
 
 from palace_gym.cli.output.console import print_table
 from palace_gym.record.codes import KINDS
+from palace_gym.world.state import SHARES
+
+_SHARES = [f"share_{name}" for name in SHARES]
 
 
 def print_summary(metrics: dict[str, Any]) -> None:
@@ -13,6 +16,8 @@ def print_summary(metrics: dict[str, Any]) -> None:
         ("violations", _by_invariant(metrics["violations_by_invariant"])),
         ("shield holds", _by_invariant(metrics["holds_by_invariant"])),
     ]
+    if metrics["share_charging"] or metrics["lift_wait_mean"] is not None or metrics["metres_loaded"]:
+        rows += _site(metrics)
     if metrics["recovery_steps"]:
         rows.append(("recovery steps", f"{metrics['recovery_steps']:,}"))
     if "drawer_visits" in metrics:
@@ -61,6 +66,20 @@ def _service(metrics: dict[str, Any], suffix: str) -> str:
         return on_time
     in_minutes = "" if minutes is None else f" ({minutes:.1f} min)"
     return f"mean {mean:.1f} steps{in_minutes}, p95 {metrics[f'service_time_p95{suffix}']:.0f}; {on_time}"
+
+
+def _site(metrics: dict[str, Any]) -> list[tuple[str, str]]:
+    shares = {key.removeprefix("share_"): share for key, share in metrics.items() if key in _SHARES}
+    rows = [("the fleet's time", ", ".join(f"{share:.0%} {name}" for name, share in shares.items() if share))]
+    if metrics["metres_loaded"] is not None:
+        rows.append(
+            ("distance", "{metres_loaded:,.0f} m loaded, {metres_empty:,.0f} m empty".format(**metrics))
+        )
+    if metrics["lift_wait_mean"] is not None:
+        rows.append(("wait for a lift", "mean {lift_wait_mean:.1f} steps".format(**metrics)))
+    if metrics["agents_stranded"]:
+        rows.append(("agents stranded", "{agents_stranded:,}".format(**metrics)))
+    return rows
 
 
 def _visits(metrics: dict[str, Any]) -> str:
