@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from palace_gym.compiled import Ints, Words, inner, tight_kernel
+from palace_gym.compiled import Ints, Words, inner, steady, tight_kernel
 from palace_gym.palace.floor import Floor
 from palace_gym.search.distances import UNREACHABLE, Distances, row_to
 
@@ -30,6 +30,7 @@ class Hops:
         return Guide(distances.hops, rows, self.costs, 1)
 
 
+@steady
 @tight_kernel
 def _find_rows(
     distances: Distances, floor: Floor, places: Ints, targets: Ints, lacks: Ints, rows: Ints

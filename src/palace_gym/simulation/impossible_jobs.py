@@ -18,7 +18,9 @@ _MOST_CHECKED = 200  # the oldest; each may cost a search of the floor
 def impossible_jobs(engine: Engine) -> list[str]:
     """Loading refuses a job that was never possible, so only tokens and faults can have made one so."""
     state, palace = engine.state, engine.scenario.palace
-    if not engine.rules.floor.all_bars:
+    as_loaded = engine.rules.access.roles["lacks"][state.agents["role"]]
+    has_changed = (state.agents["lacks"] ^ as_loaded) & engine.rules.floor.all_bars
+    if not (has_changed.any() or state.clock["is_obstructed"][0] or state.clock["wrecks"][0]):
         return []
     jobs = state.jobs[np.isin(state.jobs["status"], (codes.WAITING, codes.CARRIED))]
     places: dict[str, Counter[int]] = {}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from palace_gym.compiled import Ints, Table, inlined, inner, row_type, tight_kernel
+from palace_gym.compiled import Ints, Table, inlined, inner, row_type, steady, tight_kernel
 from palace_gym.palace.floor import Floor, may_cross
 from palace_gym.record.codes import NONE
 from palace_gym.search.distances import UNREACHABLE, Distances
@@ -76,6 +76,7 @@ def post(
     return serial
 
 
+@steady
 @tight_kernel
 def sense(floor: Floor, agents: Table, board: Board, first_at: Ints, seen_by: Ints, frontier: Ints) -> None:
     """Fill `board.sensed` for those who carry nothing. `first_at` and `seen_by` are NONE, and left so."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from palace_gym.compiled import Flags, Floats, Ints, Table, inlined, inner, tight_kernel
+from palace_gym.compiled import Flags, Floats, Ints, Table, inlined, inner, steady, tight_kernel
 from palace_gym.methods.contract import Part
 from palace_gym.palace.floor import Floor
 from palace_gym.record.codes import NONE
@@ -34,7 +34,7 @@ class Greedy(Allocator):
     def assign(self, view: View, queue: Ints) -> Ints:
         claims, free = np.empty((2, len(view.agents)), np.int32)
         taken = np.zeros(len(view.jobs), np.bool_)
-        assign_nearest(view.floor, view.distances, view.agents, view.jobs, queue, claims, free, taken)
+        _assign_nearest(view.floor, view.distances, view.agents, view.jobs, queue, claims, free, taken)
         return np.asarray(claims)
 
 
@@ -92,6 +92,9 @@ def assign_nearest(
             count -= 1
             free[nearest] = free[count]
             roles = roles_among(agents, free[:count])
+
+
+_assign_nearest = steady(assign_nearest)
 
 
 @dataclass

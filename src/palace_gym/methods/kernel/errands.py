@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from palace_gym.compiled import Floats, Ints, Table, tight_kernel
+from palace_gym.compiled import Floats, Ints, Table, steady, tight_kernel
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE, WAIT
 from palace_gym.routing.trips import Trips, new_trips
@@ -41,10 +41,18 @@ class Errands:
     def plans(self, routes: Ints) -> Ints:
         """Routes, with the action put in for each agent that has one to take now."""
         plans = routes.reshape(len(routes), -1).copy()
-        np.copyto(plans[:, 0], self.actions, where=self.actions != WAIT)
+        _put_in(self.actions, plans)
         return plans
 
 
+@tight_kernel
+def _put_in(actions: Ints, plans: Ints) -> None:
+    for number, action in enumerate(actions):
+        if action != WAIT:
+            plans[number, 0] = action
+
+
+@steady
 @tight_kernel
 def _describe(
     step: int,

@@ -71,7 +71,7 @@ class Kernel(Method):
         return self.allocator.metrics() | self.scheduler.metrics() | self.router.metrics() | hashes
 
     def _urgency(self, view: View) -> Floats:
-        urgency: Floats = np.require(self.scheduler.urgency(view), float, ["C", "W"])
+        urgency: Floats = np.ascontiguousarray(self.scheduler.urgency(view), float)
         if urgency.shape != view.jobs.shape:
             raise InvalidProposalError(
                 f"its scheduler gave the shape {urgency.shape} for {len(view.jobs)} rows of view.jobs"
@@ -90,7 +90,7 @@ class Kernel(Method):
 
 def _without_blocked(view: View, slots: Ints) -> Ints:
     """Leave out jobs at a node that stalled, silent agents fill: whoever went for one would wait for ever."""
-    if not len(slots) or not view.agents["stalled"].any():
+    if not len(slots) or not np.count_nonzero(view.agents["stalled"]):
         return slots
     nodes, counts = np.unique(view.places[view.agents["stalled"] & (view.ages > 0)], return_counts=True)
     blocked = nodes[counts >= view.floor.capacity[nodes]]

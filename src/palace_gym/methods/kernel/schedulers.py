@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from palace_gym.compiled import Floats, Ints, Table, tight_kernel
+from palace_gym.compiled import Floats, Ints, Table, inlined, steady, tight_kernel
 from palace_gym.methods.contract import Part, Setting
 from palace_gym.record.codes import NONE
 from palace_gym.world.view import View
@@ -41,8 +41,7 @@ class EarliestDeadlineFirst(Scheduler):
         """Only the candidates and the jobs that agents hold are rated, so a backlog costs nothing."""
         if len(self._urgency) != len(view.jobs):
             self._urgency = np.zeros(len(view.jobs))
-        slots = np.concatenate([view.shortlist, view.agents["job"]])
-        rate_jobs(view.jobs, slots, view.step, self.ageing, self._urgency)
+        _rate_live_jobs(view.jobs, view.shortlist, view.agents, view.step, self.ageing, self._urgency)
         return self._urgency
 
     def rate(self, jobs: Table, step: int) -> Floats:
@@ -54,8 +53,23 @@ class EarliestDeadlineFirst(Scheduler):
 @tight_kernel
 def rate_jobs(jobs: Table, slots: Ints, step: int, ageing: int, urgency: Floats) -> None:
     for slot in slots:
-        if slot != NONE:
-            job = jobs[slot]
-            waited = step - job.released
-            promotions = waited // ageing if waited >= ageing else 0
-            urgency[slot] = (job.priority + promotions) * _CLASS - job.deadline
+        urgency[slot] = _urgency_of(jobs[slot], step, ageing)
+
+
+@steady
+@tight_kernel
+def _rate_live_jobs(
+    jobs: Table, shortlist: Ints, agents: Table, step: int, ageing: int, urgency: Floats
+) -> None:
+    for slot in shortlist:
+        urgency[slot] = _urgency_of(jobs[slot], step, ageing)
+    for agent in agents:
+        if agent.job != NONE:
+            urgency[agent.job] = _urgency_of(jobs[agent.job], step, ageing)
+
+
+@inlined
+def _urgency_of(job: Table, step: int, ageing: int) -> float:
+    waited = step - job["released"]
+    promotions = waited // ageing if waited >= ageing else 0
+    return float((job["priority"] + promotions) * _CLASS - job["deadline"])
