@@ -42,6 +42,7 @@ def test_a_record(palace):
     assert (len(jobs), sum(job["completed"] != "" for job in jobs)) == (5, 3)
     assert palace("view", "run").code == 0
     assert palace("explain", "run", "--agent", "agent_0", "--step", 20).code == 0
+    assert "share_idle" not in palace_gym.verify("run").metrics  # it does not say why agents waited
 
 
 def test_a_record_is_replayed_from_its_own_start(palace):

@@ -10,8 +10,11 @@ from palace_gym.faults.catalogue import fault_cards
 from palace_gym.record import codes, writer
 from palace_gym.record.reader import Record
 from palace_gym.referee import verify
+from tests.floors import floor
+from tests.sites import FAULTS, Hostile, random_site
 
-SEEDS, STEPS = range(20), 120
+SEEDS, STEPS = range(32), 120
+ALWAYS_ENFORCED = {"INV-SCHED-DUP", "INV-BATTERY"}
 FLOOR_FAULTS = ("AGENT-STALL", "AGENT-CRASH", "DOOR-CLOSE", "ZONE-FREEZE", "DEVICE-FAIL", "TOKEN-REVOKE")
 
 
@@ -37,7 +40,7 @@ class Erratic(palace_gym.Method):
         return palace_gym.Proposal(plans, claims)
 
 
-def generated(seed, mode):
+def generated(seed, mode, is_site):
     """A ring with chords, of which some are one-way or doors, and three roles with unlike rights."""
     rng = np.random.default_rng(seed)
     size = int(rng.integers(7, 12))
@@ -60,9 +63,16 @@ def generated(seed, mode):
         "guest": {"actions": ["move"], "zones": ["z0", "z1"]},
     }
     starts = rng.integers(0, STEPS - 20, len(FLOOR_FAULTS)).tolist()
+    palace, battery = {"nodes": nodes, "edges": edges}, None
+    if is_site:
+        nodes[1]["dwell"] = nodes[4]["dwell"] = 2
+        edges[0]["length"] = 2.5
+        palace["blocks"] = [{"id": "B", "places": ["n2", "n3"], "same_direction": True, "capacity": 3}]
+        battery = {"range": 30, "charge": 9, "chargers": ["n0", "n3"]}
     return palace_gym.Scenario(
         steps=STEPS,
-        palace={"nodes": nodes, "edges": edges},
+        palace=palace,
+        battery=battery,
         policy={"roles": roles},
         agents={"count": 6, "roles": {"chief": 3, "porter": 2, "guest": 1}},
         jobs=[
@@ -91,7 +101,9 @@ def short_chunks(monkeypatch):
 def test_the_referee_finds_nothing_that_the_shield_let_through(mode, tmp_path):
     holds, completed = Counter(), 0
     for seed in SEEDS:
-        result = palace_gym.run(generated(seed, mode), Erratic(0.3), seed, out=tmp_path / str(seed))
+        result = palace_gym.run(
+            generated(seed, mode, seed % 4 > 1), Erratic(0.3), seed, out=tmp_path / str(seed)
+        )
         assert [str(finding) for finding in verify(result.folder).findings] == [], f"seed {seed}"
         holds.update(result.metrics["holds_by_invariant"])
         completed += result.metrics["jobs_completed"]
@@ -104,13 +116,15 @@ def test_under_monitor_both_count_the_same_violations_in_every_step(tmp_path, mo
     monkeypatch.setattr("palace_gym.referee.traffic.MOST_KEPT", 10**6)
     total = Counter()
     for seed in SEEDS:
-        result = palace_gym.run(generated(seed, "monitor"), Erratic(0.3), seed, out=tmp_path / str(seed))
+        result = palace_gym.run(
+            generated(seed, "monitor", seed % 4 > 1), Erratic(0.3), seed, out=tmp_path / str(seed)
+        )
         ruling, events = verify(result.folder), Record(result.folder).events
         told = events[events["kind"] == codes.VIOLATION][["step", "value"]].tolist()
         found = Counter((finding.step, finding.rule) for finding in ruling.findings)
         assert found == Counter((step, codes.REASONS[reason]) for step, reason in told), f"seed {seed}"
         total += ruling.counts
-    assert all(total[invariant] > 10 for invariant in codes.INVARIANTS if invariant != "INV-SCHED-DUP")
+    assert {rule for rule, count in total.items() if count > 10} == {*codes.INVARIANTS} - ALWAYS_ENFORCED
 
 
 @pytest.mark.parametrize("scenario", ["lab", "palace-small", "warehouse"])
@@ -120,3 +134,27 @@ def test_it_derives_the_metrics_of_a_run_under_every_fault(scenario, tmp_path):
     assert ruling.ok, ruling.findings
     assert ruling.metrics["jobs_completed"] == result.metrics["jobs_completed"] > 0
     assert ruling.metrics["service_time_p95"] == pytest.approx(result.metrics["service_time_p95"])
+
+
+@pytest.mark.parametrize("mode", ["hold", "recover", "monitor"])
+def test_on_random_sites_it_finds_only_the_violations_that_the_run_counted(mode, tmp_path):
+    waits = Counter()
+    for seed, method in enumerate(["kernel_pibt", "kernel_whca", "ripple_effect", *[Hostile()] * 4]):
+        rng = np.random.default_rng(seed)
+        scenario = palace_gym.Scenario(**random_site(seed), shield={"mode": mode})
+        faults = [fault for fault in FAULTS if rng.random() < 0.4]
+        result = palace_gym.run(scenario, method, seed, faults=faults, out=tmp_path / str(seed))
+        ruling = verify(result.folder)
+        assert ruling.counts == +Counter(result.metrics["violations_by_invariant"]), ruling.findings
+        assert mode == "monitor" or ruling.ok
+        assert ruling.metrics["metres_loaded"] == pytest.approx(result.metrics["metres_loaded"])
+        waits.update(ruling.metrics["waits_by_cause"])
+    assert all(waits[cause] for cause in ("DWELLING", "CHARGING", "AWAITS_LIFT", "BEHIND"))
+
+
+def test_under_monitor_both_count_alike_when_many_enter_a_block_at_once(tmp_path):
+    palace = floor("w-a a-e", **{name: {"capacity": 9} for name in "wae"})
+    palace["blocks"] = [{"id": "B", "places": ["a"], "same_direction": True}]
+    keys = {"agents": {"start": list("wewewe")}, "shield": {"mode": "monitor"}, "steps": 40}
+    result = palace_gym.run(palace_gym.Scenario(palace=palace, **keys), Hostile(), out=tmp_path)
+    assert verify(tmp_path).counts["INV-BLOCK"] == result.metrics["violations_by_invariant"]["INV-BLOCK"] > 0

@@ -2,15 +2,13 @@
 
 import shutil
 
-import numpy as np
 import pytest
 
 import palace_gym
 from palace_gym import QUEUE_RUN, START_RUN, WAIT
 from palace_gym.record import codes
-from palace_gym.record.reader import Record
-from palace_gym.record.writer import RecordWriter, chain_hash
 from palace_gym.referee import verify
+from tests.referee.forgery import Forgery
 
 DESK, HALL, BENCH, VAULT = range(4)
 RUNNER, ANALYST = range(2)
@@ -60,40 +58,6 @@ def honest(tmp_path_factory):
     return folder
 
 
-class Forgery:
-    def __init__(self, folder):
-        self.record = record = Record(folder)
-        self.scenario, self.start, self.chunk = record.scenario, record.start, next(record.chunks())
-        self.metrics, self.events = record.manifest["metrics"], self.chunk["events"].tolist()
-
-    def decide(self, step, agent, decision):
-        self.chunk["proposed"][step, agent] = self.chunk["executed"][step, agent] = decision
-
-    def event(self, kind):
-        return next(event for event in self.events if event[1] == kind)
-
-    def add(self, step, kind, agent=-1, job=-1, value=0):
-        self.events.append((step, kind, agent, job, -1, value))
-
-    def move(self, kind, step):
-        event = self.event(kind)
-        self.events[self.events.index(event)] = (step, *event[1:])
-
-    def seal(self, folder):
-        self.chunk["events"] = np.array(
-            sorted(self.events, key=lambda event: event[0]), self.chunk["events"].dtype
-        )
-        self.metrics["decision_hash"] = ""
-        for executed in self.chunk["executed"]:
-            self.metrics["decision_hash"] = chain_hash(self.metrics["decision_hash"], executed)
-        writer = RecordWriter(folder, self.record.manifest, self.scenario, **self.start)
-        writer.write_arrays("steps.npz", self.chunk)
-        writer.close(
-            "complete", metrics=self.metrics, chunks=["steps.npz"], steps=len(self.chunk["executed"])
-        )
-        return folder
-
-
 def role(forgery, name):
     return forgery.scenario["policy"]["roles"][name]
 
@@ -120,7 +84,7 @@ EDITS = {
         "INV-ROUTE-EDGE at step 8: agent_1 goes from bench to desk",
     ),
     "a closed edge": (
-        lambda f: (f.record.manifest.update(shutters=[[[BENCH, HALL]]]), f.add(6, codes.EDGES_CLOSED)),
+        lambda f: (f.record.manifest.update(edge_groups=[[[BENCH, HALL]]]), f.add(6, codes.EDGES_CLOSED)),
         "INV-ROUTE-EDGE at step 7: agent_0 goes from bench to hall, while the edge is closed",
     ),
     "a forbidden start": (
@@ -187,6 +151,11 @@ EDITS = {
     "a shorter service": (lambda f: f.metrics.update(service_time_p95=2), "METRICS: service_time_p95"),
     "a node that is none": (lambda f: f.decide(4, RUNNER, 99), "steps.npz was altered"),
     "an agent that is none": (lambda f: f.add(4, codes.JOB_TAKEN, 7, 0), "steps.npz was altered"),
+    "an edge that was not there": (
+        lambda f: f.floor["offsets"].put(0, 2),
+        "INV-ROUTE-EDGE at step 0: agent_0 goes from desk to hall, where no edge leads",
+    ),
+    "a lost floor": (lambda f: f.floor.pop("degrees"), "was altered"),
     "a lost policy": (lambda f: f.scenario.pop("policy"), "was altered"),
 }
 

@@ -13,6 +13,8 @@ from palace_gym.methods.plugins import registrations
 from palace_gym.record import writer
 from palace_gym.record.reader import Record
 from palace_gym.simulation.runs import Observer
+from tests.referee.forgery import Forgery
+from tests.sites import random_site
 
 LAST_CHUNK = "steps/000000080.npz"
 PLUGIN = """
@@ -187,3 +189,12 @@ def test_an_interrupted_run_verifies_and_replays_as_far_as_it_went(tmp_path, pal
     assert Record(tmp_path).steps == palace("replay", tmp_path, "--json").json["steps"] == 25
     verified = palace("verify", tmp_path)
     assert verified.code == 0 and "interrupted" in verified.err
+
+
+@pytest.mark.parametrize("key", ["places", "headings", "charges", "causes", "blockers"])
+def test_what_a_site_adds_to_a_record_is_compared_too(key, tmp_path, palace):
+    palace_gym.run(palace_gym.Scenario(**random_site(1, steps=30)), "kernel_pibt", out=tmp_path / "run")
+    assert palace("replay", tmp_path / "run").code == 0
+    forgery = Forgery(tmp_path / "run")
+    forgery.chunk[key][7, 1] += 1
+    assert palace("replay", forgery.seal(tmp_path / "edited")).out.startswith("step 7 differs: agent_1")

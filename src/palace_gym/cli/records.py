@@ -78,6 +78,10 @@ def explain(
         ("proposed", told.proposed),
         ("executed", f"{told.executed} ({f'{told.reason}{streak}' if told.reason else 'as proposed'})"),
     ]
+    if told.cause and told.cause != told.reason:
+        rows.append(("cause", told.cause))
+    if told.charge is not None:
+        rows.append(("battery", f"{told.charge:,} moves left"))
     for label, lines in (("why", told.why), ("events", told.events)):
         rows += [("" if i else label, line) for i, line in enumerate(lines)]
     print_table(rows)

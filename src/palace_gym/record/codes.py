@@ -123,7 +123,7 @@ LISTED = -1  # the `stream` of a job that was listed one by one
     BID_ANOMALY_DETECTED,  # the agent's bid was under what its known place allows
     REPORT_ANOMALY_DETECTED,  # it reported a place that it cannot have reached
     DRAWER_READ,  # value: the drawer's place in the store; the journal of inquiries tells more
-    NO_PLAN,  # the agent had work, and waited because no plan that reached it fitted its place
+    NO_PLAN,  # no longer written: it is the cause UNPLANNED
     JOB_STOPPED,  # value: which of its stops was made, counting the origin as 0
 ) = range(24)
 EVENTS = (
@@ -140,8 +140,8 @@ EVENTS = (
     "agent_crashed",
     "tokens_revoked",
     "tokens_restored",
-    "shutter_closed",
-    "shutter_opened",
+    "edges_closed",
+    "edges_opened",
     "zone_frozen",
     "zone_thawed",
     "device_down",

@@ -4,7 +4,8 @@ from palace_gym.record.reader import DamagedRecordError, Record
 from palace_gym.record.writer import MANIFEST
 
 _FIX = "Restore it from a copy, or run it again."
-_KEYS = {"scenario", "method", "seed", "versions", "roles", "shutters", "status", "steps", "chunks", "files"}
+_KEYS = {"scenario", "method", "seed", "versions", "roles", "edge_groups", "service_times", "causes"}
+_KEYS |= {"status", "steps", "chunks", "files"}
 
 
 def check_files(record: Record) -> None:

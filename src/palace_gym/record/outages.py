@@ -19,7 +19,7 @@ _KINDS = (codes.AGENT_CRASHED, *_BEGINS_OF_ENDS, *_BEGINS_OF_ENDS.values())
 
 
 class Outages:
-    """An outage goes by the event that begins it, and its subject: a shutter, zone, device or agent."""
+    """An outage goes by the event that begins it, and its subject: edges, a zone, device or agent."""
 
     def __init__(self) -> None:
         self._spells: dict[int, dict[int, list[list[int]]]] = defaultdict(dict)

@@ -6,19 +6,22 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from palace_gym.compiled import Ints, Table
 from palace_gym.errors import InputError
-from palace_gym.record.codes import KINDS, LISTED
-from palace_gym.record.writer import FORMAT, MANIFEST, SCENARIO, START, seal_of
-
-Arrays = dict[str, NDArray[Any]]
+from palace_gym.record.codes import KINDS, LISTED, NONE
+from palace_gym.record.contents import Arrays, Contents
+from palace_gym.record.floor import RecordedFloor
+from palace_gym.record.migration import from_format_1
+from palace_gym.record.rows import EVENT, RELEASE, STOP
+from palace_gym.record.writer import FLOOR_ARRAYS, FLOOR_DATA, FORMAT, MANIFEST, SCENARIO, START, seal_of
 
 
 class DamagedRecordError(InputError):
@@ -44,8 +47,15 @@ class Record:
             )
         if self.manifest.get("seal") != seal_of(self.manifest):
             raise self._damaged(MANIFEST, "was altered")
-        if version == 1:
-            self.manifest["service_times"] = "of completed jobs"
+        stored = Contents(
+            self.manifest,
+            scenario=lambda: json.loads(self.read(SCENARIO)),
+            floor=lambda: json.loads(self.read(FLOOR_DATA)) | self.read_arrays(FLOOR_ARRAYS),
+            start=lambda: self.read_arrays(START),
+            chunks=lambda: map(self.read_arrays, self.manifest["chunks"]),
+        )
+        self.contents = from_format_1(stored) if version == 1 else stored
+        self.manifest = self.contents.manifest
 
     @property
     def steps(self) -> int:
@@ -54,34 +64,57 @@ class Record:
     @cached_property
     def scenario(self) -> dict[str, Any]:
         """The resolved scenario: its floor, policy and jobs are written out in it."""
-        return dict(json.loads(self.read(SCENARIO)))
+        with self._as_written():
+            return dict(self.contents.scenario())
+
+    @cached_property
+    def floor(self) -> RecordedFloor:
+        with self._as_written():
+            return RecordedFloor(self.contents.floor())
 
     @cached_property
     def start(self) -> Arrays:
         """Each agent's first node (`nodes`) and role (`roles`), and the `events` and `jobs` before step 0."""
-        return self.read_arrays(START)
+        with self._as_written():
+            return self.contents.start()
 
     def chunks(self) -> Iterator[Arrays]:
-        """Runs of steps, in order: the arrays of PER_STEP, with their `events` and released `jobs`."""
-        return map(self.read_arrays, self.manifest["chunks"])
+        """Runs of steps, in order: the [step, agent] arrays, with their rows of each table."""
+        with self._as_written():
+            yield from self.contents.chunks()
 
     def positions(self) -> Iterator[Ints]:
-        """Every agent's node at time 0, 1, ... `steps`."""
+        """Where every agent stands at time 0, 1, ... `steps`. On a site, that changes when it arrives."""
         nodes = self.start["nodes"]
         yield nodes
         for chunk in self.chunks():
-            for executed in chunk["executed"]:
-                nodes = np.where(executed >= 0, executed, nodes)
+            for row in chunk.get("places", chunk["executed"]):
+                nodes = np.where(row >= 0, row, nodes)
                 yield nodes
 
     @cached_property
     def events(self) -> Table:
-        return self._whole("events")
+        return self.table("events", EVENT)
 
     @cached_property
     def jobs(self) -> Table:
         """Every job released; a job's id is its row."""
-        return self._whole("jobs")
+        return self.table("jobs", RELEASE)
+
+    def stops_of(self, job: int) -> list[int]:
+        """Its origin, the stops on the way, and its destination if it has one."""
+        row = self.jobs[job]
+        vias = self._stops["node"][self._stops["job"] == job]
+        return [int(node) for node in (row["at"], *vias, row["to"]) if node != NONE]
+
+    @cached_property
+    def _stops(self) -> Table:
+        return self.table("stops", STOP)
+
+    def table(self, name: str, row: np.dtype[Any]) -> Table:
+        """All its rows, in order. An optional table that the record lacks is empty."""
+        parts = [part[name] for part in chain([self.start], self.chunks()) if name in part]
+        return np.concatenate(parts) if parts else np.zeros(0, row)
 
     def job_name(self, job: int) -> str:
         """The name that the user gave it, else one that is the same under every method."""
@@ -109,8 +142,14 @@ class Record:
         except (ValueError, EOFError, zipfile.BadZipFile, zlib.error):
             raise self._damaged(name, "is truncated or altered") from None
 
-    def _whole(self, key: str) -> Table:
-        return np.concatenate([self.start[key], *(chunk[key] for chunk in self.chunks())])
+    @contextmanager
+    def _as_written(self) -> Iterator[None]:
+        try:
+            yield
+        except (LookupError, TypeError, ValueError) as error:
+            if isinstance(error, DamagedRecordError):
+                raise
+            raise self._damaged("", f"was altered: it holds what no run writes ({error!r})") from None
 
     def _bytes(self, name: str) -> bytes:
         try:

@@ -21,4 +21,9 @@ RELEASE = row_type(
     at=np.int32,
     to=np.int32,
     duration=np.int32,
+    pickup_dwell=np.int32,
+    dropoff_dwell=np.int32,
 )
+
+# A stop between a job's `at` and its `to`. A job's rows are in the order of its stops.
+STOP = row_type(job=np.int32, node=np.int32)

@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 
 from palace_gym.errors import InputError
 from palace_gym.files.writing import write_whole
+from palace_gym.record.contents import ON_SITES, PER_STEP, Arrays
 
 FORMAT = 2
 MANIFEST, SCENARIO, START, PHEROMONES = "run.json", "scenario.json", "start.npz", "pheromones.npz"
-PER_STEP = ("proposed", "executed", "reasons", "claims")  # each [step, agent]
+FLOOR_ARRAYS, FLOOR_DATA = "floor.npz", "floor.json"
 
 _AGENT_STEPS_PER_CHUNK = 1_000_000
 _MOST_STEPS_PER_CHUNK = 2_000
@@ -44,7 +45,14 @@ def check_vacant(folder: Path) -> None:
 class RecordWriter:
     """The manifest is rewritten after every chunk, so a killed run keeps all but its last steps."""
 
-    def __init__(self, folder: Path, header: dict[str, Any], scenario: dict[str, Any], **start: NDArray[Any]):
+    def __init__(
+        self,
+        folder: Path,
+        header: dict[str, Any],
+        scenario: dict[str, Any],
+        floor: dict[str, Any],
+        start: Arrays,
+    ) -> None:
         check_vacant(folder)
         self.folder = folder
         self.manifest = {
@@ -58,13 +66,16 @@ class RecordWriter:
         self.steps_per_chunk = min(
             _MOST_STEPS_PER_CHUNK, max(1, _AGENT_STEPS_PER_CHUNK // len(start["nodes"]))
         )
-        self.pending: list[dict[str, NDArray[Any]]] = []
+        self.pending: list[Arrays] = []
         self.write(SCENARIO, json.dumps(scenario).encode())
+        arrays = {key: value for key, value in floor.items() if isinstance(value, np.ndarray)}
+        self.write_arrays(FLOOR_ARRAYS, arrays)
+        self.write(FLOOR_DATA, json.dumps({key: floor[key] for key in floor if key not in arrays}).encode())
         self.write_arrays(START, start)
         self._write_manifest()
 
     def add_step(self, **arrays: NDArray[Any]) -> None:
-        """Takes the arrays of PER_STEP, and the step's `events` and released `jobs`."""
+        """Takes a row of each [step, agent] array, and the step's rows of each table."""
         self.pending.append(arrays)
         if len(self.pending) >= self.steps_per_chunk:
             self._flush()
@@ -79,7 +90,7 @@ class RecordWriter:
         write_whole(self.folder / name, content)
         self.manifest["files"][name] = hashlib.sha256(content).hexdigest()
 
-    def write_arrays(self, name: str, arrays: dict[str, NDArray[Any]]) -> None:
+    def write_arrays(self, name: str, arrays: Arrays) -> None:
         """An `.npz` file; by hand, for quick compression and the same bytes on every run."""
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as archive:
@@ -93,10 +104,10 @@ class RecordWriter:
         if not self.pending:
             return
         name = f"steps/{self.manifest['steps']:09d}.npz"
-        columns = {key: [step[key] for step in self.pending] for key in self.pending[0]}
-        arrays = {
-            key: np.stack(rows) if key in PER_STEP else np.concatenate(rows) for key, rows in columns.items()
-        }
+        arrays = {}
+        for key in dict.fromkeys(key for step in self.pending for key in step):
+            rows = [step[key] for step in self.pending if key in step]
+            arrays[key] = np.stack(rows) if key in PER_STEP + ON_SITES else np.concatenate(rows)
         self.write_arrays(name, arrays)
         self.manifest["chunks"].append(name)
         self.manifest["steps"] += len(self.pending)

@@ -18,20 +18,19 @@ class AccessCheck:
 
     def __init__(self, world: RecordedWorld, ruling: Ruling) -> None:
         self.world, self.ruling = world, ruling
-        self.enterable = world.enterable_zones()
         self.grants = [{grant["type"]: grant for grant in role["tokens"]} for role in world.roles]
         self.used = Counter[tuple[int, str]]()
 
     def check(self, moves: Moves) -> None:
         world = self.world
         is_closed = self._closed(moves)
-        is_barred = ~self.enterable[world.role_of[moves.agents], world.zone_of[moves.heads]]
-        is_door = np.isin(moves.edges, list(world.palace.doors))
+        is_barred = ~world.enterable[world.role_of[moves.agents], world.zone_of[moves.heads]]
+        is_door = np.isin(moves.edges, list(world.floor.doors))
         doubtful = (moves.edges == NONE) | is_closed | is_barred | is_door
         columns = [column[doubtful].tolist() for column in (*moves, is_closed, is_barred)]
         for step, agent, tail, head, edge, closed, barred in zip(*columns, strict=True):
             lacking = [
-                token for token in world.palace.doors.get(edge, ()) if not self._use(agent, token, step)
+                token for token in world.floor.doors.get(edge, ()) if not self._use(agent, token, step)
             ]
             if edge == NONE:
                 rule, problem = EDGE, "where no edge leads"
@@ -47,11 +46,19 @@ class AccessCheck:
                 rule, step, [agent], f"goes from {world.name(tail)} to {world.name(head)}, {problem}"
             )
 
+    def tokens_left(self, agent: int, step: int) -> set[str]:
+        """Those that have neither expired nor been used up."""
+        return {
+            token
+            for token, grant in self.grants[self.world.role_of[agent]].items()
+            if step < grant.get("end", FOR_GOOD) and self.used[agent, token] < grant.get("uses", FOR_GOOD)
+        }
+
     def _closed(self, moves: Moves) -> Flags:
         world, is_closed = self.world, np.zeros(len(moves.steps), np.bool_)
-        for shutter, pairs in enumerate(world.shutters):
-            is_down = world.outages.during(codes.EDGES_CLOSED, shutter, moves.steps)
-            is_closed[is_down] |= np.isin(moves.edges[is_down], world.edges_between(*pairs.T))
+        for group, edges in enumerate(world.edge_groups):
+            is_down = world.outages.during(codes.EDGES_CLOSED, group, moves.steps)
+            is_closed[is_down] |= np.isin(moves.edges[is_down], edges)
         return is_closed
 
     def _use(self, agent: int, token: str, step: int) -> bool:

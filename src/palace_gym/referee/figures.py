@@ -8,6 +8,7 @@ import numpy as np
 
 from palace_gym.record import codes
 from palace_gym.record.codes import INVARIANTS, KINDS, PRIORITIES
+from palace_gym.record.contents import OF_ALL_JOBS
 from palace_gym.record.reader import Record
 from palace_gym.record.writer import chain_hash
 from palace_gym.referee.jobs import JobCheck
@@ -20,9 +21,8 @@ class Figures:
     def __init__(self, record: Record, world: RecordedWorld) -> None:
         self.agents, self.steps, self.decision_hash = len(world.role_of), 0, ""
         self.holds = Counter[str]()
-        self.counts_unfinished = record.manifest["service_times"] == "of all jobs"
-        goals = record.scenario["agents"].get("goals", [])[: self.agents]
-        self.goals = np.array([world.palace.node(goal) for goal in goals])
+        self.counts_unfinished = record.manifest["service_times"] == OF_ALL_JOBS
+        self.goals = world.goals
         self.arrivals = np.zeros(self.agents, np.int64)  # the time after each was last off its goal
 
     def add(self, stretch: Stretch) -> None:
@@ -34,9 +34,9 @@ class Figures:
             reason = codes.REASONS.index(invariant)
             self.holds[invariant] += int((stretch.reasons == reason).sum() + (refused_claims == reason).sum())
         if len(self.goals):
-            times = stretch.first + np.arange(len(stretch.places))[:, None]
+            times = stretch.first + np.arange(len(stretch.bound))[:, None]
             self.arrivals = np.maximum(
-                self.arrivals, ((times + 1) * (stretch.places != self.goals)).max(axis=0)
+                self.arrivals, ((times + 1) * (stretch.bound != self.goals)).max(axis=0)
             )
 
     def metrics(self, jobs: JobCheck, ruling: Ruling) -> dict[str, Any]:

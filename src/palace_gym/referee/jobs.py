@@ -4,14 +4,17 @@ What is decided in step t has happened at time t + 1, which is the step that a j
 """
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from palace_gym.compiled import Ints
+from palace_gym.compiled import Flags, Ints
 from palace_gym.record import codes
 from palace_gym.record.codes import CARRIED, NONE, QUEUED, RUNNING, STATUSES, WAITING
+from palace_gym.referee.access import AccessCheck
+from palace_gym.referee.returns import fault_of_return
 from palace_gym.referee.ruling import DUPLICATE, JOBS, RBAC, Ruling
+from palace_gym.referee.site.dwell import DwellCheck
 from palace_gym.referee.stretches import Stretch, carried_down
 from palace_gym.referee.world import RecordedWorld
 
@@ -25,8 +28,10 @@ _EVENT_OF_ACTION = {
     codes.QUEUE_RUN: codes.JOB_QUEUED,
     codes.START_RUN: codes.JOB_STARTED,
     codes.READ: codes.DRAWER_READ,
+    codes.GIVE_BACK: codes.JOB_RETURNED,
 }
 _UNCHANGED = -2
+_NO_LOAD = -3
 
 
 @dataclass(slots=True)
@@ -45,6 +50,10 @@ class Job:
     at: int
     to: int
     duration: int
+    pickup_dwell: int
+    dropoff_dwell: int
+    vias: list[int] = field(default_factory=list)
+    vias_made: int = 0
     status: int = WAITING
     queued: int = NONE
     read: int = NONE  # when a drawer was last read for it
@@ -54,43 +63,53 @@ class Job:
         return f"job {self.id} ({codes.KINDS[self.kind]})"
 
     @property
-    def goal(self) -> int:
-        """Where arriving is enough to complete it, or NONE."""
-        return self.at if self.kind == codes.VISIT else self.to if self.kind == codes.DELIVER else NONE
+    def next_stop(self) -> int:
+        """Once it is taken. NONE for an inquiry, whose agent decides where to go."""
+        if self.vias_made < len(self.vias):
+            return self.vias[self.vias_made]
+        return NONE if self.kind == codes.INQUIRY else self.at if self.to == NONE else self.to
 
 
 class JobCheck:
     """Keeps the unfinished jobs, and a tally of the finished."""
 
-    def __init__(self, world: RecordedWorld, ruling: Ruling) -> None:
+    def __init__(self, world: RecordedWorld, access: AccessCheck, ruling: Ruling) -> None:
         self.world, self.ruling = world, ruling
+        self._access = access
+        self._dwell = DwellCheck(world, ruling)
         self.released = 0
         self.unfinished: dict[int, Job] = {}
         self.finished = Counter[tuple[int, int, int, bool]]()  # kind, priority, service time, on time
         self._carried: dict[int, Job] = {}  # by agent
         self._queues: dict[int, list[Job]] = defaultdict(list)  # by node, in order of arrival
         self._running: dict[int, Job] = {}
-        self._devices = {node: device for device, node in enumerate(world.palace.devices)}
-        self._goals: Ints = np.full(len(world.role_of), NONE)
+        self._devices = {node: device for device, node in enumerate(world.floor.devices)}
+        self._goals: Ints = np.full(len(world.role_of), _NO_LOAD)  # see `_aim`
 
-    def check(self, stretch: Stretch) -> None:
+    def check(self, stretch: Stretch) -> Flags:
+        """Returns who carries a job, [step, agent]."""
+        self._dwell.begin(stretch)
         self._stretch = stretch
         self._new_goals = np.full(stretch.places.shape, _UNCHANGED)
         self._new_jobs = {row[0]: Job(*row) for row in stretch.jobs.tolist()}
+        for id, node in stretch.stops.tolist():
+            self._new_jobs[id].vias.append(node)
         stages = {
             codes.JOB_TAKEN: self._take,
             codes.JOB_QUEUED: self._queue,
             codes.JOB_STARTED: self._start,
             codes.DRAWER_READ: self._read,
             codes.JOB_DONE: self._complete,
-            codes.JOB_RETURNED: self._return,
+            codes.JOB_STOPPED: self._stop,
         }
-        for time, kind, agent, id, _, _ in stretch.events.tolist():
+        for time, kind, agent, id, _, value in stretch.events.tolist():
             if kind == codes.JOB_RELEASED:
                 self._release(time, id)
+            elif kind == codes.JOB_RETURNED and id in self.unfinished and agent != NONE:
+                self._return(time, agent, self.unfinished[id], value)
             elif kind in stages and id in self.unfinished and agent != NONE:
                 stages[kind](time, agent, self.unfinished[id])
-            elif kind in stages:
+            elif kind in stages or kind == codes.JOB_RETURNED:
                 is_over = 0 <= id < self.released and id not in self.unfinished
                 text = (
                     f"{codes.EVENTS[kind]} names job {id}, which is {'done' if is_over else 'not to be had'}"
@@ -99,7 +118,11 @@ class JobCheck:
         for job in self._new_jobs.values():
             self.ruling.add(JOBS, job.released, [], f"{job} is listed, but no event releases it")
         self._check_actions(stretch)
-        self._check_arrivals(stretch)
+        self._dwell.end()
+        goals = carried_down(self._goals, self._new_goals, self._new_goals == _UNCHANGED)[1:]
+        self._goals = goals[-1]
+        self._check_arrivals(stretch, goals)
+        return np.asarray(goals[:-1] != _NO_LOAD)
 
     def close(self, time: int) -> None:
         for job in self._running.values():
@@ -132,7 +155,37 @@ class JobCheck:
             self._check_place(time, agent, job, "takes", job.at, (time - 1, time))
         job.status = CARRIED
         self._carried[agent] = job
-        self._new_goals[time - self._stretch.first, agent] = job.goal
+        if job.to != NONE:
+            self._dwell.load(time, agent, self._dwell.steps_at(job.at, job.pickup_dwell))
+        self._aim(time, agent, job)
+
+    def _stop(self, time: int, agent: int, job: Job) -> None:
+        if self._carried.get(agent) is not job or job.vias_made == len(job.vias):
+            self.ruling.add(JOBS, time, [agent], f"makes a stop of {job} that is not its to make")
+            return
+        self._check_place(time, agent, job, "makes a stop of", job.next_stop, (time - 1, time))
+        self._unload(time, agent, job, "makes a stop of")
+        job.vias_made += 1
+        self._aim(time, agent, job)
+
+    def _aim(self, time: int, agent: int, job: Job) -> None:
+        """A carrier's goal is where arriving is enough to get its job on, or NONE."""
+        takes_more = job.kind == codes.RUN or self._dwell.steps_at(job.next_stop, job.dropoff_dwell)
+        self._new_goals[time - self._stretch.first, agent] = NONE if takes_more else job.next_stop
+
+    def _unload(self, time: int, agent: int, job: Job, verb: str) -> None:
+        self._dwell.unload(
+            time, agent, self._dwell.steps_at(job.next_stop, job.dropoff_dwell), f"{verb} {job}"
+        )
+
+    def _hand_over(self, time: int, agent: int, job: Job, verb: str, steps: tuple[int, ...]) -> None:
+        if job.vias_made < len(job.vias):
+            text = f"{verb} {job} without its stop at {self.world.name(job.next_stop)}"
+            self.ruling.add(JOBS, time, [agent], text)
+            job.vias_made = len(job.vias)
+        self._check_place(time, agent, job, verb, job.next_stop, steps)
+        self._unload(time, agent, job, verb)
+        self._put_down(time, agent, job)
 
     def _queue(self, time: int, agent: int, job: Job) -> None:
         if job.status in (QUEUED, RUNNING):
@@ -140,8 +193,7 @@ class JobCheck:
             return
         if job.kind != codes.RUN or job.to not in self._devices:
             self.ruling.add(JOBS, time, [agent], f"queues {job}, which is for no device")
-        self._check_place(time, agent, job, "queues", job.to, (time - 1,))
-        self._put_down(time, agent, job)
+        self._hand_over(time, agent, job, "queues", (time - 1,))
         job.status, job.queued = QUEUED, time
         self._queues[job.to].append(job)
 
@@ -183,14 +235,19 @@ class JobCheck:
                 self.ruling.add(JOBS, time, [agent], f"completes {job} without reading a drawer")
             self._put_down(time, agent, job)
         else:
-            self._check_place(time, agent, job, "completes", job.goal, (time - 1, time))
-            self._put_down(time, agent, job)
+            self._hand_over(time, agent, job, "completes", (time - 1, time))
         del self.unfinished[job.id]
         self.finished[job.kind, job.priority, time - job.released, time <= job.deadline] += 1
 
-    def _return(self, time: int, agent: int, job: Job) -> None:
-        if not self.world.outages.is_on(codes.AGENT_CRASHED, agent, time):
-            self.ruling.add(JOBS, time, [agent], f"gives back {job} without having crashed")
+    def _return(self, time: int, agent: int, job: Job, cause: int) -> None:
+        if cause == codes.CLEAR:
+            fault = None if job.owner == NONE else "though it is its own"
+        else:
+            place = int(self._stretch.bound[time - self._stretch.first, agent])
+            fault = fault_of_return(self._access, time, agent, cause, (place, job.next_stop))
+        if fault:
+            self.ruling.add(JOBS, time, [agent], f"gives back {job} {fault}")
+        job.vias_made = 0
         self._put_down(time, agent, job)
         job.status = WAITING
 
@@ -199,14 +256,15 @@ class JobCheck:
             self.ruling.add(JOBS, time, [agent], f"hands over {job}, which it does not carry")
             return
         del self._carried[agent]
-        self._new_goals[time - self._stretch.first, agent] = NONE
+        self._new_goals[time - self._stretch.first, agent] = _NO_LOAD
 
     def _check_place(
         self, time: int, agent: int, job: Job, verb: str, node: int, steps: tuple[int, ...]
     ) -> None:
         """The agent stands on the node, and its zone took work in one of these steps."""
-        world, place = self.world, self._stretch.places[time - self._stretch.first, agent]
-        if place != node:
+        world, row = self.world, time - self._stretch.first
+        place = self._stretch.places[row, agent]
+        if place != node or self._stretch.bound[row, agent] != node:
             self.ruling.add(
                 JOBS, time, [agent], f"{verb} {job} at {world.name(place)}, which is the wrong place"
             )
@@ -216,27 +274,26 @@ class JobCheck:
                 self.ruling.add(JOBS, time, [agent], f"{verb} {job} at {world.name(place)}, in a frozen zone")
 
     def _check_actions(self, stretch: Stretch) -> None:
-        """Queueing, starting and reading happen when, and only when, an agent does so."""
+        """Queueing, starting, reading and giving back happen when, and only when, an agent does so."""
+        is_forced = (stretch.events["kind"] == codes.JOB_RETURNED) & (stretch.events["value"] != codes.CLEAR)
         for action, kind in _EVENT_OF_ACTION.items():
             done = {
                 (stretch.first + row, agent)
                 for row, agent in np.argwhere(stretch.executed == action).tolist()
             }
-            events = stretch.events[stretch.events["kind"] == kind][["step", "agent"]].tolist()
+            events = stretch.events[(stretch.events["kind"] == kind) & ~is_forced][["step", "agent"]].tolist()
             told = {(time - 1, agent) for time, agent in events}
             name = codes.ACTION_NAMES[action]
             for step, agent in sorted(done ^ told):
                 text = f"does {name} with no job to do it to" if (step, agent) in done else f"skips {name}"
                 self.ruling.add(JOBS, step, [agent], text)
 
-    def _check_arrivals(self, stretch: Stretch) -> None:
-        """Whoever brings a job to its goal, in a zone that takes work, completes it there and then."""
-        world, changes = self.world, self._new_goals
-        goals = carried_down(self._goals, changes, changes == _UNCHANGED)[1:]
-        self._goals = goals[-1]
-        for row, agent in np.argwhere(
-            (goals[1:] == stretch.places[1:]) & (changes[1:] == _UNCHANGED)
-        ).tolist():
+    def _check_arrivals(self, stretch: Stretch, goals: Ints) -> None:
+        """Whoever brings a job to its goal, in a zone that takes work, gets it on there and then."""
+        world = self.world
+        is_there = (goals[1:] == stretch.places[1:]) & (goals[1:] == stretch.bound[1:])
+        is_busy = (stretch.causes == codes.DWELLING) | (stretch.causes == codes.CHARGING)
+        for row, agent in np.argwhere(is_there & ~is_busy & (self._new_goals[1:] == _UNCHANGED)).tolist():
             step, node = stretch.first + row, stretch.places[row + 1, agent]
             if not world.outages.is_on(codes.ZONE_FROZEN, int(world.zone_of[node]), step):
                 text = f"brings its job to {world.name(node)}, but it is not done"

@@ -13,6 +13,9 @@ CAPACITY, DOOR, SWAP, EDGE, RBAC, DUPLICATE, BLOCK, BATTERY = INVARIANTS
 RECORD = "RECORD"  # it is truncated or altered
 JOBS = "JOBS"  # a job's story does not fit what the agents did
 DECISIONS = "DECISIONS"  # an agent did what it could not have, or what nobody proposed
+TIMING = "TIMING"  # a turn, a drive or a dwell was cut short
+LIFT = "LIFT"  # a cabin was in two places, overfull or too quick
+CAUSES = "CAUSES"  # a cause is missing, or is not what the agent did
 METRICS = "METRICS"  # a reported figure is not the derived one
 
 MOST_KEPT = 20  # findings of each rule; the rest are only counted

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from palace_gym.compiled import Ints
+from palace_gym.compiled import Flags, Ints
 from palace_gym.record.codes import NONE
 from palace_gym.referee.ruling import CAPACITY, MOST_KEPT, SWAP, Ruling
 from palace_gym.referee.stretches import Stretch
@@ -12,7 +12,7 @@ from palace_gym.referee.world import RecordedWorld
 
 
 class Moves(NamedTuple):
-    """Every change of place in a stretch, in order of time."""
+    """In order of time."""
 
     steps: Ints
     agents: Ints
@@ -21,15 +21,16 @@ class Moves(NamedTuple):
     edges: Ints  # NONE for a jump
 
 
-def moves_of(world: RecordedWorld, stretch: Stretch) -> Moves:
-    rows, agents = np.nonzero(stretch.places[:-1] != stretch.places[1:])
-    tails, heads = stretch.places[rows, agents], stretch.places[rows + 1, agents]
-    return Moves(stretch.first + rows, agents, tails, heads, world.edges_between(tails, heads))
+def moves_of(world: RecordedWorld, stretch: Stretch, when: Flags) -> Moves:
+    """The move that an agent is making, at each [step, agent] of `when`."""
+    rows, agents = np.nonzero(when)
+    tails, heads = stretch.places[rows, agents], stretch.bound[rows + 1, agents]
+    return Moves(stretch.first + rows, agents, tails, heads, world.floor.edges_between(tails, heads))
 
 
 def check_capacities(world: RecordedWorld, places: Ints, first: int, ruling: Ruling) -> None:
     """One violation for each overfull node at the end of each step. `places[0]` ends step `first`."""
-    size, capacity = len(world.palace), world.palace.floor.capacity
+    size, capacity = len(world.floor), world.floor.capacity
     keys, crowds = np.unique(np.arange(len(places))[:, None] * size + places, return_counts=True)
     overfull = keys[crowds > capacity[keys % size]]
     for row, node in zip(*np.divmod(overfull[:MOST_KEPT], size), strict=True):
@@ -41,8 +42,8 @@ def check_capacities(world: RecordedWorld, places: Ints, first: int, ruling: Rul
 
 def check_swaps(world: RecordedWorld, moves: Moves, ruling: Ruling) -> None:
     """One violation for each edge and step, however many agents are on it."""
-    back = world.edges_between(moves.heads, moves.tails)
-    count = len(world.palace.floor.head)
+    back = world.floor.edges_between(moves.heads, moves.tails)
+    count = len(world.floor.head)
     two_way = np.flatnonzero((moves.edges != NONE) & (back != NONE))
     keys = moves.steps[two_way] * count + np.minimum(moves.edges, back)[two_way]
     rising = (moves.tails < moves.heads)[two_way]

@@ -4,17 +4,25 @@ import os
 from itertools import chain
 from pathlib import Path
 
+from palace_gym.record.contents import OF_ALL_STEPS
 from palace_gym.record.integrity import check_ending, check_files
 from palace_gym.record.reader import DamagedRecordError, Record
 from palace_gym.referee.access import AccessCheck
 from palace_gym.referee.answers import check_answers
-from palace_gym.referee.decisions import check_decisions
+from palace_gym.referee.decisions import check_causes, check_decisions
 from palace_gym.referee.figures import Figures, compare
 from palace_gym.referee.jobs import JobCheck
 from palace_gym.referee.ruling import RECORD, Ruling
+from palace_gym.referee.shares import Shares
+from palace_gym.referee.site.batteries import BatteryCheck
+from palace_gym.referee.site.blocks import BlockCheck
+from palace_gym.referee.site.lifts import LiftCheck
+from palace_gym.referee.site.motion import MotionCheck
 from palace_gym.referee.stretches import stretches
 from palace_gym.referee.traffic import check_capacities, check_swaps, moves_of
 from palace_gym.referee.world import RecordedWorld
+
+_OF_SITES = (MotionCheck, BlockCheck, LiftCheck, BatteryCheck)
 
 
 def verify(folder: str | os.PathLike[str]) -> Ruling:
@@ -33,30 +41,43 @@ def verify(folder: str | os.PathLike[str]) -> Ruling:
 
 def _judge(record: Record, ruling: Ruling) -> None:
     try:
-        world = RecordedWorld(record)
-        access, jobs, figures = (
-            AccessCheck(world, ruling),
-            JobCheck(world, ruling),
-            Figures(record, world),
-        )
+        _judge_steps(record, ruling)
+    except DamagedRecordError:
+        raise
     except (LookupError, TypeError, ValueError) as error:
         raise DamagedRecordError(
             f"{record.folder} was altered: it does not describe a floor, a policy and a team ({error!r})."
         ) from None
-    pieces = stretches(record, len(world.palace))
+    check_ending(record, ruling.metrics["steps"], ruling.metrics["decision_hash"])
+    check_answers(record, ruling)
+    compare(record.manifest["metrics"], ruling)
+
+
+def _judge_steps(record: Record, ruling: Ruling) -> None:
+    """Capacities, swaps and access are judged on where agents are bound, as the run counts them."""
+    world = RecordedWorld(record)
+    pieces = stretches(record)
     opening = next(pieces)
-    check_capacities(world, opening.places, -1, ruling)
+    access = AccessCheck(world, ruling)
+    jobs = JobCheck(world, access, ruling)
+    figures, shares = Figures(record, world), Shares(world)
+    site = world.floor.site
+    of_site = [check(world, site, ruling) for check in _OF_SITES] if site else []
+    has_causes = record.manifest["causes"] == OF_ALL_STEPS
+    check_capacities(world, opening.bound, -1, ruling)
     for stretch in chain([opening], pieces):
         world.outages.read(stretch.events)
-        moves = moves_of(world, stretch)
-        check_capacities(world, stretch.places[1:], stretch.first, ruling)
+        moves = moves_of(world, stretch, stretch.sets_off)
+        check_capacities(world, stretch.bound[1:], stretch.first, ruling)
         check_swaps(world, moves, ruling)
         access.check(moves)
         check_decisions(world, stretch, ruling)
-        jobs.check(stretch)
+        for check in of_site:
+            check.check(stretch)
+        is_carrying = jobs.check(stretch)
         figures.add(stretch)
+        if has_causes:
+            check_causes(world, stretch, is_carrying, ruling)
+            shares.add(stretch, moves, is_carrying)
     jobs.close(figures.steps)
-    ruling.metrics = figures.metrics(jobs, ruling)
-    check_ending(record, figures.steps, figures.decision_hash)
-    check_answers(record, ruling)
-    compare(record.manifest["metrics"], ruling)
+    ruling.metrics = figures.metrics(jobs, ruling) | (shares.metrics() if has_causes else {})

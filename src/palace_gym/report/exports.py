@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 
 from palace_gym.errors import InputError
 from palace_gym.files.cells import csv_text
-from palace_gym.palace.graph import Palace
 from palace_gym.record.codes import JOB_DONE, KINDS, NONE, PRIORITIES, agent_name
 from palace_gym.record.reader import Record
 
@@ -13,18 +12,17 @@ JOB_COLUMNS = ("job", "kind", "released", "at", "to", "priority", "deadline", "r
 
 def mapf(record: Record) -> Iterator[str]:
     """A line for each step from 0, as mapf-visualizer reads it."""
-    palace = Palace.from_dict(record.scenario["palace"])
-    if palace.cells is None:
+    if not record.floor.is_grid:
         raise InputError(
             f"{record.folder}: the mapf format is for grids, and this floor is none. Use --format positions."
         )
-    cells = [f"({name})," for name in palace.ids]
+    cells = [f"({name})," for name in record.floor.ids]
     for step, nodes in enumerate(record.positions()):
         yield f"{step}:{''.join([cells[node] for node in nodes.tolist()])}\n"
 
 
 def positions(record: Record) -> Iterator[str]:
-    cells = [csv_text([[name]]) for name in Palace.from_dict(record.scenario["palace"]).ids]
+    cells = [csv_text([[name]]) for name in record.floor.ids]
     yield "step,agent,node\n"
     for step, nodes in enumerate(record.positions()):
         yield "".join(
@@ -34,7 +32,7 @@ def positions(record: Record) -> Iterator[str]:
 
 def jobs(record: Record) -> Iterator[str]:
     """A job log, with who completed each job and when."""
-    ids, roles = Palace.from_dict(record.scenario["palace"]).ids, record.manifest["roles"]
+    ids, roles = record.floor.ids, record.manifest["roles"]
     endings = record.events[record.events["kind"] == JOB_DONE][["job", "agent", "step"]].tolist()
     done = {job: (agent_name(agent), step) for job, agent, step in endings}
     yield csv_text([(*JOB_COLUMNS, "agent", "completed")])

@@ -6,6 +6,7 @@ from palace_gym.record import codes
 from palace_gym.record.codes import CLEAR, NONE
 from palace_gym.world.access import permits
 from palace_gym.world.rules import MAY_MOVE, MAY_QUEUE, MAY_READ, MAY_START, ROLE_BITS, TOKEN_BITS, Rules
+from palace_gym.world.site import dwell_at
 from palace_gym.world.state import State
 
 
@@ -58,4 +59,7 @@ def obstacle_to(rules: Rules, state: State, number: int, action: int) -> int:
         return codes.DUPLICATE if action == codes.QUEUE_RUN and device != NONE else codes.RBAC
     elif agent.action != action or agent.target != agent.node:
         return codes.RBAC
+    elif action == codes.QUEUE_RUN and not state.bodies[number].has_dwelt:
+        if dwell_at(rules.site, agent.node, state.jobs[agent.job].dropoff_dwell) > 0:
+            return codes.UNAVAILABLE  # it came while the zone took no work, and is yet to be unloaded
     return codes.UNAVAILABLE if state.frozen[rules.floor.zone[agent.node]] else CLEAR

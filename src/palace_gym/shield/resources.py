@@ -35,7 +35,8 @@ def check_resources(
             count += 1
     if count > 0:
         _prepare(site, state)
-        sort_descending(conflicts.pending, count, conflicts.ranks)
+        if rules.mode != MONITOR:  # there all enter, and the count of violations must not rest on a draw
+            sort_descending(conflicts.pending, count, conflicts.ranks)
         for number in conflicts.pending[:count]:
             _admit(site, rules, state, verdict, number)
 

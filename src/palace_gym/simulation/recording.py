@@ -12,17 +12,27 @@ from palace_gym.errors import MethodError
 from palace_gym.methods.outside_plan import OutsidePlan
 from palace_gym.methods.registry import plugin_of
 from palace_gym.palace.pheromones import CHANNELS
-from palace_gym.record.codes import JOB_RELEASED, NONE
+from palace_gym.record.codes import JOB_RELEASED, JOB_TAKEN, NONE
+from palace_gym.record.contents import OF_ALL_JOBS, OF_ALL_STEPS, Arrays
+from palace_gym.record.floor import RecordedSite, floor_entries
 from palace_gym.record.journal import FOLDER, JournalWriter
-from palace_gym.record.reader import Arrays
-from palace_gym.record.rows import RELEASE
-from palace_gym.record.writer import MANIFEST, PHEROMONES, SCENARIO, START, RecordWriter
+from palace_gym.record.rows import RELEASE, STOP
+from palace_gym.record.writer import (
+    FLOOR_ARRAYS,
+    FLOOR_DATA,
+    MANIFEST,
+    PHEROMONES,
+    SCENARIO,
+    START,
+    RecordWriter,
+)
+from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.simulation import Simulation
 from palace_gym.world.view import pheromones_of
 
 PLAN = "plan.npz"
 
-_OWN_NAMES = (MANIFEST, SCENARIO, START, PHEROMONES, PLAN, "steps", FOLDER)
+_OWN_NAMES = (MANIFEST, SCENARIO, FLOOR_ARRAYS, FLOOR_DATA, START, PHEROMONES, PLAN, "steps", FOLDER)
 _PLAIN_NAME = re.compile(r"\w[\w.-]*")
 
 
@@ -37,17 +47,19 @@ class Recording:
             "seed": int(engine.seed),
             "versions": {"python": platform.python_version()}
             | {name: version(name) for name in ("palace-gym", "numpy", "numba", "scipy")},
-            "service_times": "of all jobs",
+            "service_times": OF_ALL_JOBS,
+            "causes": OF_ALL_STEPS,
             "roles": scenario.team.role_names,
             "listed_jobs": scenario.listed_names,
-            "shutters": [
+            "edge_groups": [
                 np.stack([floor.tail[edges], floor.head[edges]], axis=1).tolist()
                 for edges in scenario.edge_groups
             ],
         }
         if plugin := plugin_of(simulation.method_id):
             header["plugin"] = plugin.name  # a hint for `replay`, which never loads it unasked
-        self.writer = RecordWriter(folder, header, scenario.to_dict(), **opening(simulation))
+        expanded = floor_entries(scenario.palace, _site(scenario))
+        self.writer = RecordWriter(folder, header, scenario.to_dict(), expanded, opening(simulation))
         if isinstance(simulation.method, OutsidePlan):
             self.writer.write_arrays(PLAN, {"paths": simulation.method.paths})
         self._journal = JournalWriter(self.writer)
@@ -92,19 +104,58 @@ def opening(simulation: Simulation) -> Arrays:
         "nodes": simulation.engine.starts,
         "roles": scenario.team.role_of,
         "zones": scenario.rules.floor.zone,
+        **_bodies(simulation),
         **_happenings(simulation),
     }
 
 
 def last_step(simulation: Simulation) -> Arrays:
     """What is recorded of the step just taken."""
-    jobs, verdict = simulation.engine.state.jobs, simulation.engine.buffers.verdict
+    state, verdict = simulation.engine.state, simulation.engine.buffers.verdict
+    happenings = _happenings(simulation)
+    claims = np.where(verdict.claims == NONE, NONE, state.jobs["id"][verdict.claims])
+    if simulation.scenario.rules.site:  # one who begins to load has the job before the shield sees its claim
+        events = happenings["events"]
+        taken = events[(events["kind"] == JOB_TAKEN) & (events["step"] < state.step)]
+        claims[taken["agent"]] = taken["job"]
     return {
         "proposed": simulation.plans[:, 0].copy(),
         "executed": verdict.decisions.copy(),
         "reasons": verdict.reasons.copy(),
-        "claims": np.where(verdict.claims == NONE, NONE, jobs["id"][verdict.claims]),
-        **_happenings(simulation),
+        "claims": claims,
+        "causes": verdict.causes.copy(),
+        "blockers": verdict.blockers.copy(),
+        **_bodies(simulation),
+        **happenings,
+    }
+
+
+def _site(scenario: Scenario) -> RecordedSite | None:
+    site, palace = scenario.rules.site, scenario.palace
+    if site is None:
+        return None
+    return RecordedSite(
+        site.edges,
+        site.speeds,
+        site.dwell,
+        site.chargers,
+        [block._asdict() | {"nodes": block.nodes.tolist()} for block in palace.blocks],
+        [{"id": lift.id, "ride": lift.ride, "capacity": lift.capacity} for lift in palace.lifts],
+        site.turn_steps,
+        site.range,
+        site.charge_steps,
+        scenario.has_lengths,
+    )
+
+
+def _bodies(simulation: Simulation) -> Arrays:
+    if simulation.scenario.rules.site is None:
+        return {}
+    state = simulation.engine.state
+    return {
+        "places": state.bodies["place"].copy(),
+        "headings": state.agents["heading"].copy(),
+        "charges": state.agents["charge"].copy(),
     }
 
 
@@ -112,6 +163,12 @@ def _happenings(simulation: Simulation) -> Arrays:
     """The last step's events with jobs' ids in place of their slots, and the jobs that it released."""
     events, jobs = simulation.engine.events.copy(), simulation.engine.state.jobs
     slots = events["job"]
-    released = jobs[slots[events["kind"] == JOB_RELEASED]][list(RELEASE.names or ())].astype(RELEASE)
+    released = jobs[slots[events["kind"] == JOB_RELEASED]]
     events["job"] = np.where(slots == NONE, NONE, jobs["id"][slots])
-    return {"events": events, "jobs": released}
+    tables = {"events": events, "jobs": released[list(RELEASE.names or ())].astype(RELEASE)}
+    if len(released) and released["vias"].any():
+        places = simulation.scenario.rules.demand.places
+        routes = released[["id", "first_via", "vias"]].tolist()
+        stops = [(job, node) for job, first, count in routes for node in places[first : first + count]]
+        tables["stops"] = np.array(stops, STOP)
+    return tables

@@ -1,6 +1,7 @@
 """Running a recorded run again, and finding the first step that differs."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -16,9 +17,10 @@ from palace_gym.methods.contract import Method
 from palace_gym.methods.outside_plan import OutsidePlan
 from palace_gym.methods.registry import create_method, known_methods
 from palace_gym.record.codes import ACTION_NAMES, NONE, REASONS, agent_name
+from palace_gym.record.contents import OF_ALL_JOBS, OF_ALL_STEPS, ON_SITES, PER_STEP, Arrays
 from palace_gym.record.integrity import check_ending, check_files
-from palace_gym.record.reader import Arrays, Record
-from palace_gym.record.writer import PER_STEP, SCENARIO
+from palace_gym.record.reader import Record
+from palace_gym.record.writer import SCENARIO
 from palace_gym.scenario.loading import load_scenario
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.metrics import measure
@@ -26,7 +28,18 @@ from palace_gym.simulation.recording import PLAN, last_step, opening
 from palace_gym.simulation.runs import Observer
 from palace_gym.simulation.simulation import Simulation
 
-_TABLES = ("events", "jobs")
+_VERBS = {
+    "proposed": "proposes",
+    "executed": "executes",
+    "reasons": "gets the reason",
+    "claims": "claims",
+    "places": "stands at",
+    "headings": "has the heading",
+    "charges": "has the charge",
+    "causes": "has the cause",
+    "blockers": "waits for",
+}
+_NO_ROWS = np.zeros(0)
 _LIBRARIES = ("palace-gym", "numpy", "numba", "scipy")
 
 
@@ -56,7 +69,7 @@ def replay(folder: str | os.PathLike[str], observer: Observer | None = None) -> 
             return Replay(step, f"step {step} differs: {difference}", notices)
     check_ending(record, simulation.engine.state.step, simulation.engine.decision_hash)
     figures = measure(simulation.engine)
-    if manifest["service_times"] != "of all jobs":
+    if manifest["service_times"] != OF_ALL_JOBS:
         figures = {key: value for key, value in figures.items() if not key.startswith("service_")}
     for key, value in figures.items():
         if manifest["metrics"].get(key, value) != value:
@@ -108,18 +121,23 @@ def _method(record: Record, scenario: Scenario) -> str | Method:
 
 def _differences(record: Record, simulation: Simulation, observer: Observer) -> Iterator[str | None]:
     """Take each recorded step again, and say how it differs."""
+    untold = set() if record.manifest["causes"] == OF_ALL_STEPS else {"causes", "blockers"}
     for chunk in record.chunks():
-        read = dict.fromkeys(_TABLES, 0)
+        read = Counter[str]()
         for row in range(len(chunk["executed"])):
             simulation.step()
             observer.on_step(simulation)
             again = last_step(simulation)
-            difference = _agents_difference(simulation, {key: chunk[key][row] for key in PER_STEP}, again)
-            for key in _TABLES:
-                end = None if row + 1 == len(chunk["executed"]) else read[key] + len(again[key])
-                if not _is_same(chunk[key][read[key] : end], again[key]):
+            rows = {key: chunk[key][row] for key in chunk.keys() & _VERBS}
+            difference = _agents_difference(
+                simulation, rows, {key: again[key] for key in again.keys() - untold}
+            )
+            for key in sorted({*chunk, *again} - {*PER_STEP, *ON_SITES}):
+                added = again.get(key, _NO_ROWS)
+                end = None if row + 1 == len(chunk["executed"]) else read[key] + len(added)
+                if not _is_same(chunk.get(key, _NO_ROWS)[read[key] : end], added):
                     difference = difference or f"its {key} are not the recorded ones"
-                read[key] += len(again[key])
+                read[key] += len(added)
             yield difference
 
 
@@ -129,19 +147,24 @@ def _agents_difference(simulation: Simulation, recorded: Arrays, again: Arrays) 
     def told(key: str, value: int) -> str:
         if key == "claims":
             return "no job" if value == NONE else f"job {value}"
-        if key == "reasons":
+        if key == "blockers":
+            return "nobody" if value == NONE else agent_name(value)
+        if key in ("reasons", "causes"):
             return (REASONS[value] or "none") if 0 <= value < len(REASONS) else str(value)
+        if key in ("headings", "charges"):
+            return str(value)
         return ids[value] if 0 <= value < len(ids) else ACTION_NAMES.get(value, str(value))
 
-    verbs = {"proposed": "proposes", "executed": "executes", "reasons": "gets the reason", "claims": "claims"}
-    for key, verb in verbs.items():
+    for key in filter(again.__contains__, _VERBS):
+        if key not in recorded:
+            return f"the record has no {key}"
         if recorded[key].shape != again[key].shape:
             return "the record has another number of agents"
         agents = np.flatnonzero(recorded[key] != again[key])
         if len(agents):
             agent, others = int(agents[0]), f" ({len(agents):,} agents differ)" if len(agents) > 1 else ""
             now, then = told(key, int(again[key][agent])), told(key, int(recorded[key][agent]))
-            return f"{agent_name(agent)} {verb} {now}, and the record has {then}{others}"
+            return f"{agent_name(agent)} {_VERBS[key]} {now}, and the record has {then}{others}"
     return None
 
 

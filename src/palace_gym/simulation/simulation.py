@@ -17,7 +17,6 @@ from palace_gym.methods.registry import create_method
 from palace_gym.network.air import Script
 from palace_gym.network.bus import Bus
 from palace_gym.network.radio import Radio
-from palace_gym.record import codes
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.engine import Engine
 from palace_gym.simulation.runtimes.central import CentralRuntime, DirectRuntime
@@ -105,8 +104,6 @@ class Simulation:
         self.engine.step(decisions, claims, None if has_no_say else self._choose_drawer, self._causes)
         for event, agents in self.bus.alarms.raised:
             self.engine.note(event, agents)
-        if self._causes is not None:
-            self.engine.note(codes.NO_PLAN, np.flatnonzero(self._causes == codes.UNPLANNED))
 
     def step(self) -> None:
         self.execute(*self.propose())

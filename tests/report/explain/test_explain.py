@@ -56,7 +56,7 @@ def everything_told(folder):
 @pytest.mark.parametrize("mode", ["hold", "recover", "monitor"])
 def test_every_change_has_a_why_and_every_event_is_told_once(mode, records):
     told, events = everything_told(records[mode]), Record(records[mode]).events
-    assert all(bool(each.why) == bool(each.reason) for each in told)
+    assert all(bool(each.why) == bool(each.reason or each.cause not in (None, "WORKING")) for each in told)
     assert all(each.reason or each.proposed == each.executed for each in told)
     assert not any(": ." in line for each in told for line in each.why)
     assert mode == "recover" or not any("baseline" in line for each in told for line in each.why)

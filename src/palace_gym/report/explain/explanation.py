@@ -6,7 +6,8 @@ from palace_gym.errors import InputError
 from palace_gym.record import codes
 from palace_gym.record.codes import ACTION_NAMES, NONE, REASONS, agent_name
 from palace_gym.report.explain.moment import Moment
-from palace_gym.report.explain.reasons import why
+from palace_gym.report.explain.phrases import REFUSALS, RETURNS
+from palace_gym.report.explain.reasons import violation, why
 
 _DEEDS = {
     codes.JOB_RELEASED: "was given",
@@ -14,14 +15,13 @@ _DEEDS = {
     codes.JOB_QUEUED: "queued",
     codes.JOB_STARTED: "started",
     codes.JOB_DONE: "completed",
-    codes.JOB_RETURNED: "gave back",
+    codes.JOB_STOPPED: "made a stop of",
 }
 _OUTCOMES = {"answer": "is the answer", "miss": "is not the answer", "planted": "was planted"}
 _FAULT_EVENTS = {
     codes.AGENT_CRASHED: "crashed",
     codes.TOKENS_REVOKED: "lost its tokens",
     codes.TOKENS_RESTORED: "got its tokens back",
-    codes.NO_PLAN: "waited for a plan: the planner's were lost or late, or rested on old news of its place",
 }
 
 
@@ -35,6 +35,9 @@ class Explanation:
     proposed: str
     executed: str
     reason: str | None  # why the two differ
+    cause: str | None  # what it spent the step on, unless that was a plain move or it had no work
+    blocker: str | None  # who was in its way
+    charge: int | None  # moves left in its battery
     held_for: int  # steps in a row, with this one
     why: list[str]
     events: list[str]
@@ -54,13 +57,16 @@ def explain(moment: Moment, agent: int) -> Explanation:
         agent=agent_name(agent),
         role=record.manifest["roles"][record.start["roles"][agent]],
         step=moment.step,
-        node=moment.palace.describe(int(moment.before[agent])),
+        node=moment.floor.describe(int(moment.places[agent])),
         job=_job(moment, agent),
         proposed=_decision(moment, agent, int(moment.proposed[agent])),
         executed=_decision(moment, agent, int(moment.executed[agent])),
         reason=REASONS[reason] or None,
+        cause=REASONS[moment.causes[agent]] or None,
+        blocker=None if moment.blockers[agent] == NONE else agent_name(moment.blockers[agent]),
+        charge=None if moment.charges is None else int(moment.charges[agent]),
         held_for=int(moment.held_for[agent]),
-        why=why(moment, agent, reason) if reason != codes.CLEAR else [],
+        why=why(moment, agent),
         events=[
             _event(moment, *event)
             for event in moment.events_of(agent)[["kind", "agent", "job", "value"]].tolist()
@@ -79,11 +85,8 @@ def _job(moment: Moment, agent: int) -> str | None:
     if id == NONE:
         return None
     job = moment.record.jobs[id]
-    way = (
-        f"at {moment.name(job['at'])}"
-        if job["to"] == NONE
-        else f"from {moment.name(job['at'])} to {moment.name(job['to'])}"
-    )
+    first, *others = map(moment.name, moment.record.stops_of(id))
+    way = f"from {first} to {', then '.join(others)}" if others else f"at {first}"
     for asked in moment.journal_of(id, "asked")[:1]:
         way += f", asking {asked['text']!r}"
     return (
@@ -98,10 +101,9 @@ def _event(moment: Moment, kind: int, agent: int, job: int, value: int) -> str:
     for read in moment.journal_of(job, "read")[-1:] if kind == codes.DRAWER_READ else ():
         return f"read {read['text']!r}, which {_OUTCOMES[read['outcome']]}"
     if kind == codes.VIOLATION:
-        return f"broke {REASONS[value]}. {why(moment, agent, value)[0]}"
+        return f"broke {REASONS[value]}. {violation(moment, agent, value)}"
     if kind == codes.CLAIM_REFUSED:
-        cause = (
-            "The job is not for it or its role" if value == codes.RBAC else "Another has it, or it is over"
-        )
-        return f"was refused its claim ({REASONS[value]}). {cause}."
+        return f"was refused its claim ({REASONS[value]}). {REFUSALS[value]}"
+    if kind == codes.JOB_RETURNED:
+        return f"gave back {moment.record.job_name(job)}{RETURNS[value]}"
     return _FAULT_EVENTS.get(kind, codes.EVENTS[kind].replace("_", " "))

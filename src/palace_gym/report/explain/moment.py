@@ -1,6 +1,6 @@
 """One step of a record, with all that had happened before it."""
 
-from functools import cached_property
+from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import Any
 
@@ -8,25 +8,25 @@ import numpy as np
 
 from palace_gym.compiled import Ints, Table
 from palace_gym.errors import InputError
-from palace_gym.palace.graph import Palace
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE
+from palace_gym.record.contents import ON_SITES, PER_STEP, Arrays
 from palace_gym.record.journal import read_journal
 from palace_gym.record.outages import Outages
 from palace_gym.record.reader import Record
-from palace_gym.record.writer import PER_STEP
 
-_OF_A_DECISION = (  # these carry the step in which they arose
+OF_A_DECISION = (  # these carry the step in which they arose
     codes.CLAIM_REFUSED,
     codes.VIOLATION,
     codes.BID_ANOMALY_DETECTED,
     codes.REPORT_ANOMALY_DETECTED,
-    codes.NO_PLAN,
 )
+# A claimed job that lies where the agent stands is taken as the step begins, not as it ends.
+OF_AN_ARRIVAL = (codes.JOB_TAKEN, codes.JOB_STOPPED, codes.JOB_DONE)
 
 
 class Moment:
-    """`proposed`, `executed`, `reasons` and `claims` have an entry for each agent."""
+    """Its arrays have an entry for each agent. `before` and `after` are where agents are bound."""
 
     def __init__(self, record: Record, step: int) -> None:
         if not 0 <= step < record.steps:
@@ -35,24 +35,23 @@ class Moment:
         self.record, self.step = record, step
         self.outages = Outages()
         self.outages.read(record.events)
+        self.floor = record.floor
         self.after: Ints = record.start["nodes"]
         self.held_for = np.zeros(len(self.after), np.int64)  # steps in a row, up to this one
-        rows = (
-            row for chunk in record.chunks() for row in zip(*(chunk[key] for key in PER_STEP), strict=True)
+        rows, row = _rows(record), record.start
+        for _ in range(step + 1):
+            last, row = row, next(rows)
+            self.before, self.after = self.after, np.where(row["executed"] >= 0, row["executed"], self.after)
+            self.held_for = (self.held_for + 1) * codes.IS_HOLD[row["reasons"]]
+        self.proposed, self.executed, self.reasons, self.claims, self.causes, self.blockers = (
+            row[key] for key in PER_STEP
         )
-        for row in islice(rows, step + 1):
-            self.proposed, self.executed, self.reasons, self.claims = row
-            self.before, self.after = self.after, np.where(self.executed >= 0, self.executed, self.after)
-            is_held = codes.IS_HOLD[self.reasons]
-            self.held_for = (self.held_for + 1) * is_held
-        self._next_claims = next((claims for *_, claims in rows), np.full(len(self.after), NONE))
-
-    @cached_property
-    def palace(self) -> Palace:
-        return Palace.from_dict(self.record.scenario["palace"])
+        self.places: Ints = last.get("places", self.before)  # where they stand as the step begins
+        self.charges: Ints | None = last["charges"] if self.floor.site and self.floor.site.range else None
+        self._next_claims = next((row["claims"] for row in rows), np.full(len(self.after), NONE))
 
     def name(self, node: int) -> str:
-        return self.palace.ids[node]
+        return self.floor.ids[node]
 
     def job_of(self, agent: int) -> tuple[int, bool]:
         """The job that an agent carried into the step or else claimed, and whether it carried it."""
@@ -60,7 +59,7 @@ class Moment:
         own = events[(events["agent"] == agent) & (events["step"] <= self.step)]
         taken = own["job"][own["kind"] == codes.JOB_TAKEN]
         if len(taken):
-            is_stage = ~np.isin(own["kind"], (codes.CLAIM_REFUSED, codes.DRAWER_READ))
+            is_stage = ~np.isin(own["kind"], (codes.CLAIM_REFUSED, codes.DRAWER_READ, codes.JOB_STOPPED))
             last = own[(own["job"] == taken[-1]) & is_stage][-1]
             if last["kind"] == codes.JOB_TAKEN and self.claims[agent] == NONE:
                 return int(taken[-1]), True
@@ -75,9 +74,8 @@ class Moment:
         """What the step brought about for an agent. A job's event carries the time at which it is true."""
         events = self.record.events
         own = events[events["agent"] == agent]
-        is_ruling = np.isin(own["kind"], _OF_A_DECISION)
-        # A claimed job that lies where the agent stands is taken as the step begins, not as it ends.
-        is_arrival = np.isin(own["kind"], (codes.JOB_TAKEN, codes.JOB_DONE))
+        is_ruling = np.isin(own["kind"], OF_A_DECISION)
+        is_arrival = np.isin(own["kind"], OF_AN_ARRIVAL)
         is_early = is_ruling | (is_arrival & (own["job"] == self.claims[agent]))
         is_next = is_ruling | (is_arrival & (own["job"] == self._next_claims[agent]))
         now, then = own["step"] == self.step, own["step"] == self.step + 1
@@ -86,3 +84,10 @@ class Moment:
     def places_of(self, agent: int) -> list[int]:
         """Where an agent stood at each time up to this step."""
         return [int(nodes[agent]) for nodes in islice(self.record.positions(), self.step + 1)]
+
+
+def _rows(record: Record) -> Iterator[Arrays]:
+    for chunk in record.chunks():
+        keys = chunk.keys() & {*PER_STEP, *ON_SITES}
+        for row in range(len(chunk["executed"])):
+            yield {key: chunk[key][row] for key in keys}

@@ -1,4 +1,4 @@
-"""Why a decision was changed or broke a rule, in the user's terms."""
+"""Why an agent waited, was overruled or broke a rule, in the user's terms."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -6,64 +6,113 @@ from typing import Any
 
 import numpy as np
 
+from palace_gym.compiled import Ints
 from palace_gym.record import codes
-from palace_gym.record.codes import ACTION_NAMES, NONE, agent_name
+from palace_gym.record.codes import ACTION_NAMES, CLEAR, NONE, agent_name
 from palace_gym.report.explain.moment import Moment
+from palace_gym.report.explain.phrases import CAUSES
 
 _RANK = "Rank goes by job priority, then the longer hold, then a seeded draw."
 _PERMISSIONS = {codes.QUEUE_RUN: "queue", codes.START_RUN: "start", codes.READ: "read"}
 
 
-def why(moment: Moment, agent: int, reason: int) -> list[str]:
-    """Sentences. A hold by someone who was held in turn is followed to its root."""
-    sentences, seen = [], set()
-    while True:
+def why(moment: Moment, agent: int) -> list[str]:
+    """Sentences. Whoever was in the way and waited too is followed to the root."""
+    sentences, seen = _own_part(moment, agent), {agent}
+    while moment.reasons[agent] != codes.SWAP and (blocker := int(moment.blockers[agent])) not in (
+        NONE,
+        *seen,
+    ):
+        agent = blocker
         seen.add(agent)
-        text, blocker = _cause(moment, agent, reason)
-        sentences.append(text)
-        if blocker == NONE or blocker in seen:
-            return sentences
-        agent, reason = blocker, int(moment.reasons[blocker])
-        wish = int(moment.proposed[agent])
-        wanted = f"to go to {moment.name(wish)}" if wish >= 0 else ACTION_NAMES[wish]
-        sentences.append(f"{agent_name(agent)} wanted {wanted}, and stayed ({codes.REASONS[reason]}).")
+        wish, reason = int(moment.proposed[agent]), int(moment.reasons[agent])
+        if reason not in (CLEAR, codes.BUSY, codes.RECOVERED) and wish != codes.WAIT:
+            wanted = f"to go to {moment.name(wish)}" if wish >= 0 else ACTION_NAMES[wish]
+            sentences.append(f"{agent_name(agent)} wanted {wanted}, and stayed ({codes.REASONS[reason]}).")
+        if moment.outages.is_on(codes.AGENT_CRASHED, agent, moment.step):
+            return [*sentences, _stalled(moment, agent)]
+        if reason != codes.RECOVERED:
+            sentences += _own_part(moment, agent)
+    return sentences
 
 
-def _cause(moment: Moment, agent: int, reason: int) -> tuple[str, int]:
-    if reason == codes.CAPACITY:
-        return _capacity(moment, agent)
-    causes = {
+def violation(moment: Moment, agent: int, invariant: int) -> str:
+    return _sentence(moment, agent, invariant)
+
+
+def _own_part(moment: Moment, agent: int) -> list[str]:
+    """The recorded reason and cause. That it was busy, the cause tells better."""
+    told = [int(code[agent]) for code in (moment.reasons, moment.causes)]
+    told = [code for code in told if code not in (CLEAR, codes.BUSY, codes.WORKING)]
+    return list(dict.fromkeys(_sentence(moment, agent, code) for code in told))
+
+
+def _sentence(moment: Moment, agent: int, code: int) -> str:
+    in_detail = {
+        codes.CAPACITY: _capacity,
         codes.DOOR: _door,
         codes.SWAP: _swap,
         codes.EDGE: _edge,
         codes.RBAC: _role,
         codes.DUPLICATE: _duplicate,
+        codes.BLOCK: _block,
         codes.STALLED: _stalled,
+        codes.CRASHED: _stalled,
         codes.UNAVAILABLE: _unavailable,
         codes.RECOVERED: _recovered,
     }
-    return causes[reason](moment, agent), NONE
+    if code in in_detail:
+        return in_detail[code](moment, agent)
+    blocker = moment.blockers[agent]
+    phrase = CAUSES[code].format(
+        place=moment.name(moment.after[agent]), blocker="another" if blocker == NONE else agent_name(blocker)
+    )
+    return f"{agent_name(agent)} {phrase}."
 
 
-def _capacity(moment: Moment, agent: int) -> tuple[str, int]:
-    node = moment.proposed[agent] if moment.reasons[agent] == codes.CAPACITY else moment.after[agent]
+def _wanted(moment: Moment, agent: int, nodes: Ints) -> int:
+    """Where its blocker is. A held move may have been the baseline controller's, and not the proposed one."""
+    blocker = moment.blockers[agent]
+    return int(moment.proposed[agent] if blocker == NONE else nodes[blocker])
+
+
+def _capacity(moment: Moment, agent: int) -> str:
+    is_held, blocker = moment.reasons[agent] == codes.CAPACITY, moment.blockers[agent]
+    made_room = blocker != NONE and moment.reasons[blocker] == codes.RECOVERED and moment.proposed[agent] >= 0
+    wanted = moment.proposed[agent] if made_room else _wanted(moment, agent, moment.after)
+    node = wanted if is_held else moment.after[agent]
     there, was_there = moment.after == node, moment.before == node
     stayed, entered = np.flatnonzero(there & was_there), np.flatnonzero(there & ~was_there)
-    if moment.reasons[agent] == codes.CAPACITY and there.sum() < moment.palace.floor.capacity[node]:
+    if is_held and there.sum() < moment.floor.capacity[node]:
         if (was_there & (moment.after == moment.before[agent])).any():
-            return f"Room came free, but {_swap(moment, agent)}", NONE
-        return f"{moment.name(node)} would have been full, before the baseline controller made room.", NONE
+            return f"Room came free, but {_swap(moment, agent)}"
+        return f"{moment.name(node)} would have been full, before the baseline controller made room."
     parts = [
         f"{_names(group)} {verb}" for group, verb in ((stayed, "stayed"), (entered, "entered")) if len(group)
     ]
-    text = f"{moment.name(node)} holds {moment.palace.floor.capacity[node]}: {', and '.join(parts)}."
-    held = stayed[moment.reasons[stayed] != codes.CLEAR]
-    is_outranked = len(entered) and moment.reasons[agent] == codes.CAPACITY
-    return f"{text} {_RANK}" if is_outranked else text, int(held[0]) if len(held) else NONE
+    text = f"{moment.name(node)} holds {moment.floor.capacity[node]}: {', and '.join(parts)}."
+    return f"{text} {_RANK}" if is_held and len(entered) else text
+
+
+def _block(moment: Moment, agent: int) -> str:
+    here, there, blocker = int(moment.before[agent]), int(moment.proposed[agent]), moment.blockers[agent]
+    limits = [
+        f"The block {block['id']} "
+        + ("admits one direction at a time." if block["same_direction"] else f"holds {block['capacity']}.")
+        for block in (moment.floor.site.blocks if moment.floor.site else ())
+        if there in block["nodes"] and here not in block["nodes"]
+    ]
+    occupant = [] if blocker == NONE else [f"{agent_name(blocker)} is in it, or bound for it."]
+    return " ".join([*(limits or ["The block ahead admits no more."]), *occupant])
 
 
 def _swap(moment: Moment, agent: int) -> str:
-    here, there = moment.before[agent], moment.proposed[agent]
+    here = moment.before[agent]
+    there = (
+        _wanted(moment, agent, moment.before)
+        if moment.reasons[agent] == codes.SWAP
+        else moment.proposed[agent]
+    )
     oncoming = np.flatnonzero((moment.before == there) & (moment.after == here))
     if len(oncoming):
         text = f"{_names(oncoming)} came the other way, from {moment.name(there)} to {moment.name(here)}."
@@ -80,18 +129,18 @@ def _edge(moment: Moment, agent: int) -> str:
     if there < 0:
         return f"The port that it chose has no edge at {moment.name(here)}."
     way = f"from {moment.name(here)} to {moment.name(there)}"
-    for shutter, pairs in enumerate(moment.record.manifest["shutters"]):
-        since = moment.outages.since(codes.EDGES_CLOSED, shutter, moment.step)
+    for group, pairs in enumerate(moment.record.manifest["edge_groups"]):
+        since = moment.outages.since(codes.EDGES_CLOSED, group, moment.step)
         if since is not None and [here, there] in pairs:
             return f"A fault has kept the edge {way} closed since step {since}."
-    is_one_way = moment.palace.edge(there, here) != NONE
+    is_one_way = moment.floor.edge(there, here) != NONE
     return f"No edge leads {way}{'; the one between them is one-way' if is_one_way else ''}."
 
 
 def _door(moment: Moment, agent: int) -> str:
     here, there = int(moment.before[agent]), int(moment.proposed[agent])
     door = f"The door from {moment.name(here)} to {moment.name(there)}"
-    for token in moment.palace.doors.get(moment.palace.edge(here, there), ()):
+    for token in moment.floor.doors.get(moment.floor.edge(here, there), ()):
         if problem := _token_problem(moment, agent, token):
             return f"{door} needs the token {token}, {problem}."
     return f"{door} needs a valid token."
@@ -110,8 +159,8 @@ def _token_problem(moment: Moment, agent: int, token: str) -> str | None:
     if moment.step >= grant.get("end", moment.step + 1):
         return f"which expired at step {grant['end']}"
     if "uses" in grant:
-        edges = (moment.palace.edge(*move) for move in pairwise(moment.places_of(agent)))
-        if sum(token in moment.palace.doors.get(edge, ()) for edge in edges) >= grant["uses"]:
+        edges = (moment.floor.edge(*move) for move in pairwise(moment.places_of(agent)))
+        if sum(token in moment.floor.doors.get(edge, ()) for edge in edges) >= grant["uses"]:
             return f"whose uses ({grant['uses']}) are spent"
     return None
 
@@ -122,9 +171,9 @@ def _role(moment: Moment, agent: int) -> str:
     if permission not in role["actions"]:
         return f"The role {name} may not {permission}."
     if wish >= 0:
-        zone = moment.palace.zones[moment.record.start["zones"][wish]]
+        zone = moment.floor.zones[moment.record.start["zones"][wish]]
         return f"The role {name} may not enter the zone {zone}, where {moment.name(wish)} lies."
-    if wish != codes.READ and here not in moment.palace.devices:
+    if wish != codes.READ and here not in moment.floor.devices:
         return f"{moment.name(here)} has no device."
     return f"It carries no job that calls for {ACTION_NAMES[wish]} at {moment.name(here)}."
 
@@ -149,11 +198,15 @@ def _unavailable(moment: Moment, agent: int) -> str:
     here = int(moment.before[agent])
     zone = int(moment.record.start["zones"][here])
     if (since := moment.outages.since(codes.ZONE_FROZEN, zone, moment.step)) is not None:
-        return f"A fault has kept the zone {moment.palace.zones[zone]} from taking work since step {since}."
+        return f"A fault has kept the zone {moment.floor.zones[zone]} from taking work since step {since}."
+    if moment.proposed[agent] != codes.START_RUN:
+        return "It came while a fault kept the zone from taking work, and is yet to be unloaded."
     return f"A fault has taken the device at {moment.name(here)} down."
 
 
 def _recovered(moment: Moment, agent: int) -> str:
+    if moment.record.scenario["shield"]["mode"] != "recover":
+        return f"{agent_name(agent)} {CAUSES[codes.RECOVERED]}, which takes agents to their chargers."
     patience = moment.record.scenario["shield"]["patience"]
     return (
         f"The shield's baseline controller decided for {agent_name(agent)}. It takes over agents "

@@ -83,7 +83,7 @@ def _frames(record: Record, plan: FloorPlan, timeline: Timeline, times: list[flo
     barriers = PolyCollection([], facecolors=COLOURS["trouble"])
     for collection in (barriers, agents):
         axes.add_collection(collection, autolim=False)
-    edges_of = [[plan.palace.edge(*ends) for ends in group] for group in record.manifest["shutters"]]
+    edges_of = [[plan.palace.edge(*ends) for ends in group] for group in record.manifest["edge_groups"]]
     palette = _palette(np.asarray(canvas.buffer_rgba())[..., :3], looks[:, :3] * 255)
     priorities = np.append(record.jobs["priority"], 0)
     for time in times:

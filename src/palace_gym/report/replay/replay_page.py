@@ -42,7 +42,7 @@ def write_replay(
     data = {
         "run": {key: manifest.get(key) for key in ("status", "error", "steps", "roles", "listed_jobs")}
         | {"first": timeline.first, "last": timeline.last, "step_seconds": scenario.get("step_seconds")}
-        | {"faults": scenario["faults"], "edge_groups": manifest["shutters"]}
+        | {"faults": scenario["faults"], "edge_groups": manifest["edge_groups"]}
         | {"lane_loss": scenario["pheromones"]["traversal"], "lane_deposit": CROSSING_DEPOSIT},
         "floor": _floor(plan),
         "codes": {name: getattr(codes, name) for name in ("EVENTS", "REASONS", "KINDS", "PRIORITIES")}

@@ -125,8 +125,8 @@ class Run {
         return (this.planless.lastAt[agent] = step);
       case "fault_began": return count(this.faultsOn, 1);
       case "fault_ended": return count(this.faultsOn, -1);
-      case "shutter_closed": return count(this.closed, 1);
-      case "shutter_opened": return count(this.closed, -1);
+      case "edges_closed": return count(this.closed, 1);
+      case "edges_opened": return count(this.closed, -1);
       case "zone_frozen": return count(this.frozen, 1);
       case "zone_thawed": return count(this.frozen, -1);
       case "device_down": return count(this.down, 1);
