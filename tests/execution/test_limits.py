@@ -158,3 +158,12 @@ def test_a_batch_plays_a_site_as_one_environment_does():
     metrics = single.metrics()
     assert metrics["share_charging"] > 0 and metrics["agents_stranded"] == 0
     assert "BUSY" not in metrics["waits_by_cause"]
+
+
+def test_the_shield_checks_a_plan_for_a_site_move_by_move():
+    palace = blocked(capacity=1)
+    palace["edges"][0]["length"], palace["edges"][0]["speed"] = 1, 0.2
+    shield = palace_gym.Shield(Scenario(palace=palace, agents={"start": ["w", "e"]}))
+    assert shield.check([["a", "b", "c"], ["e"]]) == []
+    [violation] = shield.check([["a", "b", "b"], ["e", "e", "c"]])
+    assert (violation.invariant, violation.step) == ("INV-BLOCK", 2)

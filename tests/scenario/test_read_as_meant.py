@@ -90,9 +90,9 @@ def test_two_inch_marks_swallow_no_row_and_a_note_may_have_lines(load):
     assert len(load('released,at,note\n1,a,"cold,\nsmall, red, round"\n2,a,6" tube\n').jobs[0].list) == 2
 
 
-def test_only_a_run_has_a_duration(load):
-    with pytest.raises(InputError, match="line 2: only a run has a `duration`"):
-        load("released,at,to,duration\n0,a,Baño,600\n")
+def test_the_duration_of_a_delivery_is_spent_as_dwell(load):
+    scenario = load("released,at,to,duration\n0,a,Baño,600\n")
+    assert scenario.rules.demand.listed["dropoff_dwell"].tolist() == [600]
 
 
 def test_unread_columns_are_named_with_the_nearest_key(load):

@@ -56,7 +56,7 @@ def _sampled_jobs(scenario: Scenario) -> Iterator[tuple[float, Table]]:
             job.to = demand.places[stream.to_first + rng.integers(stream.to_size)] if stream.to_size else NONE
             for key in ("kind", "duration", "pickup_dwell", "dropoff_dwell"):
                 job[key] = stream[key]
-            yield stream.rate / _SAMPLED_TRIPS, job
+            yield float(stream.rate) / _SAMPLED_TRIPS, job
     listed = demand.listed
     if len(listed) and (span := int(np.ptp(listed["released"]))):
         sample = listed[rng.permutation(len(listed))[: 5 * _SAMPLED_TRIPS]]

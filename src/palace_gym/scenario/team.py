@@ -105,9 +105,10 @@ class Team:
         for node in seats[in_blocks].tolist():
             if len(chosen) < count:
                 room[node] -= 1
-                is_free = self._overfull_block(self.floor.capacity - room) is None
-                room[node] += not is_free
-                chosen += [node] * is_free
+                if self._overfull_block(self.floor.capacity - room):
+                    room[node] += 1
+                else:
+                    chosen.append(node)
         if len(chosen) < count:
             raise InputError(
                 f"{self.source.place('agents', 'count')}: {self.count:,} agents do not fit, as the blocks "

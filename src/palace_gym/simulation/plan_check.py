@@ -69,7 +69,10 @@ class Shield:
 
 
 def violations_ahead(engine: Engine, plans: Ints, claims: Ints | None = None) -> list[Violation]:
-    """Play [agent, step] plans out on a copy of the engine's state, holding nobody who could move."""
+    """Play [agent, step] plans out on a copy of the engine's state, holding nobody who could move.
+
+    On a site, a step of the plans lasts until all its moves have ended.
+    """
     trial = copy.copy(engine)
     trial.state, trial.buffers, trial.baseline = engine.state.copy(), copy.deepcopy(engine.buffers), None
     trial.fixed_rules = frozen(Rules, *engine.fixed_rules._replace(mode=MONITOR))
@@ -79,11 +82,13 @@ def violations_ahead(engine: Engine, plans: Ints, claims: Ints | None = None) ->
         trial.step(
             decisions, claims if claims is not None and step == 0 else trial.state.agents["job"].copy()
         )
-        found += _violations_of_step(trial, before)
+        found += _violations_of_step(trial, before, engine.state.step + step)
+        while trial.state.agents["busy_until"].max() > trial.state.step:
+            trial.step(np.full(len(decisions), codes.WAIT), trial.state.agents["job"].copy())
     return found
 
 
-def _violations_of_step(trial: Engine, before: Ints) -> list[Violation]:
+def _violations_of_step(trial: Engine, before: Ints, step: int) -> list[Violation]:
     after, reasons, events = trial.state.agents["node"], trial.buffers.verdict.reasons, trial.events
     breaches = events[np.isin(events["kind"], (codes.VIOLATION, codes.CLAIM_REFUSED))][
         ["agent", "value"]
@@ -98,5 +103,5 @@ def _violations_of_step(trial: Engine, before: Ints) -> list[Violation]:
         elif reason == codes.SWAP:
             involved = ((before == start) & (after == end)) | ((before == end) & (after == start))
         names = tuple(map(agent_name, np.flatnonzero(involved).tolist()))
-        found.append(Violation(REASONS[reason], trial.state.step - 1, names, place))
+        found.append(Violation(REASONS[reason], step, names, place))
     return found
