@@ -59,7 +59,14 @@ def obstacle_to(rules: Rules, state: State, number: int, action: int) -> int:
         return codes.DUPLICATE if action == codes.QUEUE_RUN and device != NONE else codes.RBAC
     elif agent.action != action or agent.target != agent.node:
         return codes.RBAC
-    elif action == codes.QUEUE_RUN and not state.bodies[number].has_dwelt:
-        if dwell_at(rules.site, agent.node, state.jobs[agent.job].dropoff_dwell) > 0:
-            return codes.UNAVAILABLE  # it came while the zone took no work, and is yet to be unloaded
+    elif action == codes.QUEUE_RUN and _is_yet_to_unload(rules, state, number):
+        return codes.UNAVAILABLE
     return codes.UNAVAILABLE if state.frozen[rules.floor.zone[agent.node]] else CLEAR
+
+
+@inlined
+def _is_yet_to_unload(rules: Rules, state: State, number: int) -> bool:
+    """As one is that came while the zone took no work."""
+    agent = state.agents[number]
+    steps = dwell_at(rules.site, agent.node, state.jobs[agent.job].dropoff_dwell)
+    return steps > 0 and not state.bodies[number].has_dwelt
