@@ -50,8 +50,8 @@ class Episode:
         self.simulation = Simulation(self.scenario, self.method, seed, is_steering=False)
         self.simulation.engine.distances = self.engine.distances  # the cache holds for any seed
         is_physical = all(fault.name in PHYSICAL_FAULTS for fault in self.scenario.faults)
-        if is_physical and isinstance(self.method, Dispatcher):
-            self.simulation.runtime = DirectRuntime()
+        if is_physical and self.simulation.bus.is_perfect and isinstance(self.method, Dispatcher):
+            self.simulation.runtime = DirectRuntime(self.simulation.bus)
         self.engine, self.outcome = self.simulation.engine, new_outcome(self.scenario.agents)
         self._open_step()
 
