@@ -167,3 +167,12 @@ def test_the_shield_checks_a_plan_for_a_site_move_by_move():
     assert shield.check([["a", "b", "c"], ["e"]]) == []
     [violation] = shield.check([["a", "b", "b"], ["e", "e", "c"]])
     assert (violation.invariant, violation.step) == ("INV-BLOCK", 2)
+
+
+def test_an_agent_whose_charger_is_cut_off_goes_to_another():
+    palace = floor("near-a a-b b-c c-d d-e e-f f-far", near={"tags": "charger"}, far={"tags": "charger"})
+    keys = {"agents": {"start": ["f"]}, "battery": {"range": 20, "charge": 5, "threshold": 0.9}, "steps": 40}
+    jobs = {"list": [{"at": "c"}, {"at": "c", "released": 39}]}
+    closed = {"id": "DOOR-CLOSE", "intensity": 1, "start": 4, "end": 1_000, "at": "near"}
+    metrics = palace_gym.run(Scenario(palace=palace, jobs=jobs, faults=[closed], **keys)).metrics
+    assert metrics["share_charging"] > 0 and metrics["agents_stranded"] == 0

@@ -1,6 +1,6 @@
 """When an agent goes to charge, and where. This rule sits under every method."""
 
-from palace_gym.compiled import inlined, inner
+from palace_gym.compiled import Table, inlined, inner
 from palace_gym.palace.floor import IN_MOVES
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE
@@ -34,6 +34,9 @@ def mind_batteries(site: Site | None, rules: Rules, state: State, distances: Dis
                 agent.charging = True
                 agent.job = agent.job if agent.carrying else NONE
                 body.wants_charge_since = state.clock[0].step
+        if body.charger != NONE and _moves_to(rules, distances, agent, body.charger) > agent.charge:
+            _leave_charger(state, number)  # it was pushed away, or the way has closed
+            agent.charging = True
     while _send_one(site, rules, state, distances):
         pass
     for number in range(len(state.agents)):
@@ -55,8 +58,8 @@ def _must_charge(site: Site, rules: Rules, state: State, distances: Distances, n
         return False
     if agent.carrying:
         target = state.jobs[agent.job].target
-        moves = hops_between(distances, rules.floor, agent.node, target, agent.lacks | IN_MOVES)
-        return moves != UNREACHABLE and bool(moves + site.to_charger[agent.role, target] > agent.charge)
+        moves = _moves_to(rules, distances, agent, target)
+        return moves != NEVER and bool(moves + site.to_charger[agent.role, target] > agent.charge)
     if agent.charge < site.threshold:
         return True
     is_looking = agent.job == NONE and state.clock[0].step % _LOOK_EVERY == 0
@@ -87,10 +90,10 @@ def _send_one(site: Site, rules: Rules, state: State, distances: Distances) -> b
         agent, body = state.agents[number], state.bodies[number]
         is_first = chosen == NONE or body.wants_charge_since < state.bodies[chosen].wants_charge_since
         if agent.charging and body.charger == NONE and is_first:
-            fewest = min(agent.charge + 1, UNREACHABLE)
+            fewest = agent.charge + 1
             for charger in site.chargers:
                 if state.node_uses[charger].booked < rules.floor.capacity[charger]:
-                    moves = hops_between(distances, rules.floor, agent.node, charger, agent.lacks | IN_MOVES)
+                    moves = _moves_to(rules, distances, agent, charger)
                     if moves < fewest:
                         fewest = moves
                         chosen, its_charger = number, charger
@@ -98,6 +101,13 @@ def _send_one(site: Site, rules: Rules, state: State, distances: Distances) -> b
         state.bodies[chosen].charger = its_charger
         state.node_uses[its_charger].booked += 1
     return chosen != NONE
+
+
+@inner
+def _moves_to(rules: Rules, distances: Distances, agent: Table, node: int) -> int:
+    """NEVER where it knows no way."""
+    moves = hops_between(distances, rules.floor, int(agent["node"]), node, int(agent["lacks"]) | IN_MOVES)
+    return NEVER if moves == UNREACHABLE else moves
 
 
 @inlined
