@@ -1,7 +1,7 @@
 import pytest
 
 from palace_gym.errors import InputError
-from palace_gym.memory import Memory, Note, evaluate, read_notes, read_questions
+from palace_gym.memory import Memory, Note, Recall, evaluate, read_notes, read_questions
 
 
 def first(memory, question):
@@ -126,3 +126,8 @@ def test_recall_beats_bm25_on_real_passages(locomo, name, least):
     memory = Memory(read_notes(folder / f"{name}.memories.jsonl"), embedder="lexical")
     result = evaluate(memory, read_questions(folder / f"{name}.questions.jsonl"), k=5)
     assert result.recall > max(least, result.bm25_recall)
+
+
+def test_a_word_learned_before_its_language_was_stemmed_still_leads_to_its_answer(memory):
+    memory.learn(Recall("", None, [], ["отопление"], {}), "f0")
+    assert memory.recall("Где отопление?", fresh=True)[0].id == "f0"

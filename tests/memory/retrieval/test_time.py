@@ -175,6 +175,14 @@ def test_a_later_state_outranks_an_earlier_one(embedder, question, states):
     assert [hit.text for hit in hits] == states[::-1]
 
 
+def test_the_present_state_is_that_at_the_time_of_asking(memory):
+    for year, place in ((2021, "hall"), (2023, "van"), (2025, "office")):
+        memory.add(dated(f"The first aid kit is in the {place}.", f"{year}-01-01", place))
+    assert first(memory, "Where is the first aid kit?") == "office"
+    assert first(memory, "Where is the first aid kit?", now=datetime(2024, 1, 1)) == "van"
+    assert first(memory, "Where was the first aid kit originally?") == "hall"
+
+
 def test_the_latest_of_very_many_states_is_found():
     start = datetime(2024, 1, 1)
     notes = [

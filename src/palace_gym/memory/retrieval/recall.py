@@ -91,7 +91,7 @@ def recall(
         parts[name][reached] = scores
         total[reached] += scores
 
-    reordered = states.reorder(index, query.text, terms, period, total, parts, settings)
+    reordered = states.reorder(index, query.text, terms, period, today, total, parts, settings)
 
     in_mind = context(graph, lingering, is_open, settings)
 

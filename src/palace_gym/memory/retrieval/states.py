@@ -13,6 +13,7 @@ from palace_gym.memory.text.periods import ASKS_FOR_THE_FIRST, ASKS_FOR_THE_PAST
 _LEADERS = 3  # the best matches, whose other states are looked for
 _MOST_STATES = 32
 _LEEWAY = 0.1  # in how well two states fit the author and the date asked for
+_LONG_AGO = 1e7  # days
 _LEAST_MATCH = 0.5  # of the leader's score
 
 
@@ -21,6 +22,7 @@ def reorder(
     question: str,
     terms: Sequence[str],
     period: Period | None,
+    today: float | None,
     scores: Floats,
     parts: dict[str, Floats],
     settings: Settings,
@@ -33,6 +35,8 @@ def reorder(
     asked = [term for term in terms if term not in index.terms(" ".join(present))]
     overlap = settings.state_overlap / (2 if present else 1)
     times = direction * index.timeline.instants
+    if today is not None and not period and direction == 1:
+        times = np.where(times > today + 1, -times - _LONG_AGO, times)  # what is yet to come goes last
     factors: dict[int, float] = {}
     for leader in best_first(scores, _LEADERS).tolist():
         if leader in factors or np.isnan(times[leader]):
@@ -54,6 +58,8 @@ def reorder(
 
 def _direction(question: str, period: Period | None) -> int:
     """1 if the later state is wanted, -1 for the earlier, and 0 if there is no telling."""
+    if ASKS_FOR_THE_PRESENT.search(question):
+        return 1
     if ASKS_FOR_THE_FIRST.search(question):
         return -1
     if period:

@@ -16,7 +16,9 @@ from palace_gym.memory.text.dates import (
 )
 
 ASKS_WHEN = re.compile(r"\W*(when|how long|since when|((in|on) )?(what|which) (year|month|week|day|date))\b")
-ASKS_FOR_THE_FIRST = re.compile(r"\b(first|originally|initially|earliest|oldest)\b")
+ASKS_FOR_THE_FIRST = re.compile(  # but not "the first aid kit"
+    r"\b(originally|initially|earliest|at first|(was|were) the first|first(?= \w+ed\b|\W*$))\b"
+)
 ASKS_FOR_THE_PRESENT = re.compile(
     r"\b(now(adays)?|current(ly)?|latest|newest|most recent|these days|at present)\b"
 )

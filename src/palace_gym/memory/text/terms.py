@@ -17,26 +17,28 @@ _TOKEN = re.compile(
     rf"{LETTER}+(?:(?<=\d)[.:]\d+)*(?:'{LETTER}+)*"  # 1.12, don't
     r"(?:\+\+|[+#](?!\w)|[-*](?![\w*-]))?"  # C++, C#, A-, A*
 )
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _PARTS = re.compile(r"([-.]?)(.+?)(\+\+|[-+#*]?)$")
 _CLITIC = re.compile(r"^\w+n't$|'(s|m|d|ll|re|ve)$")
 _SPELLED_MINUS = re.compile(r"\bminus (?=\d)")
 _SIGNS = str.maketrans("’−♯", "'-#")
-_NAMES_TOO = r"(?:will|may)\b"
+_BEFORE_A_NAME = ("is", "was", "does", "did", "has", "about", "with", "to", "of", "for", "by", "in", "ask")
 _WRITTEN_AS_A_NAME = re.compile(
+    r"\b(?=[A-Zamw])(?:"
     r"(?<=[\w,;] )(?!I\b)[A-Z][a-z]*\b(?!'t|[-+#])"  # ask Will; vitamin A
-    r"|\b[A-Z]{2,}\b"  # IT, US
-    rf"|\b(?=[A-Z])(?i:{_NAMES_TOO})(?! (?:I|you|he|she|it|we|they|the|an?|this|that|there|my|y?our|be)\b)"
-    rf"|\b(?:is|was|does|did|has|about|with|to|of|for|by|in|ask) ({_NAMES_TOO})"
-    r"|(?<= )a(?=[?.,!]|$)"
+    r"|[A-Z]{2,}\b"  # IT, US
+    r"|(?:Will|May)\b(?! (?:I|you|he|she|it|we|they|the|an?|this|that|there|my|y?our|be)\b)"
+    rf"|(?:will|may)\b(?:{'|'.join(f'(?<= {word} will)|(?<= {word} may)' for word in _BEFORE_A_NAME)})"
+    r"|(?<= )a(?=[?.,!]|$))"
 )
 
 
 def terms(text: str, language: str) -> list[str]:
     """The stems of the words that carry meaning. `language` is that of the words in Latin letters."""
     text = _normal(text)
-    found = [term for token in _tokens(text) for term in _terms_of(token, language)]
+    found = [term for chunk in _lowered(text).split() for term in _terms_in(chunk, language)]
     if language == "english" and not text.isupper():
-        names = ((name[1] or name[0]).lower() for name in _WRITTEN_AS_A_NAME.finditer(text))
+        names = map(str.lower, _WRITTEN_AS_A_NAME.findall(text))
         found += [name for name in names if name in FUNCTION_WORDS[language]]
     return found
 
@@ -53,16 +55,20 @@ def _normal(text: str) -> str:
     return ACCENTS.sub("", unicodedata.normalize("NFKC", text)).translate(_SIGNS)
 
 
-def _tokens(text: str) -> list[str]:
+def _lowered(text: str) -> str:
     text = text.casefold().replace("i\u0307", "i")  # Turkish İ
     if "user:" in text or "minus " in text:
         text = _SPELLED_MINUS.sub("-", USER_PREFIX.sub("", text))
-    return _TOKEN.findall(text)
+    return text
 
 
 @lru_cache(maxsize=2**17)
+def _terms_in(chunk: str, language: str) -> tuple[str, ...]:
+    return tuple(term for token in _TOKEN.findall(chunk) for term in _terms_of(token, language))
+
+
 def _terms_of(token: str, language: str) -> tuple[str, ...]:
-    if re.match(f"[{UNSPACED}]", token):
+    if _UNSPACED.match(token):
         return tuple(words(token))
     prefix, body, sign = _PARTS.findall(token)[0]
     if body[0].isdigit():
