@@ -19,12 +19,12 @@ SWITCHED_OFF = {
     "All of learning": {"learning": False},
     "New links": {"links_per_query": 0},
     "The Hebbian rule": {"learning_rate": 0},
-    "Hyperedges": {"together": 0},
     "Shortcuts": {"uses_for_shortcut": 10**9},
     "Fading": {"unused_kept": 1},
     "Repulsion": {"repel_similarity": 1},
     "The limits on new links": {"links_per_query": 1000, "links_per_sitting": 1000, "max_span": 1000},
 }
+SWITCHED_ON = {"Hyperedges": {"together": 10}, "With cliques": {"together": 10, "cliques": True}}
 
 
 def teach(memory, question):
@@ -76,7 +76,8 @@ def ablate(corpora, embedder):
     print("| Mechanism | Other half | Taught half |")
     for title, changes in SWITCHED_OFF.items():
         print(f"| {title} |", *(f"{gain:+.1f} |" for gain in full - after_feedback(**changes)), flush=True)
-    print("| `cliques=true` |", *(f"{gain:+.1f} |" for gain in after_feedback(cliques=True) - full))
+    for title, changes in SWITCHED_ON.items():
+        print(f"| {title} |", *(f"{gain:+.1f} |" for gain in after_feedback(**changes) - full), flush=True)
 
 
 def soak(notes, count):

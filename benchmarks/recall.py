@@ -24,12 +24,11 @@ SWITCHED_OFF = {
     "`when`": {"when": 0},
     "`form`": {"question_penalty": 0},
     "The name hop": {"second_hop": 0},
-    "`together`": {"together": 0},
     "`later`": {"later": 0},
     "`witnesses`": {"witnesses": False},
     "`trust`": {"reliability": False},
 }
-SWITCHED_ON = {"walk": 0.1, "similar": 1, "shared": 40, "recency": 0.05, "diversity": 0.3}
+SWITCHED_ON = {"walk": 0.1, "similar": 1, "shared": 40, "together": 10, "recency": 0.05, "diversity": 0.3}
 ATTENTION = {"Working memory": "working_memory", "Heat": "heat_bias", "Its diffusion": "heat_diffusion"}
 ABLATED = ("Conversations", "Docstrings", "hotpot", "musique", "States")
 

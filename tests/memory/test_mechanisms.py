@@ -239,7 +239,7 @@ def three_apart(memory):
     )
 
 
-@case(hyperedges=False)
+@case({"together": 10}, hyperedges=False)
 def hyperedge_of_firing(memory):
     three_apart(memory)
     for _ in range(6):
@@ -247,7 +247,7 @@ def hyperedge_of_firing(memory):
     return linked(memory)
 
 
-@case(salience_kept=1)
+@case({"together": 10}, salience_kept=1)
 def salience(memory):
     memory.configure(min_salience=0.99)
     hyperedge_of_firing(memory)
@@ -256,13 +256,13 @@ def salience(memory):
     return not linked(memory)
 
 
-@case(together=0)
+@case({"together": 10}, together=0)
 def decision_context(memory):
     memory.add_all([Note("We chose the autoclave.", author="Ana"), Note("Costs must stay low.", "right")])
     return linked(memory)
 
 
-@case({"cliques": True}, cliques=False)
+@case({"together": 10, "cliques": True}, cliques=False)
 def cliques(memory):
     memory.add_all([f"The {thing} gasket leaks hot steam." for thing in ("autoclave", "oven")])
     memory.add("The gasket leaks hot steam.", id="right")

@@ -70,7 +70,7 @@ class Settings(BaseModel):
     # Spreading activation
     similar: Weight = 0.0
     shared: Weight = 0.0  # an entity
-    together: Weight = 10.0  # a hyperedge
+    together: Weight = 0.0  # a hyperedge
     learned: Weight = 12.0
     cold_link_share: Annotated[float, Field(ge=0, lt=1)] = 0.1
     full_link_share: Annotated[float, Field(ge=0, lt=1)] = 0.3

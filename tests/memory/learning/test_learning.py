@@ -205,6 +205,7 @@ def test_three_nodes_firing_together_more_than_five_times_get_a_hyperedge(memory
         memory.learn(firing(f0=1, f1=1, f2=1))
         counts.append(memory.stats()["hyperedges"])
     assert counts == [0, 0, 0, 0, 0, 1, 1]
+    memory.configure(together=10)
     assert {hit.id for hit in memory.recall("boiler", k=3)} == {"f0", "f1", "f2"}
 
 
