@@ -2,6 +2,7 @@ format: 1
 description: Agents agree by Paxos, under rotating leaders, on who takes which job.
 view: local
 parameters:
+  ablate: A mechanism to switch off.
   max_rounds: The most rounds of asking in a step.
   max_term: The longest that a term can grow, in steps.
 budgets:
@@ -13,7 +14,9 @@ weaknesses:
   - Paxos assumes honest messages; only the signed bus keeps forgeries from deciding a slot twice.
   - An agent whose destination a crashed agent fills waits there for good.
 faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE,
-  COMMS-DELAY, COMMS-DROP, COMMS-REORDER, NET-PARTITION, HUB-CRASH, COMMS-POISON]
+  COMMS-DELAY, COMMS-DROP, COMMS-REORDER, NET-PARTITION, HUB-CRASH, ID-SPOOF, COMMS-POISON]
+mechanisms:
+  agreement: {showcase: campus, metric: "moves_empty:min"}
 fidelity:
   Each step is a term, and leaders rotate.:
     tests/methods/local/test_paxos.py::test_on_a_good_network_each_step_is_a_term_and_leaders_rotate

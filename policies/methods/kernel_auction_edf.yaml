@@ -2,6 +2,7 @@ format: 1
 description: Sealed bids over the bus, earliest deadline first, and each agent's own shortest path.
 view: central
 parameters:
+  ablate: A mechanism to switch off.
   max_bids: The most bids in a step.
   bids_per_agent: The most bids of one agent in a step.
   max_lots: The most jobs called for one role in a step.
@@ -23,6 +24,10 @@ weaknesses:
   - The detector trusts the bidder's last report, so a forged report can frame an honest bidder.
 faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE,
   COMMS-DELAY, COMMS-DROP, COMMS-REORDER, NET-PARTITION, HUB-CRASH, ID-SPOOF, REPLAY, COMMS-POISON, BID-SPOOF]
+mechanisms:
+  load: {showcase: analysers, metric: "jobs_completed:max"}
+  congestion: {showcase: underbidders, metric: "service_time_mean:min"}
+  detector: {showcase: underbidders, metric: "moves_empty:min"}
 fidelity:
   The lowest bid wins.:
     tests/methods/kernel/test_auction.py::test_the_lowest_bid_wins_and_ties_go_by_the_seed

@@ -2,6 +2,7 @@ format: 1
 description: Intents and bounds spread from neighbour to neighbour, and fade; there is no planner.
 view: local
 parameters:
+  ablate: A mechanism to switch off.
   rounds: The rounds of messages in a step.
   fade: The share of its strength that news keeps at each edge.
   memory: The share that it keeps each step.
@@ -14,6 +15,9 @@ weaknesses:
   - An agent whose destination a crashed agent fills waits there for good.
 faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE,
   COMMS-DELAY, COMMS-DROP, COMMS-REORDER, NET-PARTITION, REPLAY, BID-SPOOF]
+mechanisms:
+  bounds: {showcase: short-range, metric: "moves_empty:min"}
+  congestion: {showcase: short-range, metric: "service_time_mean:min"}
 fidelity:
   News travels one edge a round, and fades.:
     tests/methods/local/test_ripple.py::test_news_travels_one_edge_a_round_and_fades

@@ -2,6 +2,7 @@ format: 1
 description: Agents take work in sight, else climb the zones' scent of work, and use no messages.
 view: local
 parameters:
+  ablate: A mechanism to switch off.
   diffusion: The share of a zone's scent that reaches its neighbours.
   wander: The chance that an agent ignores the scent and patrols anywhere.
 weaknesses:
@@ -10,6 +11,8 @@ weaknesses:
   - Neighbours make for the same job, and the shield refuses all but one.
   - An agent whose destination a crashed agent fills waits there for good.
 faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE]
+mechanisms:
+  scent: {showcase: rounds, metric: "jobs_completed:max"}
 fidelity:
   It neither sends nor reads messages.:
     tests/methods/local/test_stigmergy.py::test_its_actions_are_the_same_with_the_network_cut

@@ -137,5 +137,16 @@ register_method(
 register_method("untested", Sound, card={"fidelity": {"It plans ahead.": "nowhere.py::test_plans_ahead"}})
 
 
+class Vain(Sound):
+    def __init__(self, ablate: str | None = None):
+        super().__init__()
+
+
+_FORESIGHT = {"mechanisms": {"foresight": {"showcase": "corridor", "metric": "throughput:max"}}}
+register_method("vain", Vain, card=_FORESIGHT)
+register_method("has_no_switch", Sound, card=_FORESIGHT)
+register_method("fears_nothing_real", Sound, card={"faults": ["AGENT-STALL", "BID-SPOOF"]})
+
+
 def test_plans_ahead():
     assert hasattr(Sound().router, "horizon")

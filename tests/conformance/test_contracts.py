@@ -27,6 +27,9 @@ BREACHES = [
     ("budget", "overspends", "bids is 10, over its bound of 9"),
     ("budget", "ignores_its_cap", "bids is 10, over its bound of 5 (max_bids)"),
     ("budget", "reports_nothing", "gives no such number"),
+    ("mechanisms", "vain", "switching off 'foresight' changes no decision in corridor"),
+    ("mechanisms", "has_no_switch", "'foresight' cannot be switched off"),
+    ("aimed_faults", "fears_nothing_real", "names BID-SPOOF, which changes no decision"),
     ("fidelity", "unfaithful", "test_plans_ahead"),
     ("fidelity", "untested", "there is no such file"),
 ]

@@ -39,6 +39,9 @@ def bench(
     no_headroom: Annotated[
         bool, typer.Option("--no-headroom", help="Do not run a sized fleet at other demands.")
     ] = False,
+    ablate: Annotated[
+        bool, typer.Option("--ablate", help="Also run each method without each of its mechanisms.")
+    ] = False,
     steps: Steps = None,
     map: Map = None,
     settings: Settings = None,
@@ -70,7 +73,7 @@ def bench(
         **{key: ",".join(items) for key, items in lists.items() if items},
         **{"seeds": seeds, "steps": steps, "map": map, "set": parse_settings(settings or ()) or None},
         **{"plugins": plugin or None, "metric": metric, "baseline": baseline, "on_time": on_time},
-        **{"margin": margin, "max_seeds": max_seeds},
+        **{"ablate": ablate or None, "margin": margin, "max_seeds": max_seeds},
         **{"resample": resample or None, "headroom": False if no_headroom else None},
         **{"time_limit": time_limit, "record": record or None, "workers": workers, "out": out},
     }

@@ -8,6 +8,7 @@ from typing import Literal
 
 from palace_gym.conformance.conduct import clean_plans, legality, locality, safety
 from palace_gym.conformance.determinism import determinism
+from palace_gym.conformance.effects import aimed_faults, mechanisms
 from palace_gym.conformance.liveness import progress, recovery
 from palace_gym.conformance.promises import budget, fidelity
 from palace_gym.conformance.subject import Subject
@@ -29,6 +30,8 @@ _CHECKS: dict[str, Callable[[Subject], str]] = {
     "recovery": recovery,
     "locality": locality,
     "budget": budget,
+    "mechanisms": mechanisms,
+    "aimed_faults": aimed_faults,
     "fidelity": fidelity,
 }
 CONTRACTS = tuple(_CHECKS)

@@ -4,6 +4,7 @@ from functools import partial
 
 from palace_gym.methods.contract import Factory
 from palace_gym.methods.kernel.kernel import KERNELS
+from palace_gym.methods.local.baselines import NearestJob, RandomJob
 from palace_gym.methods.local.consensus import Consensus
 from palace_gym.methods.local.evolution.method import EvolvingGroups
 from palace_gym.methods.local.hierarchy import Hierarchy
@@ -20,4 +21,6 @@ BUILT_IN: dict[str, Factory] = {
     "ripple_effect": Ripple,
     "group_evolving_experience_sharing": EvolvingGroups,
     "llm_repair_over_kernel_whca": Repair,
+    "baseline_nearest": NearestJob,
+    "baseline_random": RandomJob,
 }

@@ -29,6 +29,20 @@ def _fault_id(name: str) -> str:
 _Bound = Annotated[float | Name, Field(union_mode="left_to_right")]  # a number, or a parameter
 
 
+def _has_a_direction(metric: str) -> str:
+    key, _, direction = metric.rpartition(":")
+    if not key or direction not in ("max", "min"):
+        raise ValueError("say which way is better, as KEY:max or KEY:min.")
+    return metric
+
+
+class Mechanism(Schema):
+    """The method's parameter `ablate` switches it off by its name."""
+
+    showcase: Name  # a built-in scenario, or a file
+    metric: Annotated[Name, AfterValidator(_has_a_direction)]
+
+
 class Card(Schema):
     format: int = CARD_FORMAT
     description: str = ""
@@ -38,11 +52,12 @@ class Card(Schema):
     budgets: dict[Name, _Bound] = {}  # a metric, and the most that it may be
     weaknesses: Annotated[tuple[str, ...], AsList] = ()
     faults: Annotated[tuple[Annotated[Name, AfterValidator(_fault_id)], ...], AsList] = ()  # that bear on it
+    mechanisms: dict[Name, Mechanism] = {}
     fidelity: dict[Name, Name] = {}  # a claim, and the test that checks it: FILE::TEST
 
 
 def read_card(given: CardLike, folder: Path, place: str = "card") -> Card:
-    """From its keys or its file. A path is relative to `folder`, and so are the tests that keys name."""
+    """From its keys or its file. A path is relative to `folder`, and so are the files that keys name."""
     if isinstance(given, Mapping):
         data, source = dict(given), Source(place)
     else:
@@ -50,7 +65,12 @@ def read_card(given: CardLike, folder: Path, place: str = "card") -> Card:
         folder = (folder / given).parent
     check_format(data, CARD_FORMAT, source)
     card = validate(Card, data, source)
-    return _with_tests_under(card, folder)
+    mechanisms = {
+        name: mechanism.model_copy(update={"showcase": str(folder.resolve() / mechanism.showcase)})
+        for name, mechanism in card.mechanisms.items()
+        if Path(mechanism.showcase).suffix
+    }
+    return _with_tests_under(card.model_copy(update={"mechanisms": card.mechanisms | mechanisms}), folder)
 
 
 def is_built_in(id: str) -> bool:

@@ -64,6 +64,7 @@ def bench(
     demand: float | Sequence[float] | None = None,
     resample: bool | None = None,
     headroom: bool | None = None,
+    ablate: bool | None = None,
     steps: int | None = None,
     map: PathLike | None = None,
     overrides: Mapping[str, Any] | None = None,
@@ -88,7 +89,7 @@ def bench(
         **{"steps": steps, "map": map, "set": overrides, "plugins": plugins, "metric": metric},
         **{"baseline": baseline, "on_time": on_time, "time_limit": time_limit, "record": record},
         **{"margin": margin, "max_seeds": max_seeds, "workers": workers, "out": out},
-        **{"demand": demand, "resample": resample, "headroom": headroom},
+        **{"demand": demand, "resample": resample, "headroom": headroom, "ablate": ablate},
     }
     loaded = load_study(study, flags)
     if loaded.spec.out:

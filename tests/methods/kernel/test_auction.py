@@ -29,8 +29,18 @@ def test_of_two_that_are_equally_near_the_less_crowded_wins():
         assert first_claims("b d e", job, seed) == [0, -1, -1]
 
 
-def test_no_crowd_outweighs_a_move():
-    assert first_claims("d a" + " e" * 12, {"kind": "visit", "at": "c"}, e={"capacity": 12})[:2] == [0, -1]
+def test_a_crowd_outweighs_a_move():
+    assert first_claims("d a" + " e" * 12, {"kind": "visit", "at": "c"}, e={"capacity": 12})[:2] == [-1, 0]
+
+
+def test_runs_for_a_device_with_a_long_queue_are_called_last():
+    def longest_queue(**method):
+        simulation = Simulation(palace_gym.load_scenario("analysers", overrides=method), "kernel_auction_edf")
+        for _ in range(600):
+            simulation.step()
+        return (simulation.engine.view().jobs["status"] == codes.QUEUED).sum()
+
+    assert longest_queue() < 0.6 * longest_queue(**{"method.ablate": "load"})
 
 
 @pytest.mark.parametrize("job", [{"at": "d", "to": "e"}, {"at": "d", "to": "b", "role": "analyst"}])

@@ -53,6 +53,19 @@ def test_a_lost_handoff_goes_elsewhere_after_its_deadline():
     assert simulation.method_metrics()["handoff_timeouts"] == 1
 
 
+@pytest.mark.parametrize(("ablate", "done"), [(None, 1), ("regions", 0)])
+def test_a_region_does_its_own_jobs_while_the_hub_is_down(ablate, done):
+    scenario = Scenario(
+        palace=THREE_ZONES,
+        agents={"start": ["a"]},
+        jobs={"list": [{"at": "b"}, {"at": "f"}]},
+        faults={"id": "HUB-CRASH", "start": 0, "end": 30},
+        method={"ablate": ablate},
+        steps=30,
+    )
+    assert palace_gym.run(scenario, "hierarchical_hub_local").metrics["jobs_completed"] == done
+
+
 @pytest.mark.parametrize("method", ["hierarchical_hub_rr", "hierarchical_hub_local"])
 def test_no_job_is_lost_or_done_twice_on_a_bad_network(method, tmp_path):
     faults = ["COMMS-DROP:0.3", "COMMS-REORDER", "COMMS-DELAY"]

@@ -1,7 +1,7 @@
 """The `auction` allocator: sealed bids over the bus, and a detector for those who bid under their cost."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -21,8 +21,9 @@ from palace_gym.world.view import View
 CALL = Topic("call for bids", "lots", "quota")  # `lots` is the step whose list is meant; it is stored once
 BID = Topic("bid", "slot", "id", "cost")
 
-PER_HOP, PER_QUEUED, PER_PRIORITY = 10, 2, 5
-_MOST_CONGESTION = PER_HOP - 1
+PER_HOP, PER_NEIGHBOUR, PER_PRIORITY = 10, 4, 5
+_MOST_NEIGHBOURS = 5
+_LONG_QUEUE = 4  # runs at a device
 _PHASE_TICKS = 2
 _CALL_OPEN_FOR = 4  # steps
 
@@ -30,12 +31,14 @@ _CALL_OPEN_FOR = 4  # steps
 class _Lots(NamedTuple):
     slots: Ints
     jobs: Table
-    queued: Ints  # [lot]: the runs that wait at its device
 
 
 @dataclass
 class Auction(Allocator):
     """The most urgent jobs are called, about one for each free agent, and each goes to its lowest bidder.
+
+    A run whose device has a long queue is called after the other jobs, unless it is STAT. A bid is the
+    distance, and more for a bidder in a crowd.
 
     An agent bids on its `bids_per_agent` cheapest, and all together make at most `max_bids` in a step. One
     that is flagged may not bid for `bar_steps`.
@@ -46,6 +49,7 @@ class Auction(Allocator):
     max_lots: Annotated[int, Field(ge=1, le=10**5)] = 128
     bar_steps: Annotated[int, Field(ge=0, le=10**9)] = 30
     detect: bool = True
+    ablate: Literal["load", "congestion", "detector"] | None = None
 
     def reset(self, setting: Setting) -> None:
         self._key = setting.new_key()
@@ -59,12 +63,14 @@ class Auction(Allocator):
         taken = np.zeros(len(view.jobs), np.bool_)
         free = free[: keep_claims(view.floor, view.distances, agents, view.jobs, claims, free, taken)]
         queue = queue[~taken[queue]]
+        if self.ablate != "load":
+            queue = _by_load(view, queue)
         self._call(view, queue, free[self._barred_until[free] <= view.step])
         bus.wait(_PHASE_TICKS)
         self._bid(view)
         bus.wait(_PHASE_TICKS)
         bids = bus.receive(BID)
-        if self.detect and len(bids):
+        if self.detect and self.ablate != "detector" and len(bids):
             self._screen(view, bids)
         may_win = np.zeros(len(agents), np.bool_)
         may_win[free] = self._barred_until[free] <= view.step
@@ -105,9 +111,7 @@ class Auction(Allocator):
                 np.minimum(team + (team > 0), self.max_lots),
             )
         ]
-        devices = view.jobs["to"][view.jobs["status"] == codes.QUEUED]
-        queued = (view.jobs["to"][slots, None] == devices).sum(axis=1)
-        self._calls[view.step] = _Lots(slots, view.jobs[slots], queued)
+        self._calls[view.step] = _Lots(slots, view.jobs[slots])
         quota = min(self.bids_per_agent, self.max_bids // len(bidders))
         self.setting.bus.send(CALL, CALL.compose(self.setting.bus.hub, bidders, lots=view.step, quota=quota))
 
@@ -118,6 +122,8 @@ class Auction(Allocator):
         if not len(calls):
             return
         crowd = np.bincount(bus.onboard["node"], minlength=len(view.floor.capacity))
+        if self.ablate == "congestion":
+            crowd[:] = 0
         bids = BID.blank(min(self.max_bids, len(calls) * self.bids_per_agent))
         has_bid = np.zeros(len(view.agents), np.bool_)
         for step, lots in reversed(self._calls.items()):
@@ -136,9 +142,22 @@ class Auction(Allocator):
         self.setting.bus.flag(codes.BID_ANOMALY_DETECTED, suspects)
 
 
+def _by_load(view: View, queue: Ints) -> Ints:
+    """A device's load is the same to every bidder, so it can only decide which jobs are called first."""
+    devices = view.jobs["to"][view.jobs["status"] == codes.QUEUED]
+    if len(devices) < _LONG_QUEUE:
+        return queue
+    jobs = view.jobs[queue]
+    loads = np.bincount(devices, minlength=len(view.floor.capacity))[jobs["to"]] // _LONG_QUEUE
+    may_wait = (
+        (jobs["kind"] == codes.RUN) & (jobs["status"] == codes.WAITING) & (jobs["priority"] != codes.STAT)
+    )
+    return queue[(loads * may_wait).argsort(kind="stable")]
+
+
 @inlined
-def price(hops: int, queued: int, congestion: int, priority: int) -> int:
-    return PER_HOP * hops + PER_QUEUED * queued + congestion - PER_PRIORITY * priority
+def price(hops: int, neighbours: int, priority: int) -> int:
+    return PER_HOP * hops + PER_NEIGHBOUR * min(neighbours, _MOST_NEIGHBOURS) - PER_PRIORITY * priority
 
 
 @tight_kernel
@@ -160,16 +179,16 @@ def _write_bids(
         if call.lots != step or has_bid[number] or agent.carrying:
             continue
         has_bid[number] = True
-        congestion = crowd[agent.node] - 1  # the others that it sees on its own node and the next
+        neighbours = max(0, crowd[agent.node] - 1)  # the others that it sees on its own node and the next
         for edge in range(floor.first[agent.node], floor.first[agent.node + 1]):
-            congestion += crowd[floor.head[edge]]
+            neighbours += crowd[floor.head[edge]]
         first, end = count, min(count + call.quota, len(bids))
         for lot in range(len(lots.slots) if first < end else 0):
             job = lots.jobs[lot]
             hops = hops_to_job(distances, floor, agent, number, job)
             if hops == UNREACHABLE:
                 continue
-            cost = price(hops, lots.queued[lot], min(congestion, _MOST_CONGESTION), job.priority)
+            cost = price(hops, neighbours, job.priority)
             place = count if count < end else _dearest(bids, first, end)
             if place == count or cost < bids[place].cost:
                 bid = bids[place]
@@ -204,7 +223,7 @@ def _find_underbids(
                 distances, rules.floor, agent.node, job.target, rules.access.roles[agent.role].lacks
             )
             is_too_low[i] = bid.cost < price(
-                max(0, hops - (bid.step - agent.heard) * rules.floor.longest), 0, 0, job.priority
+                max(0, hops - (bid.step - agent.heard) * rules.floor.longest), 0, job.priority
             )
 
 

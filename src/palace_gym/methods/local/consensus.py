@@ -6,7 +6,7 @@ device's queue is such a job.
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -14,6 +14,7 @@ from pydantic import Field
 from palace_gym.compiled import Flags, Table, read_only, row_type, tight_kernel
 from palace_gym.methods.contract import Intents, LocalMethod, Setting
 from palace_gym.methods.kernel.allocators import Matching
+from palace_gym.methods.local.baselines import nearest_jobs
 from palace_gym.methods.local.intentions import accept, new_intentions, review
 from palace_gym.methods.local.paxos import NOTHING, Paxos
 from palace_gym.palace.floor import Floor
@@ -35,6 +36,7 @@ class Consensus(LocalMethod):
 
     max_rounds: Annotated[int, Field(ge=1, le=5)] = 2
     max_term: Annotated[int, Field(ge=1, le=1_000)] = 16
+    ablate: Literal["agreement"] | None = None
 
     def reset(self, setting: Setting) -> None:
         self.paxos = Paxos(setting.agents, self.max_rounds, self.max_term)
@@ -47,6 +49,8 @@ class Consensus(LocalMethod):
         self._audit: dict[int, int] = {}  # the value of each recent slot, whoever announced it
 
     def propose(self, view: LocalView) -> Intents:
+        if self.ablate == "agreement":
+            return Intents(nearest_jobs(view))
         intentions, agents, peers = self._intentions, view.agents, self.paxos.peers
         review(view, intentions)
         is_free = (intentions["row"] == NONE) & are_available(agents)

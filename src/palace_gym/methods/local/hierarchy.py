@@ -3,6 +3,7 @@
 Regions are the palace's zones. Each step, over the bus: agents tell their controller how they stand;
 controllers tell the hub who is free and acknowledge the jobs that are being fetched; the hub hands off;
 controllers assign. An acknowledgement is thus a lease: without one for `timeout` steps, a job goes elsewhere.
+A controller that has stopped hearing the hub gives its own region's jobs to its own agents.
 """
 
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ import numpy as np
 from pydantic import Field
 from scipy.sparse.csgraph import shortest_path
 
-from palace_gym.compiled import Ints, Table, inlined, row_type, tight_kernel
+from palace_gym.compiled import Flags, Ints, Table, inlined, row_type, tight_kernel
 from palace_gym.methods.contract import Intents, LocalMethod, Setting
 from palace_gym.methods.local.intentions import accept, new_intentions, review
 from palace_gym.network.topics import Topic
@@ -30,10 +31,12 @@ STATUS = Topic("status", "node", "lacks", "row", "serial")
 SPARE = Topic("spare", "role", "count")
 ACKNOWLEDGE = Topic("acknowledge", "serial", "row")
 HANDOFF = Topic("handoff", "serial", "row")
+HEARTBEAT = Topic("heartbeat")
 ASSIGN = Topic("assign", "serial", "row")
 
 _PHASE_TICKS = 2
 _FRESH = 3  # steps for which a controller counts on an agent that said it was free
+_HUB_SILENCE = 3  # steps without a heartbeat after which a controller acts alone
 
 _TICKET = row_type(serial=np.int64, region=np.int64, heard=np.int64)
 _TALLIES = ("handoffs", "cross_region_handoffs", "handoff_timeouts")
@@ -60,12 +63,15 @@ class Hierarchy(LocalMethod):
 
     assign_by: Literal["rotation", "cost"] = "cost"
     timeout: Annotated[int, Field(ge=1, le=10_000)] = 10
+    ablate: Literal["regions", "handoffs"] | None = None
 
     def reset(self, setting: Setting) -> None:
         count, regions = setting.agents, len(setting.palace.zones)
         nearest = shortest_path(zone_graph(setting.rules.floor).T, unweighted=True).argsort(
             axis=1, kind="stable"
         )
+        if self.ablate == "handoffs":
+            nearest = nearest[:, :1]
         spare = np.zeros((regions, len(setting.policy.roles)), np.int64)
         self._hub = _Hub(np.zeros(0, _TICKET), spare, np.ascontiguousarray(nearest), np.zeros(3, np.int64))
         roster = np.zeros(count, AGENT)
@@ -75,6 +81,8 @@ class Hierarchy(LocalMethod):
         )
         self._intentions = new_intentions(count)
         self._backlog = HANDOFF.blank(0)  # handoffs that controllers have yet to assign
+        self._hub_heard = np.zeros(regions, np.int64)
+        self._fetched: dict[int, int] = {}  # by serial: when a job's own controller last knew it in hand
 
     def propose(self, view: LocalView) -> Intents:
         review(view, self._intentions)
@@ -120,6 +128,7 @@ class Hierarchy(LocalMethod):
             SPARE.compose(bus.first_controller + regions, bus.hub, role=roles, count=spare[regions, roles]),
         )
         busy = np.flatnonzero(statuses["row"] != NONE)
+        self._fetching = statuses[busy]
         bus.send(
             ACKNOWLEDGE,
             ACKNOWLEDGE.compose(
@@ -142,26 +151,50 @@ class Hierarchy(LocalMethod):
         handoffs = HANDOFF.compose(bus.hub, np.full(hub.spare.sum(), bus.first_controller))
         count = _deal(view.floor, view.board, bus.receive(ACKNOWLEDGE), hub, self.timeout, handoffs)
         bus.send(HANDOFF, handoffs[:count])
+        bus.send(HEARTBEAT, HEARTBEAT.compose(bus.hub, bus.first_controller + np.arange(len(hub.spare))))
 
     def _assign(self, view: LocalView) -> None:
         bus = self.setting.bus
         backlog = HANDOFF.from_words(
             np.concatenate([HANDOFF.as_words(self._backlog), HANDOFF.as_words(bus.receive(HANDOFF))])
         )
-        assignments, by_cost = ASSIGN.blank(len(backlog)), self.assign_by == "cost"
+        self._backlog = self._staff(view, backlog)[1]
+        self._hub_heard[bus.receive(HEARTBEAT)["recipient"] - bus.first_controller] = view.step
+        is_alone = view.step - self._hub_heard > _HUB_SILENCE
+        if is_alone.any() and self.ablate != "regions":
+            self._act_alone(view, is_alone)
+
+    def _act_alone(self, view: LocalView, is_alone: Flags) -> None:
+        """A controller sees the jobs of its own region, and knows which its agents are fetching."""
+        board, first = view.board, self.setting.bus.first_controller
+        homes = view.floor.zone[board.jobs["target"]]
+        is_at_home = homes[self._fetching["row"]] == self._fetching["recipient"] - first
+        self._fetched = {serial: at for serial, at in self._fetched.items() if view.step - at < self.timeout}
+        self._fetched |= dict.fromkeys(self._fetching["serial"][is_at_home].tolist(), view.step)
+        rows = board.queue[is_alone[homes[board.queue]] & (board.listings["closed"][board.queue] == NEVER)]
+        rows = rows[~np.isin(board.listings["serial"][rows], list(self._fetched))]
+        controllers = first + homes[rows]
+        own = HANDOFF.compose(
+            controllers, controllers, step=view.step, row=rows, serial=board.listings["serial"][rows]
+        )
+        self._fetched |= dict.fromkeys(self._staff(view, own)[0]["serial"].tolist(), view.step)
+
+    def _staff(self, view: LocalView, handoffs: Table) -> tuple[Table, Table]:
+        """The assignments that were sent, and the handoffs that are left."""
+        bus, assignments = self.setting.bus, ASSIGN.blank(len(handoffs))
         count, left = _staff(
             view.floor,
             view.distances,
             view.board,
-            backlog,
+            handoffs,
             bus.first_controller,
             self._controllers,
-            by_cost,
+            self.assign_by == "cost",
             self.timeout,
             assignments,
         )
-        self._backlog = backlog[:left]
         bus.send(ASSIGN, assignments[:count])
+        return assignments[:count], handoffs[:left]
 
 
 @tight_kernel
@@ -201,6 +234,8 @@ def _deal(
             continue
         home = floor.zone[job.target]
         region, role = _region_for(hub, home, job.roles, ticket.region if was_handed else NONE)
+        if role == NONE:
+            continue
         hub.spare[region, role] -= 1
         roles = _roles_to_spare(hub.spare)
         ticket.serial, ticket.region, ticket.heard = listing.serial, region, board.step
@@ -226,7 +261,7 @@ def _roles_to_spare(spare: Ints) -> int:
 
 @inlined
 def _region_for(hub: _Hub, home: int, roles: int, failed: int) -> tuple[int, int]:
-    """A region and a role. The region that has just failed is the last resort."""
+    """A region and a role. The region that has just failed comes last. With none, the role is NONE."""
     fallback = NONE
     for region in hub.nearest[home]:
         for role in range(hub.spare.shape[1]):

@@ -5,7 +5,7 @@ edge its own intent, its strongest bounds and the worst congestion that it knows
 """
 
 from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -16,7 +16,7 @@ from palace_gym.methods.local.intentions import intend, is_free, new_intentions,
 from palace_gym.network.topics import Topic
 from palace_gym.palace.floor import Floor
 from palace_gym.record.codes import NONE
-from palace_gym.search.distances import UNREACHABLE, Distances
+from palace_gym.search.distances import UNREACHABLE, Distances, hops_between
 from palace_gym.world.board import MEMORY, MOST_SENSED, Board, believed_hops, was_announced
 from palace_gym.world.local_view import LocalView
 
@@ -25,6 +25,8 @@ MOST_LISTENERS = 4
 _FAINT = 100
 _BOUNDS = 6  # that an agent keeps and passes on; the first is its own intent
 _CROWDED = 3  # neighbours
+_CROWD_REACH = 3  # steps from a crowd within which a job is slow to get to
+_STEPS_PER_NEIGHBOUR = 2  # and how much slower
 _STEPS_PER_CLASS, _WAIT_PER_STEP, _IDLE_PER_RANK = 6, 25, 30
 
 RIPPLE = Topic(
@@ -56,6 +58,7 @@ class Ripple(LocalMethod):
     fade: Annotated[float, Field(gt=0, lt=1)] = 0.75
     memory: Annotated[float, Field(gt=0, lt=1)] = 0.85
     max_candidates: Annotated[int, Field(ge=1, le=10_000)] = 32
+    ablate: Literal["bounds", "congestion"] | None = None
 
     def reset(self, setting: Setting) -> None:
         count, first_at = setting.agents, np.full(len(setting.palace), NONE, np.int64)
@@ -75,6 +78,10 @@ class Ripple(LocalMethod):
             bus.send(RIPPLE, self._outbox[:count])
             bus.wait(9 // self.rounds)
             _listen(bus.receive(RIPPLE), ripples, self.fade)
+            if self.ablate == "bounds":
+                ripples.bounds["strength"][:, 1:] = 0
+            if self.ablate == "congestion":
+                ripples.minds["congestion"] = 0
         _choose(view.floor, view.distances, view.board, view.agents, ripples, self.max_candidates)
         return Intents(ripples.intentions["row"])
 
@@ -145,7 +152,11 @@ def _pick(
             board.step - board.listings[row].opened
         )
         cost = hops - _STEPS_PER_CLASS * int(job.priority) - (board.step - job.released) / _WAIT_PER_STEP
-        cost += mind.congestion / FULL if job.target == mind.hot_node else 0
+        if is_in_reach and mind.congestion >= _FAINT:
+            is_in_the_crowd = (
+                hops_between(distances, floor, mind.hot_node, job.target, agent["lacks"]) <= _CROWD_REACH
+            )
+            cost += _STEPS_PER_NEIGHBOUR * mind.congestion / FULL * is_in_the_crowd
         is_best = is_in_reach and cost < least and not shuns(board, intention, row)
         if is_best and not _is_beaten(ripples, number, board.listings[row].serial, rank, hops):
             least = cost

@@ -1,7 +1,7 @@
 """`swarm_stigmergy_priority`: agents follow the scent of work, and neither send nor read a message."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -42,6 +42,7 @@ class Stigmergy(LocalMethod):
 
     diffusion: Annotated[float, Field(ge=0, lt=1)] = 0.6
     wander: Annotated[float, Field(ge=0, le=1)] = 0.15
+    ablate: Literal["scent"] | None = None
 
     def reset(self, setting: Setting) -> None:
         self._zones, self._key = map_zones(setting.rules.floor), setting.new_key()
@@ -64,13 +65,9 @@ class Stigmergy(LocalMethod):
             self.wander,
             key,
         )
-        _diffuse(
-            self._zones,
-            view.pheromones.levels("work", view.step),
-            self.diffusion,
-            swarm.scent.copy(),
-            swarm.scent,
-        )
+        if self.ablate != "scent":
+            laid = view.pheromones.levels("work", view.step)
+            _diffuse(self._zones, laid, self.diffusion, swarm.scent.copy(), swarm.scent)
         return Intents(swarm.intentions["row"], swarm.heading)
 
     def metrics(self) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from palace_gym.files.limits import refuse_over
 from palace_gym.files.schema import validate
 from palace_gym.files.text import read_text
 from palace_gym.methods.built_in import BUILT_IN
-from palace_gym.methods.registry import create_method, known_methods, plugin_of
+from palace_gym.methods.registry import card_of, create_method, known_methods, plugin_of
 from palace_gym.methods.repair.endpoint import model_identity
 from palace_gym.methods.repair.method import Repair
 from palace_gym.scenario.faults import full_id, parse_fault
@@ -57,6 +57,7 @@ class Plan:
             self.settings["demand.resample"] = True
         self.variants = self._variants()
         self.bundle = self._pack()
+        self.variants += self._ablations() if self.spec.ablate else []
         self.faults = dict(self._faults(number, given) for number, given in enumerate(self.spec.faults))
         self.notices: list[str] = []
         self.built_in_code: dict[str, str] = {}
@@ -120,6 +121,21 @@ class Plan:
                 parameters = {key: value for key, value in given.items() if key not in overrides}
                 variants.append(Variant(label, id, parameters, overrides))
         return variants
+
+    def _ablations(self) -> list[Variant]:
+        ablations = [
+            variant._replace(
+                label=f"{variant.label} ablate={name}", parameters=variant.parameters | {"ablate": name}
+            )
+            for variant in self.variants
+            if variant.method in known_methods() and "ablate" not in variant.parameters
+            for name in card_of(variant.method).mechanisms
+        ]
+        if not ablations:
+            raise InputError(
+                f"{self.study.source.place('ablate')}: these methods have no mechanisms. Leave it out."
+            )
+        return [variant for variant in ablations if variant not in self.variants]
 
     def _pack(self) -> CodeBundle:
         plugins = tuple(map(pack_plugin, self.plugins))

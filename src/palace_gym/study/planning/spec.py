@@ -67,6 +67,7 @@ class StudySpec(Schema):
     agents: Annotated[tuple[_Team, ...], _Items] = ()
     demand: Annotated[tuple[_Scale, ...], _Items, Field(min_length=1)] = (1,)  # multiples of the scenario's
     resample: bool = False  # each seed draws a job log's days anew
+    ablate: bool = False  # add a variant without each mechanism
     headroom: bool = True  # run a sized fleet at other demands too
     seeds: Annotated[Any, BeforeValidator(lambda it: None if it is None else parse_seeds(it))] = None
     max_seeds: int = Field(100, ge=3, le=MOST_SEEDS)
