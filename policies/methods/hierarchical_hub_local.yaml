@@ -12,8 +12,8 @@ weaknesses:
 faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE,
   COMMS-DELAY, COMMS-DROP, COMMS-REORDER, NET-PARTITION, HUB-CRASH, ID-SPOOF, REPLAY, COMMS-POISON]
 mechanisms:
-  regions: {showcase: districts, metric: "service_time_mean:min"}
-  handoffs: {showcase: districts, metric: "service_time_mean:min"}
+  regions: {showcase: districts, metric: "jobs_completed:max"}
+  handoffs: {showcase: districts, metric: "jobs_completed:max"}
 fidelity:
   A controller assigns to the nearest.:
     tests/methods/local/test_hierarchy.py::test_local_assigns_to_the_nearest

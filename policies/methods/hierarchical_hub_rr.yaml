@@ -12,8 +12,8 @@ weaknesses:
 faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE,
   COMMS-DELAY, COMMS-DROP, COMMS-REORDER, NET-PARTITION, HUB-CRASH, ID-SPOOF, REPLAY]
 mechanisms:
-  regions: {showcase: districts, metric: "service_time_mean:min"}
-  handoffs: {showcase: districts, metric: "service_time_mean:min"}
+  regions: {showcase: districts, metric: "jobs_completed:max"}
+  handoffs: {showcase: districts, metric: "jobs_completed:max"}
 fidelity:
   A controller assigns in rotation.:
     tests/methods/local/test_hierarchy.py::test_rr_assigns_in_rotation
