@@ -7,7 +7,7 @@ from palace_gym.faults.catalogue import short_name
 
 _SEEDS = 3  # that are tried before something is said to change nothing
 _MORE_FLOORS = ("palace-small",)  # with questions to poison, and crowds
-_STEPS = 300
+_STEPS = 150
 
 
 def mechanisms(subject: Subject) -> str:
@@ -33,24 +33,23 @@ def aimed_faults(subject: Subject) -> str:
     listed = [short_name(id) for id in subject.card.faults]
     if not listed:
         raise NotApplicableError("its card names no fault")
-    trials = subject.seeded_trials(_SEEDS)
+    trials = list(subject.trials)
     if not subject.scenario:
         floors = [*_MORE_FLOORS, *(each.showcase for each in subject.card.mechanisms.values())]
         settings = {"faults": [], "steps": _STEPS}
         trials += [Trial(floor, subject.method, subject.seed, settings) for floor in dict.fromkeys(floors)]
+    trials += subject.seeded_trials(_SEEDS)[len(subject.trials) :]
     idle: dict[str, Trial] = {}
     shown: list[str] = []
     for trial in trials:
-        if len(shown) == len(listed):
-            break
-        calm = _decisions(trial)
-        for name in possible_faults(trial):
-            if name in listed and name not in shown:
-                faulty = trial.changed({"faults": [{"id": name, "intensity": 1}]})
-                if _decisions(faulty) == calm:
-                    idle.setdefault(name, faulty)
-                else:
-                    shown.append(name)
+        names = possible_faults(trial, [name for name in listed if name not in shown])
+        calm = _decisions(trial) if names else None
+        for name in names:
+            faulty = trial.changed({"faults": [{"id": name, "intensity": 1}]})
+            if _decisions(faulty) == calm:
+                idle.setdefault(name, faulty)
+            else:
+                shown.append(name)
     for name, trial in idle.items():
         if name not in shown:
             raise BreachError(f"its card names {name}, which changes no decision on any floor", trial)

@@ -1,5 +1,6 @@
 """The method under test, and the floors that it is tested on."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -51,10 +52,10 @@ class Subject:
             raise BreachError(str(error), trial) from error
 
 
-def possible_faults(trial: Trial) -> list[str]:
+def possible_faults(trial: Trial, among: Iterable[str] | None = None) -> list[str]:
     """The short names of the faults that a trial's scenario takes, and has something to strike with."""
     names = []
-    for id in fault_cards():
+    for id in fault_cards() if among is None else among:
         try:
             faults = trial.changed({"faults": [{"id": id}]}).scenario.faults
         except InputError:

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import palace_gym
@@ -38,7 +39,8 @@ def test_runs_for_a_device_with_a_long_queue_are_called_last():
         simulation = Simulation(palace_gym.load_scenario("analysers", overrides=method), "kernel_auction_edf")
         for _ in range(600):
             simulation.step()
-        return (simulation.engine.view().jobs["status"] == codes.QUEUED).sum()
+        jobs = simulation.engine.view().jobs
+        return np.bincount(jobs["to"][jobs["status"] == codes.QUEUED]).max()
 
     assert longest_queue() < 0.6 * longest_queue(**{"method.ablate": "load"})
 
