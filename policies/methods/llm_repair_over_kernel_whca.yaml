@@ -33,8 +33,9 @@ weaknesses:
   - It knows no more than the kernel, so it cannot tell where an agent that lies really is.
   - A bad reply makes the troubled agents wait, and a safe but foolish one is obeyed, so a weak model does harm.
   - The simulation stands still while the model thinks; only a reply past the time-out costs a step.
+  - PROMPT-INJECT reaches its prompts. It changes no decision of the default backend, but may sway a model.
 faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE, COMMS-DELAY, COMMS-DROP,
-  COMMS-REORDER, NET-PARTITION, HUB-CRASH, ID-SPOOF, REPLAY, COMMS-POISON, PROMPT-INJECT]
+  COMMS-REORDER, NET-PARTITION, HUB-CRASH, ID-SPOOF, REPLAY, COMMS-POISON]
 fidelity:
   Without a fault the kernel decides alone: tests/methods/repair/test_method.py::test_without_a_fault_the_kernel_decides_alone
   Each trigger fires on its cause: tests/methods/repair/test_method.py::test_each_trigger_fires_on_its_cause

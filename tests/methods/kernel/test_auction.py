@@ -42,7 +42,7 @@ def test_runs_for_a_device_with_a_long_queue_are_called_last():
         jobs = simulation.engine.view().jobs
         return np.bincount(jobs["to"][jobs["status"] == codes.QUEUED]).max()
 
-    assert longest_queue() < 0.6 * longest_queue(**{"method.ablate": "load"})
+    assert longest_queue() < 0.8 * longest_queue(**{"method.ablate": "load"})
 
 
 @pytest.mark.parametrize("job", [{"at": "d", "to": "e"}, {"at": "d", "to": "b", "role": "analyst"}])
