@@ -5,6 +5,9 @@ parameters:
   ablate: A mechanism to switch off.
   max_rounds: The most rounds of asking in a step.
   max_term: The longest that a term can grow, in steps.
+  traffic: Whether its right of way has traffic control. `false` gives plain PIBT.
+  jam_patience: The steps without headway before an agent is escorted.
+guarantees: [deadlock_free]
 budgets:
   rounds_max: max_rounds
   slots_decided_twice: 0

@@ -7,6 +7,9 @@ parameters:
   groups: How many groups there are. Agent k is in group k mod this.
   share_every: The steps between two exchanges of summaries.
   max_candidates: How many of the announced jobs an agent weighs.
+  traffic: Whether its right of way has traffic control. `false` gives plain PIBT.
+  jam_patience: The steps without headway before an agent is escorted.
+guarantees: [deadlock_free]
 budgets:
   summaries_per_channel_max: 1
 weaknesses:

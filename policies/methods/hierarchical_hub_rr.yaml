@@ -5,6 +5,9 @@ parameters:
   ablate: A mechanism to switch off.
   assign_by: How a controller picks an agent, by `rotation` or by `cost`.
   timeout: The steps without an acknowledgement after which a job goes elsewhere.
+  traffic: Whether its right of way has traffic control. `false` gives plain PIBT.
+  jam_patience: The steps without headway before an agent is escorted.
+guarantees: [deadlock_free]
 weaknesses:
   - While the hub is down, a job waits until its own region has a free agent.
   - A job needs four messages in a row to get through, and a lost one costs a whole timeout.

@@ -14,11 +14,14 @@ parameters:
   refresh: The steps between two searches of a weighted guide.
   trails: The weights of the `trails` guide.
   context: The weights of the `semantic` guide, by name.
+  traffic: Whether it has traffic control. `false` gives the router as published.
+  jam_patience: The steps without headway before an agent is escorted.
+guarantees: [deadlock_free]
 budgets:
   bids_max: max_bids
 weaknesses:
   - Its plans collide, and it relies on the shield to hold them.
-  - Agents that meet head on part only by random sidesteps, which is slow in corridors.
+  - In a hall, agents that meet head on part only by random sidesteps.
   - All depends on one planner and its link to the agents.
   - A job needs four messages in a row to get through, so loss and delay hurt more than with `greedy`.
   - The detector trusts the bidder's last report, so a forged report can frame an honest bidder.

@@ -8,9 +8,12 @@ parameters:
   refresh: The steps between two searches of a weighted guide.
   trails: The weights of the `trails` guide.
   context: The weights of the `semantic` guide, by name.
+  traffic: Whether it has traffic control. `false` gives the router as published.
+  jam_patience: The steps without headway before an agent is escorted.
+guarantees: [deadlock_free]
 weaknesses:
   - Its plans collide, and it relies on the shield to hold them.
-  - Agents that meet head on part only by random sidesteps, which is slow in corridors.
+  - In a hall, agents that meet head on part only by random sidesteps.
   - A job stays with the agent that was nearest when it was offered, even if a nearer one comes free.
   - All depends on one planner and its link to the agents.
 faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE,

@@ -9,10 +9,12 @@ parameters:
   trails: The weights of the `trails` guide.
   context: The weights of the `semantic` guide, by name.
   nearest_first: Whether agents of one priority go in order of the moves that they have left.
-guarantees: [collision_free]
+  traffic: Whether it has traffic control. `false` gives the router as published.
+  jam_patience: The steps without headway before an agent is escorted.
+guarantees: [collision_free, deadlock_free]
 weaknesses:
   - It looks one step ahead, so it walks into crowds that a window would avoid.
-  - Where rooms hold one agent and dead ends leave no room to pass, jams last until they are shaken loose.
+  - It can deadlock where dead ends leave no room to pass, and leaves that to traffic control.
   - A job stays with the agent that was nearest when it was offered, even if a nearer one comes free.
   - All depends on one planner and its link to the agents.
 faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE,

@@ -9,7 +9,9 @@ parameters:
   trails: The weights of the `trails` guide.
   context: The weights of the `semantic` guide, by name.
   nearest_first: Whether agents of one priority go in order of the moves that they have left.
-guarantees: [collision_free]
+  traffic: Whether it has traffic control. `false` gives the router as published.
+  jam_patience: The steps without headway before an agent is escorted.
+guarantees: [collision_free, deadlock_free]
 weaknesses:
   - Lanes take some tens of steps to form, and lag behind a sudden change of traffic.
   - Every agent holds a table the size of the floor.

@@ -6,18 +6,19 @@ parameters:
   horizon: The steps that each window plans.
   replan_every: The steps between two windows.
   max_expansions: The most states that one agent's search may expand.
-  jam_patience: The steps without headway before PIBT moves the team for one window.
   guide: The cost-to-go that agents follow, `hops`, `trails` or `semantic`.
   inquiry_guide: The same for agents on an inquiry.
   refresh: The steps between two searches of a weighted guide.
   trails: The weights of the `trails` guide.
   context: The weights of the `semantic` guide, by name.
   nearest_first: Whether agents of one priority go in order of the moves that they have left.
-guarantees: [collision_free]
+  traffic: Whether it has traffic control. `false` gives the router as published.
+  jam_patience: The steps without headway before an agent is escorted.
+guarantees: [collision_free, deadlock_free]
 budgets:
   expansions_max: max_expansions
 weaknesses:
-  - A window cannot see its way out of every jam, and leaves those to PIBT.
+  - A window cannot see its way out of every jam, and leaves those to traffic control.
   - Planning costs far more a step than PIBT's.
   - A job stays with the agent that was nearest when it was offered, even if a nearer one comes free.
   - All depends on one planner and its link to the agents.

@@ -7,6 +7,9 @@ parameters:
   fade: The share of its strength that news keeps at each edge.
   memory: The share that it keeps each step.
   max_candidates: How many of the announced jobs an agent weighs.
+  traffic: Whether its right of way has traffic control. `false` gives plain PIBT.
+  jam_patience: The steps without headway before an agent is escorted.
+guarantees: [deadlock_free]
 budgets:
   messages_per_agent_round_max: 4
 weaknesses:

@@ -5,6 +5,9 @@ parameters:
   ablate: A mechanism to switch off.
   diffusion: The share of a zone's scent that reaches its neighbours.
   wander: The chance that an agent ignores the scent and patrols anywhere.
+  traffic: Whether its right of way has traffic control. `false` gives plain PIBT.
+  jam_patience: The steps without headway before an agent is escorted.
+guarantees: [deadlock_free]
 weaknesses:
   - It takes near work before urgent work that is out of sight.
   - Scent says only which zone, so a lone job on a large floor is found late.

@@ -71,6 +71,7 @@ class EnlargesRooms(Kernel):
         super().reset(setting)
 
 
+register_method("jams", lambda: Kernel(router="pibt", traffic=False), card={"guarantees": "deadlock_free"})
 register_method("boasts", lambda: Kernel(router="direct"), card={"guarantees": "collision_free"})
 
 

@@ -21,6 +21,7 @@ BREACHES = [
     ("progress", "always_waits", "the run completed nothing"),
     ("progress", "never_starts_runs", "jobs are unfinished"),
     ("progress", "tires", "the run stalled: nothing was completed after step"),
+    ("agent_progress", "jams", "has come no nearer to"),
     ("recovery", "gives_up", "after AGENT-STALL in steps"),
     ("locality", "peeks", "though it could sense no difference"),
     ("locality", "poses_as_local", "Subclass LocalMethod"),

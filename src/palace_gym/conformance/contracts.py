@@ -9,7 +9,7 @@ from typing import Literal
 from palace_gym.conformance.conduct import clean_plans, legality, locality, safety
 from palace_gym.conformance.determinism import determinism
 from palace_gym.conformance.effects import aimed_faults, mechanisms
-from palace_gym.conformance.liveness import progress, recovery
+from palace_gym.conformance.liveness import agent_progress, progress, recovery
 from palace_gym.conformance.promises import budget, fidelity
 from palace_gym.conformance.subject import Subject
 from palace_gym.conformance.trials import BreachError, NotApplicableError
@@ -27,6 +27,7 @@ _CHECKS: dict[str, Callable[[Subject], str]] = {
     "safety": safety,
     "clean_plans": clean_plans,
     "progress": progress,
+    "agent_progress": agent_progress,
     "recovery": recovery,
     "locality": locality,
     "budget": budget,

@@ -1,11 +1,14 @@
-"""Work gets done: progress, and recovery after a fault."""
+"""Work gets done: progress, by the team and by each agent, and recovery after a fault."""
 
 from palace_gym.conformance.subject import LASTING_FAULTS, Subject, possible_faults
-from palace_gym.conformance.trials import BreachError, Trial
-from palace_gym.simulation.runs import Result
+from palace_gym.conformance.trials import BreachError, NotApplicableError, Trial
+from palace_gym.record.codes import agent_name
+from palace_gym.simulation.runs import Observer, Result
+from palace_gym.simulation.simulation import Simulation
 
 _LOAD_STEPS = 100  # for which jobs are released
 _LONG_RUN = 1_000
+_LONGEST_WAIT = 300  # steps in which an agent comes no nearer its target
 _FAULT_START, _FAULT_END = 30, 80
 
 
@@ -15,6 +18,35 @@ def progress(subject: Subject) -> str:
         long = trial.changed({"steps": max(_LONG_RUN, trial.scenario.steps)})
         demand_work_at_the_end(long, long.run())
     return f"all {finished:,} jobs of the finite loads done, and no stall in a long run"
+
+
+def agent_progress(subject: Subject) -> str:
+    """A team can go on completing jobs while some of its agents are in a deadlock, or starve."""
+    if "deadlock_free" not in subject.card.guarantees:
+        raise NotApplicableError("its card does not guarantee deadlock_free")
+    longest = 0
+    for trial in subject.sparse_trials:
+        long = trial.changed({"steps": max(_LONG_RUN, trial.scenario.steps)})
+        result = long.run(_WaitWatch(long))
+        demand_work_at_the_end(long, result)
+        longest = max(longest, result.metrics["longest_agent_wait"])
+    return f"no agent went more than {longest} steps without coming nearer its target"
+
+
+class _WaitWatch(Observer):
+    def __init__(self, trial: Trial) -> None:
+        self.trial = trial
+
+    def on_step(self, simulation: Simulation) -> None:
+        state, describe = simulation.engine.state, simulation.scenario.palace.describe
+        agent = int(state.bodies["waited"].argmax())
+        if state.bodies["waited"][agent] > _LONGEST_WAIT:
+            place, target = (describe(state.agents[key][agent]) for key in ("node", "target"))
+            raise BreachError(
+                f"at step {state.step:,}, {agent_name(agent)} at {place} has come no nearer to {target} "
+                f"for {_LONGEST_WAIT} steps",
+                self.trial,
+            )
 
 
 def recovery(subject: Subject) -> str:

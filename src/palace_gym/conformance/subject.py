@@ -31,8 +31,12 @@ class Subject:
     @cached_property
     def trials(self) -> list[Trial]:
         """One on each floor, under `hold` and without faults."""
-        floors = [self.scenario] if self.scenario else map(str, shipped("scenarios/conformance").values())
-        return [_calm(Trial(floor, self.method, self.seed)) for floor in floors]
+        return self._trials_on("scenarios/conformance")
+
+    @cached_property
+    def sparse_trials(self) -> list[Trial]:
+        """Likewise, on floors of single lanes and dead ends."""
+        return self._trials_on("scenarios/conformance/sparse")
 
     def seeded_trials(self, seeds: int) -> list[Trial]:
         return [replace(trial, seed=self.seed + more) for more in range(seeds) for trial in self.trials]
@@ -50,6 +54,10 @@ class Subject:
             return Simulation(trial.scenario, self.method, trial.seed).method
         except MethodError as error:
             raise BreachError(str(error), trial) from error
+
+    def _trials_on(self, folder: str) -> list[Trial]:
+        floors = [self.scenario] if self.scenario else map(str, shipped(folder).values())
+        return [_calm(Trial(floor, self.method, self.seed)) for floor in floors]
 
 
 def possible_faults(trial: Trial, among: Iterable[str] | None = None) -> list[str]:

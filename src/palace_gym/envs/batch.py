@@ -24,6 +24,7 @@ from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike, load_sce
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.search.distances import CACHE_BYTES, new_distances
 from palace_gym.shield.recovery import new_baseline
+from palace_gym.shield.rescue import Rescue, are_stuck
 from palace_gym.simulation.engine import new_inquiry_runner
 from palace_gym.simulation.step import new_buffers
 from palace_gym.world.observations.senses import Senses
@@ -84,6 +85,7 @@ class BatchEnv:
         self.episode_seeds: list[int] = []
         self._is_seeded = False
         self._inquiries: dict[int, InquiryRunner] = {}  # by copy, where there are inquiries
+        self._rescues: dict[int, Rescue] = {}  # by copy, once an agent has been stuck there
 
     @property
     def max_cycles(self) -> int:
@@ -132,7 +134,7 @@ class BatchEnv:
             self._states.copy(),
             self._claims.copy(),
             self.episode_seeds.copy(),
-            deepcopy(self._inquiries),
+            deepcopy((self._inquiries, self._rescues)),
             self._is_seeded,
         )
         return Snapshot(self.scenario, self._options(), contents)
@@ -140,8 +142,8 @@ class BatchEnv:
     def restore(self, snapshot: Snapshot) -> tuple[Floats, dict[str, Any]]:
         """Go back to a snapshot of this batch, or of one made alike. It returns what `reset` does."""
         contents = contents_of(snapshot, self.scenario, self._options())
-        states, claims, seeds, inquiries, self._is_seeded = contents
-        self._inquiries = deepcopy(inquiries)
+        states, claims, seeds, helpers, self._is_seeded = contents
+        self._inquiries, self._rescues = deepcopy(helpers)
         self._states, self._claims, self.episode_seeds = states.copy(), claims.copy(), seeds.copy()
         rules, sights = self.scenario.rules, []
         for worker in self._workers:
@@ -169,6 +171,7 @@ class BatchEnv:
 
     def _begin(self, chosen: Flags) -> None:
         for copy in np.flatnonzero(chosen).tolist():
+            self._rescues.pop(copy, None)
             put_state(self._states, copy, self.scenario.new_state(self.episode_seeds[copy]))
             if inquiries := new_inquiry_runner(self.scenario, self.episode_seeds[copy]):
                 self._inquiries[copy] = inquiries
@@ -178,8 +181,20 @@ class BatchEnv:
         """Step all copies, or else open the first step of those that are beginning."""
         rules, states = self.scenario.rules, self._states
 
+        alone = self._in_need_of_escorts() if beginning is None else np.zeros(self.copies, np.bool_)
+
         def work(worker: _Worker) -> bool:
-            copies = worker.copies if beginning is None else worker.copies[beginning[worker.copies]]
+            is_together = ~alone if beginning is None else beginning
+            is_cramped = step(worker, worker.copies[is_together[worker.copies]])
+            for copy in worker.copies[alone[worker.copies]].tolist():  # escorts are not compiled
+                assert worker.baseline
+                rescue = self._rescues.setdefault(copy, Rescue())
+                rescue.prepare(rules, self._state(copy), worker.distances, worker.baseline)
+                is_cramped |= step(worker, np.array([copy]))
+                rescue.release(worker.baseline)
+            return is_cramped
+
+        def step(worker: _Worker, copies: Ints) -> bool:
             overlays = (read_only(states.obstructed), read_only(states.overlays))
             stacks = (actions, states, *overlays, self._claims, self._sights, outcomes)
             tools = worker.tools(states.jobs.shape[1])
@@ -197,6 +212,16 @@ class BatchEnv:
         for copy in self._inquiries:
             if beginning is None or beginning[copy]:
                 self._attend(copy)
+
+    def _in_need_of_escorts(self) -> Flags:
+        states, baseline = self._states, self._workers[0].baseline
+        if baseline is None:
+            return np.zeros(self.copies, np.bool_)
+        chosen = np.asarray(
+            are_stuck(self.scenario.rules, baseline, states.agents, states.bodies).any(axis=1)
+        )
+        chosen[[copy for copy, rescue in self._rescues.items() if rescue.is_under_way]] = True
+        return chosen
 
     def _attend(self, copy: int) -> None:
         """Recall is not compiled. Where it has sent an agent on, that copy is observed anew."""

@@ -48,7 +48,9 @@ class Card(Schema):
     description: str = ""
     view: Annotated[Literal["central", "local"], Lower] = "central"
     parameters: dict[Name, str] = {}  # what each means
-    guarantees: Annotated[tuple[Annotated[Literal["collision_free"], Lower], ...], AsList] = ()
+    guarantees: Annotated[
+        tuple[Annotated[Literal["collision_free", "deadlock_free"], Lower], ...], AsList
+    ] = ()
     budgets: dict[Name, _Bound] = {}  # a metric, and the most that it may be
     weaknesses: Annotated[tuple[str, ...], AsList] = ()
     faults: Annotated[tuple[Annotated[Name, AfterValidator(_fault_id)], ...], AsList] = ()  # that bear on it

@@ -32,6 +32,7 @@ class Setting:
     meanings: Floats | None = None  # [floor node, dimension]: unit vectors, where the palace has a memory
     # What became of the requests to each language model, by its name. The run reads it, so no method has to.
     model_outcomes: dict[str, Counter[str]] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)  # what the run should warn of
 
     def new_key(self) -> int:
         """A key for `chance.draw`."""
@@ -104,6 +105,7 @@ class LocalMethod(Method):
     """Each agent decides from its own state, what it senses, and its messages."""
 
     heeds_targets = True
+    traffic_stage: Part | None = None  # of its right of way; None for the default
 
     def propose(self, view: LocalView) -> Intents:
         raise NotImplementedError(f"{type(self).__name__} has no `propose(self, view)`")

@@ -7,8 +7,9 @@ from typing import Any
 from palace_gym.errors import InputError, unknown
 from palace_gym.methods.built_in import BUILT_IN
 from palace_gym.methods.cards import Card, shipped_card
-from palace_gym.methods.contract import Factory, Method, Part
+from palace_gym.methods.contract import Factory, LocalMethod, Method, Part
 from palace_gym.methods.kernel.kernel import Kernel
+from palace_gym.methods.kernel.traffic import TRAFFIC_PARAMETERS, traffic_stage
 from palace_gym.methods.parameters import configure, parameters_of
 from palace_gym.methods.plugins import added_methods, installed_methods, registration_of, registrations
 
@@ -30,9 +31,20 @@ def create_method(
         methods[name] = partial(Kernel, **parts)
     if id not in methods:
         raise unknown("method", id, methods, "--method")
-    method = configure(methods[id], parameters)
+    method = _configured(methods[id], parameters)
     if not isinstance(method, Method):
         raise InputError(f"method '{id}': it builds a {type(method).__name__}. Subclass palace_gym.Method.")
+    return method
+
+
+def _configured(factory: Factory, parameters: dict[str, Any]) -> Any:
+    """A local method is given its right of way, and so takes the parameters of traffic control too."""
+    built = getattr(factory, "func", factory)
+    if not (isinstance(built, type) and issubclass(built, LocalMethod)):
+        return configure(factory, parameters)
+    shared = {key for key in TRAFFIC_PARAMETERS if key not in parameters_of(factory)}
+    method: Any = configure(factory, {key: value for key, value in parameters.items() if key not in shared})
+    method.traffic_stage = traffic_stage({key: value for key, value in parameters.items() if key in shared})
     return method
 
 

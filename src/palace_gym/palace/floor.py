@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, dijkstra
 
-from palace_gym.compiled import Ints, Table, Words, frozen, inlined, row_type
+from palace_gym.compiled import Flags, Ints, Table, Words, frozen, inlined, row_type
 
 NO_EDGE = -1
 
@@ -38,8 +38,6 @@ class Floor(NamedTuple):
     capacity: Ints
     zone: Ints
     region: Ints  # nodes of one region can all reach each other
-    pocket: Ints  # the dead end that a node leads to with no room to pass on the way, or -1
-    depth: Ints  # how far into its pocket a node lies; 0 outside
     ports: int
     longest: int  # the greatest cost
     all_bars: int  # every bit of `lacks` that can matter
@@ -65,6 +63,12 @@ def adjacency(size: int, tail: Ints, head: Ints) -> csr_array:
     return csr_array((np.ones(len(tail)), (tail, head)), shape=(size, size))
 
 
+def reachable(graph: csr_array, starts: Ints) -> Flags:
+    if not len(starts):
+        return np.zeros(graph.shape[0], np.bool_)
+    return np.asarray(np.isfinite(dijkstra(graph, indices=np.unique(starts), min_only=True, unweighted=True)))
+
+
 def build_floor(tail: Ints, head: Ints, port: Ints, relation: Ints, capacity: Ints, zone: Ints) -> Floor:
     """Index directed edges that are already sorted by `tail`."""
     size = len(capacity)
@@ -87,33 +91,12 @@ def build_floor(tail: Ints, head: Ints, port: Ints, relation: Ints, capacity: In
         np.ones(len(tail), np.uint16),
         np.zeros(len(tail), np.int64),
         *narrow(first_in, edge_in, tail[edge_in], capacity, zone, region),
-        *narrow(*_pockets(first, first_in, head, reverse, capacity)),
         int(port.max(initial=0)) + 1,
         1,
         0,
         np.zeros(0, OBSTRUCTED),
         np.zeros((0, 0), np.int64),
     )
-
-
-def _pockets(first: Ints, first_in: Ints, head: Ints, reverse: Ints, capacity: Ints) -> tuple[Ints, Ints]:
-    """Walk out from every dead end at once, until a junction or a node with room for two."""
-    degree = np.diff(first)
-    two_way = np.diff(np.concatenate([[0], np.cumsum(reverse != NO_EDGE)])[first])
-    plain = (degree == two_way) & (degree == np.diff(first_in))
-    pocket, inside = np.full(len(capacity), -1), np.zeros(len(capacity), np.int64)
-    ends = np.flatnonzero(plain & (degree == 1))
-    pocket[ends] = ends
-    length = np.ones(len(capacity), np.int64)
-    behind, ahead = ends, head[first[ends]]
-    while (
-        narrow := plain[ahead] & (degree[ahead] == 2) & (capacity[ahead] == 1) & (pocket[ahead] < 0)
-    ).any():
-        behind, ahead = behind[narrow], ahead[narrow]
-        pocket[ahead], inside[ahead] = pocket[behind], inside[behind] + 1
-        length[pocket[ahead]] = inside[ahead] + 1
-        behind, ahead = ahead, head[first[ahead]] + head[first[ahead] + 1] - behind
-    return pocket, np.where(pocket < 0, 0, length[pocket] - inside)
 
 
 @inlined
@@ -138,6 +121,14 @@ def with_overlay(lacks: int, version: int) -> int:
 @inlined
 def is_known(overlays: Ints, version: int, obstruction: int) -> bool:
     return bool(overlays[version, FIRST_WORD + obstruction // WORD_BITS] >> obstruction % WORD_BITS & 1)
+
+
+@inlined
+def is_dead_end(floor: Floor, node: int) -> bool:
+    """Whether the only way on from a node is back."""
+    return bool(
+        floor.first[node + 1] - floor.first[node] == 1 and floor.reverse[floor.first[node]] != NO_EDGE
+    )
 
 
 @inlined

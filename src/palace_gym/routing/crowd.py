@@ -7,6 +7,7 @@ import numpy as np
 from palace_gym.compiled import Ints, Table, inlined, inner, row_type
 from palace_gym.palace.floor import Floor
 from palace_gym.routing.trips import Trips
+from palace_gym.search.guides import Guide
 
 NOBODY = -1
 UNDECIDED = -1
@@ -15,22 +16,15 @@ _SPOT = row_type(
     first=np.int32,  # an occupant; the others are chained from it
     undecided=np.int32,  # occupants that have not chosen yet
     promised=np.int32,  # agents that will be here after the step
-    wanted=np.bool_,  # of a dead end: someone's target lies in its pocket
 )
 _MEMBER = row_type(
     neighbour=np.int32,  # the next occupant of its node
     occupants=np.int32,  # these three are kept by a node's first occupant, for the node
     exits=np.int32,  # how many of its `Crowd.exits` are in use
     undecided=np.int32,  # those before this one in the chain have decided
-    options=np.int32,
+    candidates=np.int32,
     tried=np.int32,
-    partner=np.int32,  # whom it draws out of a passage
-    target=np.int32,  # kept from step to step: its target, the nearest it has been, and the steps since
-    best=np.int32,
-    idle_for=np.int32,
-    place=np.int32,  # where it last was, and the guide's value there
-    to_go=np.int32,
-    overdue=np.int32,  # by how much that is too long
+    partner=np.int32,  # whom it pulls out of a passage
 )
 _EXIT = row_type(node=np.int32, takers=np.int32)
 
@@ -42,9 +36,20 @@ class Crowd(NamedTuple):
     members: Table  # [agent]
     moves: Ints  # [agent]: its next node
     exits: Table  # [a node's first occupant, i]: where its occupants are going
-    options: Ints  # [agent, i]: the nodes that it may go to, best first
+    candidates: Ints  # [agent, i]: the nodes that it may go to, best first
     keys: Ints
     stack: Ints
+
+
+class Step(NamedTuple):
+    """What one step of PIBT works with."""
+
+    floor: Floor
+    trips: Trips
+    guide: Guide
+    scores: Ints  # see `write_scores`
+    key: int
+    crowd: Crowd
 
 
 def new_crowd(floor: Floor, agents: int) -> Crowd:
@@ -62,7 +67,7 @@ def new_crowd(floor: Floor, agents: int) -> Crowd:
 
 
 @inner
-def gather(floor: Floor, trips: Trips, crowd: Crowd) -> None:
+def gather(trips: Trips, crowd: Crowd) -> None:
     """Chain each node's occupants, the least urgent first."""
     for agent in trips.order:
         spot = crowd.spots[trips.places[agent]]
@@ -73,19 +78,13 @@ def gather(floor: Floor, trips: Trips, crowd: Crowd) -> None:
         member.occupants = spot.undecided
         member.exits = 0
         member.undecided = agent
-        target = trips.targets[agent]
-        if target >= 0 and floor.pocket[target] >= 0:
-            crowd.spots[floor.pocket[target]].wanted = True
 
 
 @inner
-def disperse(floor: Floor, trips: Trips, crowd: Crowd) -> None:
+def disperse(trips: Trips, crowd: Crowd) -> None:
     for agent in range(len(trips.places)):
         crowd.spots[trips.places[agent]].first = NOBODY
         crowd.spots[crowd.moves[agent]].promised = 0
-        target = trips.targets[agent]
-        if target >= 0 and floor.pocket[target] >= 0:
-            crowd.spots[floor.pocket[target]].wanted = False
 
 
 @inlined

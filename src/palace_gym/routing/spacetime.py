@@ -63,6 +63,7 @@ def find_path(
     """
     horizon, row, target = table.paths.shape[1] - 1, guide.rows[agent], trips.targets[agent]
     step_cost, start = QUARTERS * guide.unit, trips.places[agent]
+    sets_out = min(now + max(int(trips.pinned[agent]), int(trips.busy[agent])), horizon)
     far_enough = max(0, _to_go(guide, row, start, 0) - lookahead * step_cost)
     count, size = _visit(search, 0, 0, start, now, int(row == NO_ROW), 0, 0, NOBODY)
     best, best_left, expansions = NOBODY, 0, 0
@@ -82,7 +83,7 @@ def find_path(
                 break
         expansions += 1
         first = floor.first[place]
-        degree = 0 if t == now and trips.pinned[agent] else floor.first[place + 1] - first
+        degree = 0 if t < sets_out else floor.first[place + 1] - first
         turn = ((lot + place) * 40503 >> 8) % max(degree, 1)  # ties fall differently at every node
         for i in range(0 if t == horizon else -1, degree):
             node, cost = place, step_cost

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from palace_gym.compiled import Flags, Ints, inlined, inner, tight_kernel
-from palace_gym.palace.floor import Floor, may_cross
+from palace_gym.palace.floor import Floor, is_dead_end, may_cross
 from palace_gym.record.codes import NOWHERE
 from palace_gym.search.distances import UNREACHABLE
 from palace_gym.search.guides import NO_ROW, Guide
@@ -57,7 +57,7 @@ def write_scores(floor: Floor, trips: Trips, guide: Guide, scores: Ints) -> None
             if not may_take(floor, guide, row, edge, trips.lacks[agent]):
                 scores[agent, edge - first] = FORBIDDEN
             elif row == NO_ROW:
-                scores[agent, edge - first] = 1 if floor.depth[node] <= floor.depth[place] else 2
+                scores[agent, edge - first] = 1 + int(is_dead_end(floor, node))
             else:
                 scores[agent, edge - first] = int(guide.to_go[row, node]) + int(guide.costs[edge])
         is_content = row == NO_ROW or place == trips.targets[agent]

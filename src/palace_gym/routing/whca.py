@@ -35,7 +35,7 @@ _PLANNED_FOR = row_type(
 )
 
 
-class Window(NamedTuple):
+class WhcaState(NamedTuple):
     table: Reservations
     search: Search
     planned: Table  # [agent]: what its path was planned for
@@ -43,9 +43,9 @@ class Window(NamedTuple):
     reorders: Ints  # one number
 
 
-def new_window(floor: Floor, agents: int, horizon: int, budget: int) -> Window:
+def new_window(floor: Floor, agents: int, horizon: int, budget: int) -> WhcaState:
     nodes = len(floor.capacity)
-    return Window(
+    return WhcaState(
         new_reservations(floor, agents, horizon),
         new_search(nodes, agents, horizon, budget),
         np.zeros(agents, _PLANNED_FOR),
@@ -55,7 +55,7 @@ def new_window(floor: Floor, agents: int, horizon: int, budget: int) -> Window:
 
 
 @tight_kernel
-def plan_window(floor: Floor, trips: Trips, guide: Guide, key: int, now: int, window: Window) -> int:
+def plan_window(floor: Floor, trips: Trips, guide: Guide, key: int, now: int, window: WhcaState) -> int:
     """Bring the paths up to date, `now` steps into their window, and return the new `now`.
 
     At 0, or if anyone is off their path, all plan afresh; otherwise only those whose trip has changed.
@@ -128,7 +128,14 @@ def _set_tolls(floor: Floor, trips: Trips, guide: Guide, search: Search, planned
 
 @inner
 def _plan(
-    floor: Floor, trips: Trips, guide: Guide, window: Window, agent: int, now: int, lookahead: int, key: int
+    floor: Floor,
+    trips: Trips,
+    guide: Guide,
+    window: WhcaState,
+    agent: int,
+    now: int,
+    lookahead: int,
+    key: int,
 ) -> None:
     """Book a path for an agent, and then for all whom it displaces."""
     table, search = window.table, window.search

@@ -4,9 +4,10 @@ import numpy as np
 
 from palace_gym.compiled import Flags, Ints
 from palace_gym.errors import InputError
+from palace_gym.palace.floor import reachable
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE
-from palace_gym.scenario.team import Team, reachable
+from palace_gym.scenario.team import Team
 from palace_gym.world.jobs.releases import NEEDS
 from palace_gym.world.rules import MAY_START, PERMISSIONS
 

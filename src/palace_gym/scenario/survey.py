@@ -1,32 +1,36 @@
 """A floor's weaknesses: who cannot get where, where it narrows, and whether the fleet can cope."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-import networkx as nx
 import numpy as np
 
-from palace_gym.compiled import Flags
+from palace_gym.compiled import Flags, Ints
+from palace_gym.palace.floor import NO_EDGE, reachable
+from palace_gym.routing.traffic.guarantee import Guarantee, Role, guarantee_of
+from palace_gym.routing.traffic.limits import blocks_of
+from palace_gym.routing.traffic.topology import dead_end_depths, topology_of
 from palace_gym.scenario.load import Load, load_of
 from palace_gym.scenario.scenario import Scenario
-from palace_gym.scenario.team import Team, reachable
+from palace_gym.scenario.team import Team
 
 _MOST_NAMED = 8
-_LARGEST_SURVEYED = 200_000  # nodes, for bottlenecks
 
 
 class Remark(NamedTuple):
     topic: str
     text: str
     is_warning: bool = False
+    places: tuple[str, ...] = ()
 
 
 def survey(scenario: Scenario) -> list[Remark]:
-    load = load_of(scenario)
+    load, depths = load_of(scenario), dead_end_depths(scenario.rules.floor)
     return [
         *_unreachable(scenario),
-        *_bottlenecks(scenario, load),
-        *_dead_ends(scenario),
+        *_bottlenecks(scenario, load, depths),
+        *_dead_ends(scenario, depths),
+        _fleet(scenario, guaranteed_fleet(scenario)),
         *_workload(scenario, load),
     ]
 
@@ -41,12 +45,10 @@ def _unreachable(scenario: Scenario) -> Iterator[Remark]:
     is_written = ~np.isin(np.arange(len(palace)), list(palace.corridors))
     for role in team.present:
         name = team.role_names[role]
-        if len(barred := np.flatnonzero(~team.reach[role] & is_written)):
-            yield Remark("unreachable", f"for role {name}: {_some([palace.ids[node] for node in barred])}")
-        if len(traps := np.flatnonzero(_beyond_return(team, role) & is_written)):
-            yield Remark(
-                "no way back", f"for role {name}: {_some([palace.ids[node] for node in traps])}", True
-            )
+        if barred := _names(scenario, np.flatnonzero(~team.reach[role] & is_written)):
+            yield Remark("unreachable", f"for role {name}: {_some(barred)}", places=barred)
+        if traps := _names(scenario, np.flatnonzero(_beyond_return(team, role) & is_written)):
+            yield Remark("no way back", f"for role {name}: {_some(traps)}", True, traps)
 
 
 def _beyond_return(team: Team, role: int) -> Flags:
@@ -57,43 +59,71 @@ def _beyond_return(team: Team, role: int) -> Flags:
     return reachable(team.graphs[role], heads[leaves_start])
 
 
-def _bottlenecks(scenario: Scenario, load: Load) -> Iterator[Remark]:
+def _bottlenecks(scenario: Scenario, load: Load, depths: Ints) -> Iterator[Remark]:
     """Places for one agent whose loss would cut the floor in two, other than by cutting off a dead end."""
     floor, palace = scenario.rules.floor, scenario.palace
-    if len(palace) > _LARGEST_SURVEYED:
-        yield Remark("bottlenecks", f"not looked for on a floor of over {_LARGEST_SURVEYED:,} nodes")
-        return
-    outside = (floor.pocket[floor.tail] < 0) | (floor.capacity[floor.tail] > 1)
-    inner = outside & ((floor.pocket[floor.head] < 0) | (floor.capacity[floor.head] > 1))
-    graph = nx.Graph(zip(floor.tail[inner].tolist(), floor.head[inner].tolist(), strict=True))
-    narrow: dict[str, float] = {}
-    for node in nx.articulation_points(graph):
-        if floor.capacity[node] == 1:
-            edge = palace.corridors.get(node)
-            narrow[f"the edge from {edge.source} to {edge.target}" if edge else palace.ids[node]] = (
-                load.through[node]
-            )
-    for tail, head in nx.bridges(graph):
-        if min(floor.capacity[tail], floor.capacity[head]) > 1:
-            narrow[f"the edge from {palace.ids[tail]} to {palace.ids[head]}"] = load.through[
-                [tail, head]
-            ].min()
-    busiest = sorted(narrow.items(), key=lambda item: (-item[1], item[0]))
-    if busiest:
-        named = [f"{name} ({flow:.2f} loaded trips a step)" if flow else name for name, flow in busiest]
-        yield Remark("bottlenecks", f"with no way round: {_some(named)}")
-
-
-def _dead_ends(scenario: Scenario) -> Iterator[Remark]:
-    floor, palace = scenario.rules.floor, scenario.palace
-    ends = np.flatnonzero(floor.pocket == np.arange(len(palace)))
-    ends = ends[np.argsort(-floor.depth[ends], kind="stable")]
-    if len(ends):
-        named = [
-            palace.ids[end] + (f" ({floor.depth[end]} steps deep)" if floor.depth[end] > 1 else "")
-            for end in ends
+    is_inner = (depths == 0) | (floor.capacity > 1)
+    inner = is_inner[floor.tail] & is_inner[floor.head]
+    topology = topology_of(floor, inner, floor.capacity)
+    flows: dict[str, float] = {}
+    places = np.flatnonzero(topology.cut_nodes() & (floor.capacity == 1)).tolist()
+    for node in places:
+        edge = palace.corridors.get(node)
+        flows[f"the edge from {edge.source} to {edge.target}" if edge else palace.ids[node]] = load.through[
+            node
         ]
-        yield Remark("dead ends", _some(named))
+    joins_rooms = inner & (np.minimum(floor.capacity[floor.tail], floor.capacity[floor.head]) > 1)
+    joins_rooms &= (floor.tail < floor.head) | (floor.reverse == NO_EDGE)
+    for door in np.flatnonzero(joins_rooms & topology.is_bridge(floor.tail, floor.head)):
+        ends = [int(floor.tail[door]), int(floor.head[door])]
+        flows[f"the edge from {palace.ids[ends[0]]} to {palace.ids[ends[1]]}"] = load.through[ends].min()
+        places += ends
+    if flows:
+        busiest = sorted(flows.items(), key=lambda item: (-item[1], item[0]))
+        named = [f"{name} ({flow:.2f} loaded trips a step)" if flow else name for name, flow in busiest]
+        yield Remark("bottlenecks", f"with no way round: {_some(named)}", places=_names(scenario, places))
+
+
+def _dead_ends(scenario: Scenario, depths: Ints) -> Iterator[Remark]:
+    ends = np.flatnonzero((depths > 0) & (np.diff(scenario.rules.floor.first) == 1))
+    ends = ends[np.argsort(-depths[ends], kind="stable")]
+    if len(ends):
+        names = _names(scenario, ends)
+        named = [
+            f"{name} ({depth} steps deep)" if depth > 1 else name
+            for name, depth in zip(names, depths[ends], strict=True)
+        ]
+        yield Remark("dead ends", _some(named), places=names)
+
+
+def guaranteed_fleet(scenario: Scenario) -> Guarantee:
+    team, rules = scenario.team, scenario.rules
+    roles = [Role(int(team.roles[role].lacks), team.start_pools[role]) for role in team.present]
+    listed, chargers = rules.demand.listed, rules.site.chargers if rules.site else ()
+    targets = np.concatenate([rules.demand.places, listed["at"], listed["to"], team.rests, chargers])
+    return guarantee_of(
+        rules.floor, blocks_of(rules), roles, np.isin(np.arange(len(scenario.palace)), targets)
+    )
+
+
+def _fleet(scenario: Scenario, guarantee: Guarantee) -> Remark:
+    names = _names(scenario, guarantee.places)
+    limit = {
+        "lane": f"the lane between {' and '.join(names)} can need {guarantee.free_places:,} free places",
+        "room": "more would all but fill the floor",
+        "block": f"more may find the block of {_some(names)} shut to them",
+        "doors": "the roles may go to such different places that more could shut each other in",
+        "no way back": f"an agent could be left at {_some(names)}, with no way to the other jobs",
+    }[guarantee.cause]
+    text = f"every job is sure to be possible with up to {guarantee.agents:,} agents; {limit}"
+    if guarantee.agents == 0:
+        text = f"no fleet is sure to do every job: {limit}"
+    is_over = scenario.agents > guarantee.agents and guarantee.cause in ("lane", "room")
+    return Remark("fleet", text, is_over, names)
+
+
+def _names(scenario: Scenario, nodes: Iterable[int]) -> tuple[str, ...]:
+    return tuple(scenario.palace.ids[node] for node in dict.fromkeys(nodes))
 
 
 def _workload(scenario: Scenario, load: Load) -> Iterator[Remark]:

@@ -10,6 +10,7 @@ from palace_gym.compiled import Flags, Ints, Table, frozen
 from palace_gym.errors import InputError, unknown
 from palace_gym.files.limits import MAX_AGENTS, MAX_AGENTS_TIMES_NODES, MAX_ROUTE_MOVES, refuse_over
 from palace_gym.files.yaml_file import Source
+from palace_gym.palace.floor import reachable
 from palace_gym.palace.graph import BlockNodes, Palace
 from palace_gym.record.codes import NONE, agent_name
 from palace_gym.scenario.spec import AgentsSpec
@@ -17,12 +18,6 @@ from palace_gym.world.policy import Policy
 from palace_gym.world.rules import NEVER, PERMISSIONS, ROLE, ROLE_SHIFT, TOKEN, Access
 
 _DEFAULT_COUNT = 32
-
-
-def reachable(graph: csr_array, starts: Ints) -> Flags:
-    if not len(starts):
-        return np.zeros(graph.shape[0], np.bool_)
-    return np.asarray(np.isfinite(dijkstra(graph, indices=np.unique(starts), min_only=True, unweighted=True)))
 
 
 class Team:

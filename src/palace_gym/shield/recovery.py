@@ -14,9 +14,9 @@ from palace_gym.ordering import sort_descending
 from palace_gym.palace.floor import ALL_OBSTRUCTIONS, with_overlay
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE, WAIT
-from palace_gym.routing.crowd import Crowd, decide, disperse, gather, new_crowd
+from palace_gym.routing.crowd import Crowd, Step, decide, disperse, gather, new_crowd
 from palace_gym.routing.pibt import settle
-from palace_gym.routing.trips import STAY, Trips, new_trips, write_scores
+from palace_gym.routing.trips import FORBIDDEN, STAY, Trips, new_trips, write_scores
 from palace_gym.search.distances import Distances
 from palace_gym.search.guides import Guide, find_rows
 from palace_gym.shield.conflicts import Conflicts, clear_counts
@@ -39,6 +39,8 @@ class Baseline(NamedTuple):
     reasons: Ints  # for each decision that it changed; else CLEAR
     blockers: Ints
     drives_to_chargers: bool
+    escorted: Ints  # the next node of each agent that has an escort; else NONE. See `rescue`
+    closed: Flags  # [node]: to all others
 
 
 def new_baseline(rules: Rules, agents: int, drives_to_chargers: bool) -> Baseline | None:
@@ -62,6 +64,8 @@ def new_baseline(rules: Rules, agents: int, drives_to_chargers: bool) -> Baselin
         column(np.int8),
         column(np.int32),
         drives_to_chargers,
+        np.full(agents, NONE, np.int32),
+        np.zeros(len(floor.capacity), np.bool_),
     )
 
 
@@ -85,6 +89,7 @@ def take_over(
         baseline.reasons[number] = codes.RECOVERED if is_driven and proposed[number] != WAIT else codes.CLEAR
         baseline.blockers[number] = NONE
         proposed[number] = WAIT if is_driven else proposed[number]
+        _heed_escorts(state, baseline, proposed, number)
     judge_decisions(rules, state, proposed, verdict, conflicts)
     clear_counts(state, verdict, conflicts)
     floor, trips, crowd, order = rules.floor, baseline.trips, baseline.crowd, baseline.trips.order
@@ -97,23 +102,36 @@ def take_over(
     find_rows(distances, floor, trips.places, trips.targets, trips.lacks, baseline.rows)
     guide = Guide(distances.hops, baseline.rows, baseline.costs, 1)
     write_scores(floor, trips, guide, baseline.scores)
-    gather(floor, trips, crowd)
+    gather(trips, crowd)
     for number in order:
         place, decision = trips.places[number], verdict.decisions[number]
         if trips.pinned[number]:
             decide(crowd, number, place, decision if decision >= 0 else place)
         elif not baseline.stuck[number]:
             baseline.scores[number, STAY] = 0
-    settle(
-        floor, trips, guide, baseline.scores, draw(state.clock[0].shield_key, state.clock[0].step, 0), crowd
-    )
-    disperse(floor, trips, crowd)
+        for edge in range(floor.first[place], floor.first[place + 1]):
+            if baseline.closed[floor.head[edge]]:
+                baseline.scores[number, edge - floor.first[place]] = FORBIDDEN
+    key = draw(state.clock[0].shield_key, state.clock[0].step, 0)
+    settle(Step(floor, trips, guide, baseline.scores, key, crowd))
+    disperse(trips, crowd)
     for number in order:
         if not trips.pinned[number] and crowd.moves[number] != trips.places[number]:
             proposed[number], baseline.reasons[number] = crowd.moves[number], codes.RECOVERED
         elif verdict.reasons[number] != codes.CLEAR:  # it stays held, or it would upset the baseline's moves
             proposed[number], baseline.reasons[number] = WAIT, verdict.reasons[number]
             baseline.blockers[number] = verdict.blockers[number]
+
+
+@inner
+def _heed_escorts(state: State, baseline: Baseline, proposed: Ints, number: int) -> None:
+    """One that stays where it is may still do its work there."""
+    place, wish, move = state.agents[number].node, proposed[number], baseline.escorted[number]
+    is_barred = 0 <= wish < len(baseline.closed) and wish != place and (move != NONE or baseline.closed[wish])
+    has_to_move = move != NONE and move != place
+    if wish != move and (has_to_move or is_barred):
+        proposed[number] = move if has_to_move else WAIT
+        baseline.reasons[number] = codes.RECOVERED
 
 
 @inner
@@ -131,7 +149,7 @@ def _describe_trips(rules: Rules, state: State, verdict: Verdict, baseline: Base
             verdict.decisions[number] != WAIT or state.bodies[number].down_until > clock.step
         )
         trips.busy[number] = max(0, agent.busy_until - clock.step)
-        trips.pinned[number] |= trips.busy[number] > 0
+        trips.pinned[number] |= trips.busy[number] > 0 or baseline.escorted[number] != NONE
         # Of the held, the longest on its way is never pushed back, or two would undo each other.
         baseline.urgency[number] = (
             int(is_held or is_driven) * _HELD

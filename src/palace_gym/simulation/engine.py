@@ -9,6 +9,7 @@ from palace_gym.record.writer import chain_hash
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.search.distances import new_distances
 from palace_gym.shield.recovery import new_baseline
+from palace_gym.shield.rescue import Rescue
 from palace_gym.simulation.step import advance, new_buffers
 from palace_gym.world.inquiry import Chooser
 from palace_gym.world.rules import Rules
@@ -36,6 +37,7 @@ class Engine:
     def reset(self, seed: int) -> None:
         self.seed, self.state = seed, self.scenario.new_state(seed)
         self.decision_hash = ""
+        self.rescue = Rescue()
         self.messages_struck = Counter[str]()  # by each fault, while there was work
         self.starts = self.state.agents["node"].copy()
         self.inquiries = new_inquiry_runner(self.scenario, seed)
@@ -72,7 +74,11 @@ class Engine:
         buffers = self.buffers
         buffers.proposed[:], buffers.claims[:] = proposed, claims
         buffers.causes[:] = CLEAR if causes is None else causes
+        if self.baseline:
+            self.rescue.prepare(self.fixed_rules, self.state, self.distances, self.baseline)
         self._advance(is_first=False)
+        if self.baseline:
+            self.rescue.release(self.baseline)
         self.decision_hash = chain_hash(self.decision_hash, buffers.verdict.decisions)
         if self.inquiries:
             self.inquiries.attend(self.state, self.distances, choose)

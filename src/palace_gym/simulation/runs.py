@@ -93,7 +93,7 @@ def run(
             raise
     if recording:
         recording.close("complete", metrics)
-    notices += simulation.write_back()
+    notices += [*simulation.write_back(), *simulation.method.setting.notices]
     outcomes = simulation.method.setting.model_outcomes
     not_ranked = unusable_models(outcomes)
     warnings = [*loaded.notices, *notices, *not_ranked, *failing_models(outcomes), *oddities]

@@ -75,7 +75,7 @@ class Simulation:
         )
         self.runtime: Runtime = DirectRuntime(self.bus)
         if isinstance(self.method, LocalMethod):
-            self.runtime = LocalRuntime(setting, scenario.spec.sensing_radius)
+            self.runtime = LocalRuntime(setting, scenario.spec.sensing_radius, self.method.traffic_stage)
         elif not (self._network_faults.is_empty and self.bus.is_perfect):
             self.runtime = CentralRuntime(self.bus, self.engine.view())
         self._guarded(self.method.begin, setting)

@@ -15,6 +15,7 @@ from tests.floors import floor
 
 REPAIR = "llm_repair_over_kernel_whca"
 OVER_DIRECT = {"method.kernel": "kernel_centralized_edf"}
+OVER_PLAIN_DIRECT = OVER_DIRECT | {"method.traffic": False}
 RING = floor("a-b b-c c-d d-e e-f f-g g-h h-i i-j j-k k-l l-m m-a")
 
 
@@ -123,7 +124,7 @@ def meeting(released=0, order=1, third="l", **keys):
 
 
 def test_a_request_is_about_the_affected_agents_only(tmp_path):
-    metrics = palace_gym.run(meeting(), REPAIR, overrides=OVER_DIRECT, out=tmp_path).metrics
+    metrics = palace_gym.run(meeting(), REPAIR, overrides=OVER_PLAIN_DIRECT, out=tmp_path).metrics
     first = requests_in(tmp_path)[0]["request"]
     assert metrics["jobs_completed"] == 2
     assert {agent["name"]: agent["actions"] for agent in first["agents"]} == {
@@ -135,7 +136,7 @@ def test_a_request_is_about_the_affected_agents_only(tmp_path):
 
 def test_the_same_situation_has_the_same_hash(tmp_path):
     def first_request(name, scenario):
-        palace_gym.run(scenario, REPAIR, overrides=OVER_DIRECT, out=tmp_path / name)
+        palace_gym.run(scenario, REPAIR, overrides=OVER_PLAIN_DIRECT, out=tmp_path / name)
         line = requests_in(tmp_path / name)[0]
         return line["step"], line["repair_input_hash"]
 
@@ -146,7 +147,8 @@ def test_the_same_situation_has_the_same_hash(tmp_path):
 
 
 def test_a_kernel_still_steps_aside_when_no_repair_comes():
-    metrics = palace_gym.run(meeting(), Repair("kernel_centralized_edf", max_calls=0), steps=400).metrics
+    repair = Repair("kernel_centralized_edf", max_calls=0, traffic=False)
+    metrics = palace_gym.run(meeting(), repair, steps=400).metrics
     assert metrics["jobs_completed"] == 2 and metrics["repair_success_rate"] == 0
 
 

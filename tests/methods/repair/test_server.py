@@ -19,7 +19,12 @@ from tests.model_server import DRIP, HANG_UP, SILENCE, completion, failure, sens
 
 REPAIR = "llm_repair_over_kernel_whca"
 KEY = "sk-test-0123456789abcdef"
-LIVE = {"method.kernel": "kernel_centralized_edf", "method.backend": "openai", "method.retries": 0}
+LIVE = {
+    "method.kernel": "kernel_centralized_edf",
+    "method.backend": "openai",
+    "method.retries": 0,
+    "method.traffic": False,
+}
 # In step 1 both want c. The vault beside b is locked to them.
 MEETING = Scenario(
     palace=floor("a-b b-c c-d d-e d-s b-vault", vault={"requires": "restricted_entry"}),

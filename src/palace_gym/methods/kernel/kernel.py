@@ -10,13 +10,14 @@ import numpy as np
 
 from palace_gym.compiled import Floats, Ints, read_only
 from palace_gym.errors import InputError, unknown
-from palace_gym.methods.checks import InvalidProposalError, checked_claims, checked_plans
+from palace_gym.methods.checks import InvalidProposalError, checked_claims
 from palace_gym.methods.contract import Factory, Method, Part, Proposal, Setting
 from palace_gym.methods.kernel.allocators import Allocator, Greedy, Matching
 from palace_gym.methods.kernel.auction import Auction
 from palace_gym.methods.kernel.errands import Errands
 from palace_gym.methods.kernel.routers import Direct, Pibt, Router, Whca
 from palace_gym.methods.kernel.schedulers import EarliestDeadlineFirst, Scheduler
+from palace_gym.methods.kernel.traffic import TRAFFIC_PARAMETERS, traffic_stage
 from palace_gym.methods.parameters import configure, parameters_of
 from palace_gym.record.codes import NONE
 from palace_gym.world.view import View
@@ -40,12 +41,15 @@ class Kernel(Method):
         self.allocator = _build("allocator", allocator, Allocator, ALLOCATORS, parameters, known)
         self.scheduler = _build("scheduler", scheduler, Scheduler, SCHEDULERS, parameters, known)
         self.router = _build("router", router, Router, ROUTERS, parameters, known)
+        left = {key: value for key, value in parameters.items() if key not in known}
+        self.traffic_stage = traffic_stage(left, self.router.has_traffic_control)
+        known += TRAFFIC_PARAMETERS
         for key in parameters:
             if key not in known:
                 raise unknown("parameter", key, known, f"method.{key}")
 
     def reset(self, setting: Setting) -> None:
-        for part in (self.allocator, self.scheduler, self.router):
+        for part in (self.allocator, self.scheduler, self.router, self.traffic_stage):
             part.begin(setting)
         self.errands = Errands(setting.agents, setting.rng)
         self._hashes = dict.fromkeys(("scheduler", "allocator", "router"), 0)
@@ -54,12 +58,10 @@ class Kernel(Method):
         urgency = self._urgency(view)
         claims = self._claims(view, urgency)
         trips = self.errands.update(view, view.jobs, claims, urgency, urgency)
-        routes = checked_plans(
-            self.router.route(view, trips), len(claims), len(view.floor.capacity), "router's nodes"
-        )
+        routes = self.traffic_stage.route(self.router, view, trips)
         for stage, output in zip(self._hashes, (trips.order, claims, routes), strict=True):
             self._hashes[stage] = zlib.crc32(output.data, self._hashes[stage])
-        self.causes = self.router.causes
+        self.causes = self.traffic_stage.causes
         return Proposal(self.errands.plans(routes), claims)
 
     def claim(self, view: View) -> Ints:
@@ -68,7 +70,8 @@ class Kernel(Method):
 
     def metrics(self) -> dict[str, Any]:
         hashes = {f"{stage}_hash": f"{value:08x}" for stage, value in self._hashes.items()}
-        return self.allocator.metrics() | self.scheduler.metrics() | self.router.metrics() | hashes
+        own = self.allocator.metrics() | self.scheduler.metrics() | self.router.metrics()
+        return own | self.traffic_stage.metrics() | hashes
 
     def _urgency(self, view: View) -> Floats:
         urgency: Floats = np.ascontiguousarray(self.scheduler.urgency(view), float)

@@ -13,13 +13,10 @@ from palace_gym.methods.kernel.guidance import Guidance, GuideName
 from palace_gym.record import codes
 from palace_gym.routing.crowd import new_crowd
 from palace_gym.routing.direct import WALKER, walk
-from palace_gym.routing.evictions import make_room, new_evictions
-from palace_gym.routing.jams import track_headway
 from palace_gym.routing.pibt import right_of_way
 from palace_gym.routing.precedence import rate_nearness
 from palace_gym.routing.spacetime import MAX_HORIZON, MAX_VISITS
 from palace_gym.routing.trips import Trips, score_moves, score_rankings
-from palace_gym.routing.turns import hold_back, single_lanes
 from palace_gym.routing.whca import new_window, plan_window
 from palace_gym.search.guides import Guide
 from palace_gym.search.trails import TrailWeights
@@ -29,6 +26,14 @@ _TRAIL_WEIGHTS = TrailWeights()
 
 
 class Router(Part):
+    has_traffic_control = False  # unless `traffic` says otherwise
+    is_collision_free = False  # its moves fit together, so traffic control keeps them so
+
+    @property
+    def steps_ahead(self) -> int:
+        """How far ahead it plans. Traffic control's plans reach as far."""
+        return 1
+
     def route(self, view: View, trips: Trips) -> ArrayLike:
         """Each agent's next node, or [agent, step] for more, from `trips.places` and `trips.targets`."""
         raise NotImplementedError(f"{type(self).__name__} has no `route(self, view, trips)`")
@@ -43,6 +48,7 @@ class GuidedRouter(Router):
     refresh: Annotated[int, Field(ge=1, le=10**6)] = 50
     trails: TrailWeights = _TRAIL_WEIGHTS
     context: str = "default"
+    has_traffic_control = True
 
     def reset(self, setting: Setting) -> None:
         self._guidance = Guidance(
@@ -75,43 +81,14 @@ class Direct(GuidedRouter):
 
 
 @dataclass
-class Pibt(GuidedRouter):
-    """Priority inheritance with backtracking, and the swap rule.
+class PriorityRouter(GuidedRouter):
+    """A router whose agents choose one after another, so that their moves fit together.
 
     With `nearest_first`, agents of one priority choose in order of the moves that they have left.
     """
 
     nearest_first: bool = False
-
-    def reset(self, setting: Setting) -> None:
-        super().reset(setting)
-        self._crowd = new_crowd(setting.rules.floor, setting.agents)
-        self._lanes = single_lanes(setting.palace, setting.agents)
-        self._evictions = new_evictions(setting.agents)
-
-    def route(self, view: View, trips: Trips) -> Ints:
-        return self._settle(view, self._in_turns(view, self._ordered(view, trips)), None)
-
-    def settle(self, view: View, trips: Trips, ranked: Ints | None) -> Ints:
-        """Moves that fit together, by the guide or by each agent's own ranking of nodes."""
-        return self._settle(view, self._ordered(view, trips), ranked)
-
-    def _settle(self, view: View, trips: Trips, ranked: Ints | None) -> Ints:
-        guide = self._guide_for(view, trips)
-        self._survey(view, trips, guide)
-        if ranked is not None:
-            score_rankings(view.floor, trips, ranked, self._scores)
-        return self._step(view, trips, guide)
-
-    def _in_turns(self, view: View, trips: Trips) -> Trips:
-        if self._lanes is None:
-            return trips
-        targets, first = trips.targets.copy(), np.zeros(len(trips.order), np.bool_)
-        hold_back(view.floor, view.distances, trips, self._lanes, targets)
-        make_room(view.floor, trips, self._lanes, self._evictions, targets, first)
-        return trips._replace(
-            targets=targets, order=trips.order[(~first[trips.order]).argsort(kind="stable")]
-        )
+    is_collision_free = True
 
     def _ordered(self, view: View, trips: Trips) -> Trips:
         if not self.nearest_first:
@@ -120,41 +97,46 @@ class Pibt(GuidedRouter):
         rate_nearness(view.floor, view.distances, trips, view.agents, view.step, keys)
         return trips._replace(order=trips.order[keys.argsort(kind="stable")])
 
-    def _survey(self, view: View, trips: Trips, guide: Guide) -> int:
-        score_moves(view.floor, trips, guide, self._scores)
-        return track_headway(trips, guide, self._scores, self._crowd)
 
-    def _step(self, view: View, trips: Trips, guide: Guide) -> Ints:
+class Pibt(PriorityRouter):
+    """Priority inheritance with backtracking, and the swap rule."""
+
+    rankings: Ints | None = None  # [agent, i]: nodes from the best down, which take the place of the guide
+
+    def reset(self, setting: Setting) -> None:
+        super().reset(setting)
+        self._crowd = new_crowd(setting.rules.floor, setting.agents)
+
+    def route(self, view: View, trips: Trips) -> Ints:
+        trips = self._ordered(view, trips)
+        guide = self._guide_for(view, trips)
+        score_moves(view.floor, trips, guide, self._scores)
+        if self.rankings is not None:
+            score_rankings(view.floor, trips, self.rankings, self._scores)
         right_of_way(view.floor, trips, guide, self._scores, self._key_for(view), self._crowd)
         return self._crowd.moves
 
 
 @dataclass
-class Whca(Pibt):
-    """Windowed cooperative A*. All plan `horizon` steps afresh every `replan_every`.
-
-    A window cannot see its way out of every jam. When one has lasted for `jam_patience` steps, PIBT
-    moves the team for the length of a window; `jam_steps` counts those steps.
-    """
+class Whca(PriorityRouter):
+    """Windowed cooperative A*. All plan `horizon` steps afresh every `replan_every`."""
 
     horizon: Annotated[int, Field(ge=1, le=MAX_HORIZON)] = 15
     replan_every: Annotated[int, Field(ge=1)] = 3
     max_expansions: Annotated[int, Field(ge=1_024, le=MAX_VISITS)] = 8_192
-    jam_patience: Annotated[int, Field(ge=1)] = 30
+
+    @property
+    def steps_ahead(self) -> int:
+        return self.horizon
 
     def reset(self, setting: Setting) -> None:
         super().reset(setting)
         self._window = new_window(setting.rules.floor, setting.agents, self.horizon, self.max_expansions)
-        self._planned_at, self._jam_ends, self._jam_steps = -MAX_HORIZON, 0, 0
+        self._planned_at = -MAX_HORIZON
 
     def route(self, view: View, trips: Trips) -> Ints:
-        trips = self._in_turns(view, self._ordered(view, trips))
+        trips = self._ordered(view, trips)
         guide = self._guide_for(view, trips)
-        if min(self._survey(view, trips, guide), view.step - self._jam_ends) >= self.jam_patience:
-            self._jam_ends = view.step + self.horizon
-        if view.step < self._jam_ends:
-            self._jam_steps += 1
-            return self._step(view, trips, guide)
         now = view.step - self._planned_at
         if now >= min(self.replan_every, (self.horizon + 1) // 2):
             now = 0
@@ -164,10 +146,4 @@ class Whca(Pibt):
 
     def metrics(self) -> dict[str, Any]:
         total, most = self._window.search.expansions.tolist()
-        reorders = int(self._window.reorders[0])
-        return {
-            "expansions": total,
-            "expansions_max": most,
-            "reorders": reorders,
-            "jam_steps": self._jam_steps,
-        }
+        return {"expansions": total, "expansions_max": most, "reorders": int(self._window.reorders[0])}

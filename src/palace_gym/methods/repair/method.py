@@ -24,6 +24,7 @@ from palace_gym.methods.repair.request import INSTRUCTIONS, RepairProblem
 from palace_gym.methods.repair.triggers import TRIGGERS, TriggerDetector
 from palace_gym.record.codes import CLEAR, WAIT, agent_name
 from palace_gym.record.reader import Record
+from palace_gym.routing.traffic.topology import dead_end_depths
 from palace_gym.world.inquiry import Inquiry
 from palace_gym.world.view import View
 
@@ -59,6 +60,7 @@ class Repair(Method):
         self._foresight = Foresight(setting.rules, setting.agents)
         self._detector = TriggerDetector(setting, self.stale_after)
         self._unresolved = np.zeros(setting.agents, np.int8)
+        self._depths = dead_end_depths(setting.rules.floor)
         self._counts = Counter[str]()
 
     def propose(self, view: View) -> Proposal:
@@ -68,7 +70,7 @@ class Repair(Method):
         triggers = self._detector.detect(view, refused)
         if triggers.agents.any():
             problem = RepairProblem(
-                self.setting, view, self.planner.errands.trips, plans[:, 0], decisions, triggers
+                self.setting, view, self.planner.errands.trips, plans[:, 0], decisions, triggers, self._depths
             )
             for group in problem.groups(self.max_agents):
                 self._repair(problem, group)

@@ -42,7 +42,9 @@ class RepairProblem:
         proposed: Ints,
         decisions: Ints,
         triggers: RepairTriggers,
+        depths: Ints,  # [node]: how far into a dead end
     ) -> None:
+        self.depths = depths
         self.setting, self.view, self.trips, self.triggers = setting, view, trips, triggers
         self.proposed = np.where(proposed == view.places, WAIT, proposed)
         self.decisions = decisions
@@ -94,7 +96,7 @@ class RepairProblem:
             "triggers": self._trigger_names(group),
             "agents": agents,
             "room": {ids[node]: count for node, count in room.items()},
-            "depth_in_dead_end": {ids[n]: int(view.floor.depth[n]) for n in nodes if view.floor.depth[n]},
+            "depth_in_dead_end": {ids[n]: int(self.depths[n]) for n in nodes if self.depths[n]},
         }
         return Request(data, actions)
 

@@ -6,10 +6,11 @@ import numpy as np
 
 from palace_gym.compiled import Ints, Table, frozen, read_only, tight_kernel
 from palace_gym.methods.checks import InvalidProposalError, checked_claims, checked_plans
-from palace_gym.methods.contract import Intents, Setting
+from palace_gym.methods.contract import Intents, Part, Setting
 from palace_gym.methods.kernel.errands import Errands
 from palace_gym.methods.kernel.routers import Pibt
 from palace_gym.methods.kernel.schedulers import EarliestDeadlineFirst
+from palace_gym.methods.kernel.traffic import TrafficStage
 from palace_gym.network.bus import BOARD
 from palace_gym.network.topics import Topic
 from palace_gym.record.codes import NONE
@@ -32,7 +33,7 @@ class CheckedIntents(NamedTuple):
 
 
 class LocalRuntime:
-    def __init__(self, setting: Setting, radius: int) -> None:
+    def __init__(self, setting: Setting, radius: int, traffic: Part | None) -> None:
         agents, nodes = setting.agents, len(setting.palace)
         self.bus, self.radius = setting.bus, radius
         self._announcement = ANNOUNCEMENT.compose(self.bus.board, np.arange(agents))
@@ -44,6 +45,8 @@ class LocalRuntime:
         self._scheduler, self._router = EarliestDeadlineFirst(), Pibt()
         self._scheduler.begin(setting)
         self._router.begin(setting)
+        self._traffic = traffic if isinstance(traffic, TrafficStage) else TrafficStage()
+        self._traffic.begin(setting)
         self._row_of = np.zeros(0, np.int32)
         self._errands = Errands(agents, setting.rng)
         self._age_sum = self._views = 0
@@ -110,11 +113,13 @@ class LocalRuntime:
         carried = self._scheduler.urgency(truth)
         trips = self._errands.update(truth, read_only(self._jobs), rows, self._urgency, carried)
         np.copyto(trips.targets, intents.targets, where=(trips.targets == NONE) & ~truth.agents["charging"])
-        moves = self._router.settle(truth, trips, intents.moves)
-        return Orders(self._errands.plans(moves), slots, self._router.causes)
+        self._router.rankings = intents.moves
+        moves = self._traffic.route(self._router, truth, trips, intents.moves)
+        return Orders(self._errands.plans(moves), slots, self._traffic.causes)
 
     def metrics(self) -> dict[str, Any]:
-        return {"view_age_mean": self._age_sum / self._views if self._views else None, "waits_for_plans": 0}
+        age = self._age_sum / self._views if self._views else None
+        return {"view_age_mean": age, "waits_for_plans": 0} | self._traffic.metrics()
 
     def _post(self, truth: View) -> None:
         offered = np.sort(truth.shortlist)

@@ -1,0 +1,82 @@
+"""Traffic control as a stage of a method. The algorithms are in `palace_gym.routing.traffic`."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from palace_gym.compiled import Ints
+from palace_gym.methods.checks import checked_plans
+from palace_gym.methods.contract import Part, Setting
+from palace_gym.methods.kernel.routers import Router
+from palace_gym.methods.parameters import configure, parameters_of
+from palace_gym.record.codes import agent_name
+from palace_gym.routing.traffic.control import TrafficControl
+from palace_gym.routing.traffic.escort.escorts import PATIENCE_STEPS
+from palace_gym.routing.trips import Trips
+from palace_gym.world.view import View
+
+
+@dataclass
+class TrafficStage(Part):
+    """`traffic` gives a router admission, and an escort after `jam_patience` steps without headway."""
+
+    traffic: bool = True
+    jam_patience: Annotated[int, Field(ge=1, le=10**6)] = PATIENCE_STEPS
+
+    def reset(self, setting: Setting) -> None:
+        self._control: TrafficControl | None = None  # made at need, since some kernels never route
+        self._has_warned = False
+
+    def route(self, router: Router, view: View, trips: Trips, rankings: Ints | None = None) -> Ints:
+        def ask(asked: Trips) -> Ints:
+            routes = router.route(view, asked)
+            self.causes = router.causes
+            return checked_plans(routes, len(trips.places), len(view.floor.capacity), "router's nodes")
+
+        if not self.traffic:
+            return ask(trips)
+        control = self._control = self._control or self._new_control(router)
+        routes = control.steer(view, trips, ask, rankings)
+        if control.causes is not None:
+            self.causes = control.causes
+        if control.escorts.impossible and not self._has_warned:
+            self._warn(view.step, *min(control.escorts.impossible))
+        return routes
+
+    def metrics(self) -> dict[str, Any]:
+        control = self._control
+        return {
+            "admission_steps": control.admission_steps if control else 0,
+            "escort_steps": control.escort_steps if control else 0,
+            "impossible_trips": len(control.escorts.impossible) if control else 0,
+        }
+
+    def _new_control(self, router: Router) -> TrafficControl:
+        """Its lots come from a stream of their own, so that the method draws the same with it or without."""
+        setting = self.setting
+        key = int(setting.rng.spawn(1)[0].integers(2**63))
+        return TrafficControl(
+            setting.rules,
+            setting.agents,
+            self.jam_patience,
+            key,
+            router.steps_ahead,
+            router.is_collision_free,
+        )
+
+    def _warn(self, step: int, agent: int, target: int) -> None:
+        self._has_warned = True
+        self.setting.notices.append(
+            f"at step {step:,}, {agent_name(agent)} could not get to {self.setting.palace.describe(target)}: "
+            "the others cannot make way, however they move. `palace check` gives the largest safe fleet."
+        )
+
+
+TRAFFIC_PARAMETERS = tuple(parameters_of(TrafficStage))
+
+
+def traffic_stage(parameters: dict[str, Any], by_default: bool = True) -> TrafficStage:
+    """From those of a method's parameters that are its own."""
+    own = {key: value for key, value in parameters.items() if key in TRAFFIC_PARAMETERS}
+    return configure(TrafficStage, {"traffic": by_default} | own)

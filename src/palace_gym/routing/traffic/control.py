@@ -1,0 +1,119 @@
+"""Traffic control around one step of a router: what the router is asked, and what becomes of its answer."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from palace_gym.compiled import Flags, Ints
+from palace_gym.record import codes
+from palace_gym.record.codes import NONE, WAIT
+from palace_gym.routing.traffic.admission.admission import Admission
+from palace_gym.routing.traffic.admission.progress import heed_rankings
+from palace_gym.routing.traffic.escort.escorts import Escorts
+from palace_gym.routing.traffic.headway import HEADWAY, track_headway
+from palace_gym.routing.traffic.limits import blocks_of
+from palace_gym.routing.traffic.merging import BlockGates, Merger
+from palace_gym.routing.traffic.topology import narrow_places
+from palace_gym.routing.trips import Trips
+from palace_gym.world.rules import Rules
+from palace_gym.world.view import View
+
+
+class TrafficControl:
+    """Admission leads an agent in a narrow place, its router does in a hall, and an escort may anywhere.
+
+    The router plans `steps_ahead`. If it `is_collision_free`, traffic control keeps it so.
+    """
+
+    def __init__(
+        self, rules: Rules, agents: int, patience: int, key: int, steps_ahead: int, is_collision_free: bool
+    ) -> None:
+        self._patience, self._key = patience, key
+        self._steps_ahead, self._is_collision_free = steps_ahead, is_collision_free
+        blocks = blocks_of(rules)
+        self._narrow = narrow_places(rules.floor) | blocks.nodes_limiting(agents)
+        self.escorts = Escorts(rules, self._narrow, agents)
+        self._admission = None
+        if self._narrow.any():
+            self._admission = Admission(rules, self._narrow, self.escorts.closed, agents)
+        self._merger = Merger(rules.floor, agents)
+        self._gates = BlockGates(blocks, agents) if len(blocks.capacity) else None
+        self._headway = np.zeros(agents, HEADWAY)
+        self._rows = np.zeros(agents, np.int32)  # of the distances to each agent's target
+        self._waits_its_turn = np.zeros(agents, np.bool_)
+        self.causes: Ints | None = None  # [agent]: why it has to wait, where that is traffic control's doing
+        self.admission_steps = self.escort_steps = 0
+
+    def steer(self, view: View, trips: Trips, route: Callable[[Trips], Ints], rankings: Ints | None) -> Ints:
+        """[agent, step]: the next nodes. `route` gives the router's, and is not asked if all are led.
+
+        `rankings` is [agent, i]: the moves that each would choose for itself, the best first.
+        """
+        self._escort_the_stuck(view, trips)
+        self.causes = None
+        if not self._admission and not self.escorts.under_way:
+            return route(trips)
+        routes, is_led, waits = self._lead(view, trips, rankings)
+        is_escorted = self.escorts.is_escorted
+        self.causes = np.where(is_escorted, codes.ESCORTED, waits * codes.ADMISSION)
+        if not is_led.all():
+            left = trips._replace(targets=np.where(waits, NONE, trips.targets), pinned=trips.pinned | is_led)
+            own = route(left).reshape(len(routes), -1)
+            led = routes[:, np.arange(own.shape[1]).clip(0, routes.shape[1] - 1)]
+            routes = np.where(is_led[:, None], led, own)
+        self._fit_together(view, trips, routes, is_led, waits)
+        has_moved = is_led & (routes[:, 0] != trips.places)
+        self.escort_steps += int(np.count_nonzero(has_moved & is_escorted))
+        self.admission_steps += int(np.count_nonzero(has_moved & ~is_escorted))
+        return routes
+
+    def _escort_the_stuck(self, view: View, trips: Trips) -> None:
+        excused = self.escorts.excused_at(view.step) | self._waits_its_turn
+        headway, patience = self._headway, self._patience
+        agent = track_headway(
+            view.floor, view.distances, trips, self._narrow, excused, headway, self._rows, patience
+        )
+        if agent != NONE and self.escorts.begin(view, trips, agent, int(headway["best"][agent])):
+            headway["waited"][agent] = 0
+            if self._admission:
+                self._admission.review_plans()
+
+    def _lead(self, view: View, trips: Trips, rankings: Ints | None) -> tuple[Ints, Flags, Flags]:
+        """The routes of those who are led, who they are, and who is either led or has to wait in a hall."""
+        escorts, admission = self.escorts, self._admission
+        moves = trips.places.copy()
+        if escorts.under_way:
+            escorts.step(trips, self._patience, moves)
+        routes = np.repeat(moves[:, None], self._steps_ahead, 1)
+        if not admission:
+            return routes, escorts.is_escorted, escorts.is_escorted
+        booked = trips
+        if rankings is not None:
+            booked = trips._replace(targets=trips.targets.copy())
+            heed_rankings(
+                view.floor,
+                view.distances,
+                trips,
+                rankings.reshape(len(moves), -1),
+                booked.targets,
+                self._rows,
+            )
+        admission.step(view, booked, self._rows, escorts.is_escorted, self._key ^ view.step, routes)
+        self._waits_its_turn = admission.is_on_time & (booked.targets == trips.targets)
+        is_led = escorts.is_escorted | admission.is_led
+        return routes, is_led, is_led | admission.waits
+
+    def _fit_together(self, view: View, trips: Trips, routes: Ints, is_led: Flags, waits: Flags) -> None:
+        """A route whose first move has to change ends with that move."""
+        wishes = np.where(routes[:, 0] == WAIT, trips.places, routes[:, 0])
+        moves = self._gates.hold(trips, wishes, is_led) if self._gates else wishes
+        if self._admission:
+            self._admission.knocks[:] = ~waits & self._narrow[wishes.clip(0)]
+        if not is_led.all() or self.escorts.under_way or moves is not wishes:
+            barred, key = self._narrow | self.escorts.closed, self._key ^ view.step
+            is_gated = moves is not wishes
+            moves = self._merger.merge(view.floor, trips, moves, is_led, barred, self._is_collision_free, key)
+            is_changed = moves != wishes
+            routes[is_changed] = moves[is_changed, None]
+            if self._admission and is_gated and trips.busy.any():
+                self._admission.excuse(is_changed)

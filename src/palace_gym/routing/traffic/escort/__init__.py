@@ -1,0 +1,1 @@
+"""The escort: a complete way to take one agent to its target, by moving all others out of its way."""
