@@ -61,7 +61,9 @@ def outcomes(file: Path, method: str, overrides: dict[str, Any]) -> str:
 
 
 def main(floors: int) -> None:
-    print("| Method | Traffic control | Jobs a step | Longest stall | Longest wait | Escorts' share | CPU s |")
+    print(
+        "| Method | Traffic control | Jobs a step | Longest stall | Longest wait | Escorts' share | CPU s |"
+    )
     print("|---" * 7 + "|")
     for method in METHODS:
         palace_gym.run(sparse_floor(0), method, steps=50)  # compiling is not timed

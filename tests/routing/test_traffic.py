@@ -75,7 +75,9 @@ def test_between_two_halls_admission_has_the_lane_and_the_router_the_rest(method
     scenario = Scenario(palace={"grid": HALLS}, agents={"count": 12}, steps=400)
     narrow = narrow_places(scenario.rules.floor)
     assert [scenario.palace.ids[node] for node in np.flatnonzero(narrow)] == [f"{x},2" for x in range(6, 14)]
-    with_it, without = (palace_gym.run(scenario, method, overrides=each).metrics for each in ({}, AS_PUBLISHED))
+    with_it, without = (
+        palace_gym.run(scenario, method, overrides=each).metrics for each in ({}, AS_PUBLISHED)
+    )
     assert with_it["jobs_completed"] > without["jobs_completed"]
     assert 0 < with_it["admission_steps"] < 6 * 400
     assert (with_it["shield_interventions"] > 0) == (method == "kernel_centralized_edf")
@@ -83,7 +85,9 @@ def test_between_two_halls_admission_has_the_lane_and_the_router_the_rest(method
 
 @pytest.mark.parametrize("name", ["warehouse", "palace-small"])
 def test_where_there_is_room_the_router_decides_alone(name):
-    with_it, without = (palace_gym.run(name, steps=150, overrides=each).metrics for each in ({}, AS_PUBLISHED))
+    with_it, without = (
+        palace_gym.run(name, steps=150, overrides=each).metrics for each in ({}, AS_PUBLISHED)
+    )
     assert with_it["decision_hash"] == without["decision_hash"]
 
 
@@ -94,7 +98,9 @@ def test_a_users_router_is_left_alone_unless_it_is_wrapped():
 
 
 def test_in_a_hall_an_escort_comes_after_jam_patience():
-    scenario = Scenario(palace={"grid": ["." * 6] * 6}, agents={"start": ["0,0", "5,0"], "goals": ["5,0", "0,0"]})
+    scenario = Scenario(
+        palace={"grid": ["." * 6] * 6}, agents={"start": ["0,0", "5,0"], "goals": ["5,0", "0,0"]}
+    )
     soon, late = (
         palace_gym.run(scenario, Kernel(router=Downhill, traffic=True, jam_patience=patience)).metrics
         for patience in (5, 40)
@@ -112,13 +118,17 @@ def test_a_local_method_takes_the_parameters_too():
 def test_recover_escorts_whom_its_single_steps_do_not_free():
     overrides = {"shield.mode": "recover"}
     for seed in range(300, 303):
-        metrics = palace_gym.run(sparse_floor(seed), Kernel(router=Downhill), steps=600, overrides=overrides).metrics
+        metrics = palace_gym.run(
+            sparse_floor(seed), Kernel(router=Downhill), steps=600, overrides=overrides
+        ).metrics
         assert metrics["longest_stall"] <= 100 and metrics["violations"] == 0
 
 
 def test_a_job_that_cannot_be_done_is_reported():
     jobs = {"list": [{"kind": "visit", "at": "c", "owner": "agent_0"}]}
-    result = palace_gym.run(Scenario(palace=floor("a-b b-c"), agents={"start": ["a", "b"]}, jobs=jobs, steps=80))
+    result = palace_gym.run(
+        Scenario(palace=floor("a-b b-c"), agents={"start": ["a", "b"]}, jobs=jobs, steps=80)
+    )
     assert result.metrics["impossible_trips"] == 1
     assert any("agent_0 could not get to c: the others cannot make way" in each for each in result.warnings)
 
@@ -142,7 +152,9 @@ def test_on_a_site_it_heeds_blocks_lifts_and_batteries():
 
 
 def test_a_copy_goes_on_alike_in_the_middle_of_an_escort():
-    scenario = palace_gym.load_scenario(FLOORS / "dumbbell.yaml", agents=6, overrides={"method.jam_patience": 1})
+    scenario = palace_gym.load_scenario(
+        FLOORS / "dumbbell.yaml", agents=6, overrides={"method.jam_patience": 1}
+    )
     simulation = Simulation(scenario, "kernel_pibt")
     while not simulation.method_metrics()["escort_steps"]:
         simulation.step()

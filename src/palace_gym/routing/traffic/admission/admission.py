@@ -1,7 +1,5 @@
 """The timetable of a floor's narrow places, kept from step to step."""
 
-import os
-
 import numpy as np
 
 from palace_gym.compiled import Flags, Ints
@@ -16,7 +14,7 @@ from palace_gym.world.rules import Rules
 from palace_gym.world.view import View
 
 # The effort of improving plans is bounded by the agent, so that a step's cost grows only with the fleet.
-_EXPANSIONS_PER_STEP = int(os.environ.get("EFFORT", 100))
+_EXPANSIONS_PER_STEP = 100
 _SAVED_STEPS = 100  # unspent effort is kept for so long
 _ROWS_PER_NODE, _MOST_ROWS = 32, 1 << 19
 
@@ -60,5 +58,5 @@ class Admission:
         )
         earned = _EXPANSIONS_PER_STEP * count
         effort = min(self._effort + earned, _SAVED_STEPS * _EXPANSIONS_PER_STEP * len(rows))
-        self._effort = effort - admit(floor, hops, trips, table, self._drafts, key, effort)
+        self._effort = effort - admit(floor, hops, trips.order, table, self._drafts, key, effort)
         read_plans(trips, table, view.step, routes, self.is_led, self.waits)

@@ -6,13 +6,20 @@ neighbourhood search (Li et al., 2021). Convoys, turns at a lane and queues outs
 """
 
 from palace_gym.chance import draw
-from palace_gym.compiled import Words, inlined, inner, tight_kernel
+from palace_gym.compiled import Ints, Words, inlined, inner, tight_kernel
 from palace_gym.palace.floor import Floor
 from palace_gym.record.codes import NONE
 from palace_gym.routing.traffic.admission.routes import ASIDE, draft_route, way_on
 from palace_gym.routing.traffic.admission.timetable import Timetable, drop_visits, is_narrow
-from palace_gym.routing.traffic.admission.windows import ALL, DRAFTED, OUTSIDE, QUEUED, Drafts, list_rivals
-from palace_gym.routing.trips import Trips
+from palace_gym.routing.traffic.admission.windows import (
+    ALL,
+    DRAFTED,
+    OUTSIDE,
+    QUEUED,
+    Drafts,
+    keeps_route,
+    list_rivals,
+)
 
 UNBOOKED_STEPS = 1 << 20  # the delay of an agent that has no way to its target
 _UNBOOKED_COST = 1 << 40
@@ -24,7 +31,7 @@ _REORDERS = 5  # how often a member that finds no way may be moved to the front
 
 @tight_kernel
 def admit(
-    floor: Floor, hops: Words, trips: Trips, table: Timetable, drafts: Drafts, key: int, effort: int
+    floor: Floor, hops: Words, order: Ints, table: Timetable, drafts: Drafts, key: int, effort: int
 ) -> int:
     """Improve the plans of the delayed, until `effort` expansions are spent or each has had its tries.
 
@@ -34,20 +41,16 @@ def admit(
     search.expansions = 0
     for turn in range(_MOST_TURNS):
         is_due = False
-        for i in range(2 * len(trips.order)):  # first those who have no way at all, each time from another
-            agent = trips.order[(i + search.now) % len(trips.order)]
+        for i in range(2 * len(order)):  # first those who have no way at all, each time from another
+            agent = order[(i + search.now) % len(order)]
             booking = table.bookings[agent]
-            if (
-                booking.start == NONE
-                or booking.is_fixed
-                or (booking.arrival == NONE) != (i < len(trips.order))
-            ):
+            if booking.start == NONE or booking.is_fixed or (booking.arrival == NONE) != (i < len(order)):
                 continue
             is_first = booking.tries < 0
             has_tries = booking.tries < (_TRIES_UNBOOKED if booking.arrival == NONE else _TRIES)
             if (is_first or (has_tries and search.expansions < effort)) and _booked_delay(table, agent) > 0:
                 booking.tries += 1
-                _try_group(floor, hops, trips, table, drafts, agent, draw(key, agent, turn))
+                _try_group(floor, hops, table, drafts, agent, draw(key, agent, turn))
                 is_due = True
         if not is_due:
             break
@@ -81,9 +84,7 @@ def _cost(table: Timetable, agent: int, delay: int) -> int:
 
 
 @inner
-def _try_group(
-    floor: Floor, hops: Words, trips: Trips, table: Timetable, drafts: Drafts, seed: int, lot: int
-) -> None:
+def _try_group(floor: Floor, hops: Words, table: Timetable, drafts: Drafts, seed: int, lot: int) -> None:
     """Draft the seed and whom it displaces. One that finds no way goes to the front, and all start again."""
     trial, group = drafts.trial[0], drafts.group
     trial.seed, trial.size = seed, 1
@@ -91,10 +92,11 @@ def _try_group(
     drafts.members[seed].state = QUEUED
     is_unbooked = table.bookings[seed].arrival == NONE
     trial.is_for_seed = is_unbooked and table.bookings[seed].tries > 1 and (lot >> 8) & 1 == 1
+    trial.keeps_routes = table.bookings[seed].tries == 0 or (lot >> 16) % 4 < (3 if is_unbooked else 1)
     reorders = _REORDERS if is_unbooked else 1
     for attempt in range(reorders + 1):
         trial.lot = draw(lot, attempt, 0)
-        failed = _draft_group(floor, hops, trips, table, drafts)
+        failed = _draft_group(floor, hops, table, drafts)
         if failed == NONE and _gain(table, drafts) > 0:
             _commit(table, drafts)
             break
@@ -109,14 +111,14 @@ def _try_group(
 
 
 @inlined
-def _draft_group(floor: Floor, hops: Words, trips: Trips, table: Timetable, drafts: Drafts) -> int:
+def _draft_group(floor: Floor, hops: Words, table: Timetable, drafts: Drafts) -> int:
     """Draft each member in turn, and return the position of one that failed, or NONE.
 
     Those who only stepped aside have a second turn, the last of them first.
     """
     trial, i = drafts.trial[0], 0
     while i < trial.size:
-        if not _draft(floor, hops, trips, table, drafts, drafts.group[i], i < 0):
+        if not _draft(floor, hops, table, drafts, drafts.group[i], i < 0):
             return i
         _add_displaced(table, drafts, drafts.group[i])
         if trial.size > _LARGEST_GROUP:
@@ -125,7 +127,7 @@ def _draft_group(floor: Floor, hops: Words, trips: Trips, table: Timetable, draf
     for i in range(trial.size - 1, -1, -1):
         if _drafted_delay(table, drafts, drafts.group[i]) == UNBOOKED_STEPS:
             _withdraw(table, drafts, drafts.group[i])
-            if not _draft(floor, hops, trips, table, drafts, drafts.group[i], i >= 0):
+            if not _draft(floor, hops, table, drafts, drafts.group[i], i >= 0):
                 return 0
     return NONE
 
@@ -134,7 +136,6 @@ def _draft_group(floor: Floor, hops: Words, trips: Trips, table: Timetable, draf
 def _draft(
     floor: Floor,
     hops: Words,
-    trips: Trips,
     table: Timetable,
     drafts: Drafts,
     agent: int,
@@ -148,19 +149,20 @@ def _draft(
     share = ALL // 2 if (lot >> 8) % 4 == 0 else 0
     if agent == trial.seed:  # any way is better than none, so its first must not be at the others' cost
         share = 0 if booking.arrival == NONE else (lot >> 8) % 3 * ALL // 2
+        share = ALL if trial.keeps_routes and (lot >> 24) & 3 else share
     search.marks += 1
     _mark_wanted(floor, hops, table, drafts, agent, lot & 1 == 1)
     gives_way = booking.row == NONE
-    if not gives_way and not is_second_turn and agent != trial.seed:
-        is_in_the_way = trips.rests[agent] and drafts.nodes[booking.target].wanted == search.marks
+    if not (gives_way or is_second_turn or agent == trial.seed or keeps_route(table, drafts, agent)):
+        is_in_the_way = booking.rests and drafts.nodes[booking.target].wanted == search.marks
         gives_way = is_in_the_way or (trial.is_for_seed and drafts.members[trial.seed].state == QUEUED)
     may_give_way = gives_way or is_second_turn or booking.arrival == NONE or trial.is_for_seed
-    may_give_way &= agent != trial.seed
+    may_give_way &= agent != trial.seed and not keeps_route(table, drafts, agent)
     for option in range(2 if gives_way else 0, 4 if may_give_way else 2):
         is_bold = option % 2 == 1
         if not (is_bold and (is_second_turn or share == ALL)):
             search.share = 0 if is_second_turn else ALL if is_bold else share
-            if draft_route(floor, hops, trips, table, drafts, agent, latest if option < 2 else ASIDE):
+            if draft_route(floor, hops, table, drafts, agent, latest if option < 2 else ASIDE):
                 return True
     return False
 
@@ -183,7 +185,9 @@ def _mark_wanted(
     number, trial = drafts.search[0].marks, drafts.trial[0]
     for other in drafts.group[: trial.size]:
         booking, member = table.bookings[other], drafts.members[other]
-        if other == agent or booking.row == NONE or (member.state == DRAFTED and member.arrival != NONE):
+        if other == agent or keeps_route(table, drafts, other):
+            continue
+        if booking.row == NONE or (member.state == DRAFTED and member.arrival != NONE):
             continue
         node = NONE if trial.is_for_seed and other != trial.seed else booking.start
         while node != NONE and (node == booking.start or is_narrow(table, node)):

@@ -78,6 +78,7 @@ def _note_trip(
     booking.tries -= int(booking.tries > 0)  # the others have moved on, so another try may do better
     booking.row, booking.is_fixed, booking.is_set_back = row, trips.stalled[agent], False
     booking.ready = now + max(int(trips.pinned[agent]), int(trips.busy[agent]))
+    booking.rests = trips.rests[agent]
     booking.dwell, booking.soonest = 0, booking.ready
     if row != NONE and place != booking.target:
         booking.dwell = int(trips.dwells[agent]) + (0 if trips.rests[agent] else table.dwell[booking.target])

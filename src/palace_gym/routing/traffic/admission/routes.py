@@ -21,10 +21,10 @@ from palace_gym.routing.traffic.admission.windows import (
     add_window,
     end_of,
     is_swap,
+    keeps_route,
     list_windows,
 )
 from palace_gym.routing.traffic.limits import is_in_block, is_in_range
-from palace_gym.routing.trips import Trips
 from palace_gym.search.distances import UNREACHABLE
 
 ASIDE = -1  # in place of a latest arrival: the agent only has to get out of the way
@@ -33,13 +33,11 @@ _LAST_RESORT = (1 << (_TIE_BITS - 1)) - 1  # the tie of stopping where someone e
 
 
 @inner
-def draft_route(
-    floor: Floor, hops: Words, trips: Trips, table: Timetable, drafts: Drafts, agent: int, latest: int
-) -> bool:
+def draft_route(floor: Floor, hops: Words, table: Timetable, drafts: Drafts, agent: int, latest: int) -> bool:
     """Draft the plan that arrives soonest, if that is by the step `latest`."""
     search, booking = drafts.search[0], table.bookings[agent]
     to_go = hops[max(booking.row, 0)]
-    size = _begin(table, drafts, trips, agent, latest == ASIDE)
+    size = _begin(table, drafts, agent, latest == ASIDE)
     while 0 < size < len(drafts.heap) - 1:
         key = drafts.heap[0]
         size = heap_drop_least(drafts.heap, size)
@@ -60,39 +58,54 @@ def draft_route(
             is_end = False
         if is_end:
             return _write(table, drafts, to_go, number, latest == ASIDE)
-        size = _expand(floor, to_go, trips, table, drafts, size, number, latest)
+        size = _expand(floor, to_go, table, drafts, size, number, latest)
     return False
 
 
 @inlined
-def _begin(table: Timetable, drafts: Drafts, trips: Trips, agent: int, steps_aside: bool) -> int:
-    """The agent is where it is, so its first window is open whatever the timetable says."""
+def _begin(table: Timetable, drafts: Drafts, agent: int, steps_aside: bool) -> int:
+    """The search begins where the agent is or, if it keeps its route, on its target."""
     search, booking = drafts.search[0], table.bookings[agent]
     search.number += 1
     search.agent, search.windows = agent, 0
-    entrance = NONE if booking.first == NONE else table.visits[booking.first].entrance
-    list_windows(table, drafts, booking.start, entrance)
-    end = search.now + 1
-    for index in range(search.windows):
-        if drafts.windows[index].start <= search.now + 1:
-            end = drafts.windows[index].end
-    if booking.ready >= end:
+    node, enter, free = booking.start, search.now, booking.ready + 1
+    last, parent, moves = booking.first, NONE, 0
+    while keeps_route(table, drafts, agent) and last != booking.arrival:
+        parent = _add_label(drafts, node, enter, free, FOREVER, table.visits[last].entrance, parent, 0)
+        last = table.visits[last].next
+        node, enter = table.visits[last].node, table.visits[last].enter
+        free = enter + table.visits[last].stay
+        moves += 1
+    entrance = NONE if last == NONE else table.visits[last].entrance
+    list_windows(table, drafts, node, entrance)
+    end = enter + 1  # it is there, whatever the timetable says
+    for index in range(drafts.nodes[node].first, search.windows):
+        if drafts.windows[index].start <= enter + 1:
+            end = max(end, drafts.windows[index].end)
+    if free > end or search.windows == len(drafts.windows):
         return 0
-    is_there = booking.start == booking.target and (end == FOREVER or not trips.rests[agent])
-    number = 2 * search.windows + int(steps_aside or is_there)
-    add_window(drafts, booking.start, search.now, end, entrance)
-    label = drafts.labels[number]
-    label.enter, label.free = search.now, booking.ready + 1
-    label.arrived, label.parent = search.now, NONE
-    label.moves = 0
+    is_there = moves > 0 or (node == booking.target and (end == FOREVER or not booking.rests))
+    number = _add_label(drafts, node, enter, free, end, entrance, parent, int(steps_aside or is_there))
+    drafts.labels[number].moves = moves
     return _push(drafts, 0, number, 0)
+
+
+@inner
+def _add_label(
+    drafts: Drafts, node: int, enter: int, free: int, end: int, entrance: int, parent: int, has_arrived: int
+) -> int:
+    add_window(drafts, node, enter, end, entrance)
+    number = 2 * (int(drafts.search[0].windows) - 1) + has_arrived
+    label = drafts.labels[number]
+    label.enter, label.free = enter, free
+    label.arrived, label.parent = enter, parent
+    return number
 
 
 @inlined
 def _expand(
     floor: Floor,
     to_go: Words,
-    trips: Trips,
     table: Timetable,
     drafts: Drafts,
     size: int,
@@ -126,13 +139,14 @@ def _expand(
             arrived = label.arrived if has_arrived else enter + stay - 1 + int(to_go[node])
             if enter > window.end or (not has_arrived and arrived > latest):
                 break
-            is_over = has_arrived == 1 or (arrives and (end == FOREVER or not trips.rests[agent]))
+            is_over = has_arrived == 1 or (arrives and (end == FOREVER or not table.bookings[agent].rests))
             onward = drafts.labels[2 * index + int(is_over)]
             if enter + stay <= end and enter + stay < onward.free and not onward.is_closed:
                 onward.enter, onward.free = enter, enter + stay
                 onward.arrived, onward.parent = arrived, number
                 onward.moves = label.moves + 1
-                tie = min(max(enter - arrived, 0) if is_over else int(to_go[node]), _LAST_RESORT - 1)
+                tie = 2 * (max(enter - arrived, 0) if is_over else int(to_go[node]))
+                tie = min(tie + ((drafts.search[0].lot + node) * 40503 >> 12 & 1), _LAST_RESORT - 1)
                 tie += 0 if is_over else _LAST_RESORT + 1
                 size = _push(drafts, size, 2 * index + int(is_over), tie)
     return size
@@ -140,7 +154,7 @@ def _expand(
 
 @inlined
 def _push(drafts: Drafts, size: int, number: int, tie: int) -> int:
-    """The soonest arrival first; then the shortest way on from the target, or the nearest to it."""
+    """The soonest arrival first; then the shortest way on from the target, or the nearest; then by lot."""
     if size == len(drafts.heap):
         return size
     steps = int(drafts.labels[number].arrived) - int(drafts.search[0].now)

@@ -44,6 +44,7 @@ BOOKING = row_type(
     since=np.int32,  # when it got this target
     weight=np.int32,  # of a step of its delay
     tries=np.int32,  # at a better plan, since its last
+    rests=np.bool_,  # on its target, once there
     is_fixed=np.bool_,  # it cannot make way
     is_set_back=np.bool_,  # in this step it was put off for another, or missed its move
     is_excused=np.bool_,  # for missing it

@@ -27,6 +27,7 @@ _TRIAL = row_type(
     size=np.int32,  # of the group
     lot=np.int64,
     is_for_seed=np.bool_,  # the others first get out of its way, wherever they are going
+    keeps_routes=np.bool_,  # the others change only what they do after their targets
 )
 _MEMBER = row_type(
     state=np.int8,  # in the group whose plans are being drafted afresh
@@ -88,6 +89,13 @@ def new_drafts(is_closed: Flags, agents: int, size: int) -> Drafts:
 
 
 @inlined
+def keeps_route(table: Timetable, drafts: Drafts, agent: int) -> bool:
+    booking, trial = table.bookings[agent], drafts.trial[0]
+    is_on_its_way = booking.arrival != NONE and booking.arrival != booking.first and not booking.rests
+    return bool(trial.keeps_routes and is_on_its_way and agent != trial.seed)
+
+
+@inlined
 def end_of(table: Timetable, drafts: Drafts, number: int) -> int:
     """Until when a visit is in the way: 0 if its plan is going to be replaced, or may be."""
     visit, search = table.visits[number], drafts.search[0]
@@ -97,9 +105,11 @@ def end_of(table: Timetable, drafts: Drafts, number: int) -> int:
     may_yield = ((search.lot + visit.agent) * 40503 >> 8) % ALL < search.share and not booking.is_fixed
     if state == OUTSIDE and not may_yield:
         return int(visit.leave)
-    if number == booking.first and state != DRAFTED and visit.agent != search.agent:
-        return int(booking.ready) + 1
-    return 0
+    if state == DRAFTED or visit.agent == search.agent:
+        return 0
+    if keeps_route(table, drafts, visit.agent) and visit.enter <= table.visits[booking.arrival].enter:
+        return int(visit.enter + visit.stay if number == booking.arrival else visit.leave)
+    return int(booking.ready) + 1 if number == booking.first else 0
 
 
 @inlined
