@@ -1,6 +1,10 @@
 format: 1
 description: Each agent makes for any job that it knows, and sends nothing.
 view: local
+parameters:
+  traffic: Whether its right of way has traffic control. `false` gives plain PIBT.
+  jam_patience: The steps without headway before an agent is escorted.
+guarantees: [deadlock_free]
 weaknesses:
   - It heeds neither distance nor urgency.
   - Several agents make for the same job, and all but one waste the trip.

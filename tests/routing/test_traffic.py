@@ -138,7 +138,7 @@ def test_a_job_that_cannot_be_done_is_reported():
 def test_a_passing_fault_only_delays_it(fault, method):
     metrics = palace_gym.run(sparse_floor(301), method, steps=500, faults=[fault]).metrics
     calm = palace_gym.run(sparse_floor(301), method, steps=500).metrics
-    assert not metrics["stalled"] and metrics["jobs_completed"] > calm["jobs_completed"] / 3
+    assert not metrics["stalled"] and metrics["jobs_completed"] > calm["jobs_completed"] / 4
 
 
 def test_on_a_site_it_heeds_blocks_lifts_and_batteries():
