@@ -226,8 +226,7 @@ class BatchEnv:
     def _attend(self, copy: int) -> None:
         """Recall is not compiled. Where it has sent an agent on, that copy is observed anew."""
         inquiries, state, worker = self._inquiries[copy], self._state(copy), self._workers[0]
-        inquiries.attend(state, worker.distances)
-        if inquiries.journal:
+        if inquiries.attend(state, worker.distances):
             view = full_view(self.scenario.rules, state, worker.distances)
             for stack, rows in zip(self._sights, worker.senses.look(view, self._claims[copy]), strict=True):
                 stack[copy] = rows

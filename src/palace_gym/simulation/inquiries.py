@@ -65,8 +65,8 @@ class InquiryRunner:
             scenario.faults, self._keys.faults, wordings, answers, scenario.steps
         )
 
-    def attend(self, state: State, distances: Distances, choose: Chooser | None = None) -> None:
-        """Call it after every compiled step, the opening one too."""
+    def attend(self, state: State, distances: Distances, choose: Chooser | None = None) -> bool:
+        """Call it after every compiled step, the opening one too. Says whether it sent anyone on."""
         self.journal, self.texts.step = [], state.step
         events = state.events[: state.clock["events"][0]]
         kinds, agents = events["kind"], state.agents
@@ -77,9 +77,15 @@ class InquiryRunner:
         while self._forgeries and self._forgeries[0].step <= state.step:
             self._plant(state)
         movers = [*reads["agent"].tolist(), *events["agent"][kinds == codes.JOB_TAKEN].tolist()]
-        for agent in movers:
-            if agents["carrying"][agent] and state.jobs["action"][agents["job"][agent]] == codes.READ:
-                self._send_on(state, distances, agent, choose)
+        actions = state.jobs["action"][agents["job"][movers]]
+        readers = [
+            agent
+            for agent, action in zip(movers, actions.tolist(), strict=True)
+            if agents["carrying"][agent] and action == codes.READ
+        ]
+        for agent in readers:
+            self._send_on(state, distances, agent, choose)
+        return bool(readers)
 
     def metrics(self, steps: int) -> dict[str, Any]:
         """Visits count whether or not their inquiry was answered in the end."""

@@ -17,6 +17,7 @@ from palace_gym.methods.registry import create_method
 from palace_gym.network.air import Script
 from palace_gym.network.bus import Bus
 from palace_gym.network.radio import Radio
+from palace_gym.record.codes import CLEAR
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.engine import Engine
 from palace_gym.simulation.runtimes.central import CentralRuntime, DirectRuntime
@@ -94,14 +95,17 @@ class Simulation:
         self.bus.begin_step(truth.step, conditions, truth.agents)
         view, answer = self.ask(truth)
         self.plans, claims, causes = self.runtime.deliver(truth, state, view, answer, self.method.causes)
-        self._causes = causes if self._is_steering else None
+        self._causes = causes
         return self.plans[:, 0], claims
 
     def execute(self, decisions: Ints, claims: Ints) -> None:
         if self.bus.struck and self.engine.has_work:
             self.engine.messages_struck.update(self.bus.struck)
         has_no_say = getattr(self.method.choose_drawer, "__func__", None) is Method.choose_drawer
-        self.engine.step(decisions, claims, None if has_no_say else self._choose_drawer, self._causes)
+        causes = self._causes
+        if causes is not None and not self._is_steering:  # they explain only the method's own decisions
+            causes = np.where(decisions == self.plans[:, 0], causes, CLEAR)
+        self.engine.step(decisions, claims, None if has_no_say else self._choose_drawer, causes)
         for event, agents in self.bus.alarms.raised:
             self.engine.note(event, agents)
 
