@@ -5,6 +5,7 @@ python -m benchmarks.sites runs|scaling|sizing [FOLDER OF FLOORS]
 
 import copy
 import csv
+import os
 import subprocess
 import sys
 import tempfile
@@ -18,6 +19,7 @@ import yaml
 import palace_gym
 from palace_gym.scenario.importers.sites.reading import Choices, read_site
 from palace_gym.scenario.importers.sites.writing.scenario_text import ScenarioText
+from palace_gym.scenario.survey import guaranteed_fleet
 
 FLOORS = Path(__file__).resolve().parents[2] / "shared" / "data" / "floors"
 MOST_AGENTS = 10
@@ -49,15 +51,21 @@ def runs(floors: Path, scratch: Path) -> None:
     for graph, robot in enumerate(("deliveryRobot", "tinyRobot")):
         config = floors / f"rmf/clinic_{robot}_config.yaml"
         samples[f"clinic, {robot}"] = (floors / "rmf/clinic.building.yaml", graph, config)
+    samples |= {path.name: (path,) for path in sorted(floors.parents[1].glob("cases/input/*.graphml"))}
     print("| Sample | Agents | Method | Jobs | Longest stall | Stalled |\n|---|--:|---|--:|--:|---|")
     for name, arguments in samples.items():
         scenario = imported(scratch / "site.yaml", *arguments)
-        guaranteed = yaml.safe_load(palace("check", scenario, "--json"))["guaranteed_agents"]
+        guaranteed = guaranteed_fleet(palace_gym.load_scenario(scenario)).agents
         agents = max(1, min(MOST_AGENTS, guaranteed))
         for method in ("kernel_pibt", "kernel_whca"):
             metrics = palace_gym.run(scenario, method, agents=agents, steps=6000).metrics
             figures = (metrics[key] for key in ("jobs_completed", "longest_stall", "stalled"))
-            print("|", " | ".join(map(str, (name, agents, method, *figures))), "|", flush=True)
+            print(
+                "|",
+                " | ".join(map(str, (name, f"{agents} of {guaranteed}", method, *figures))),
+                "|",
+                flush=True,
+            )
 
 
 def scaling(floors: Path, scratch: Path) -> None:
@@ -126,24 +134,25 @@ def write_week(path: Path, places: list[str], count: int) -> None:
             log.writerow([released, *rng.choice(places, 2, replace=False), priority, deadline])
 
 
-def sizing(floors: Path, scratch: Path, jobs: int = 900) -> None:
+def sizing(floors: Path, scratch: Path, jobs: int = 2500) -> None:
     """The clinic with its delivery robots and a generated week: as it is, and with two things made worse."""
     building = floors / "rmf/clinic.building.yaml"
     config = floors / "rmf/clinic_deliveryRobot_config.yaml"
     site = read_site(building, fleet=config)
     write_week(scratch / "week.csv", ScenarioText(site, "", None, None, None).work.pickups, jobs)
     scenario = scratch / "clinic.yaml"
-    palace("import", building, "--fleet", config, "--jobs", scratch / "week.csv", "--out", scenario)
+    flags = ["--fleet", config, "--jobs", scratch / "week.csv", "--step-seconds", 5]
+    palace("import", building, *flags, "--out", scenario)
     changes = {
-        "as imported": [],
-        "a ride of 3 minutes": ["--set", "palace.lifts.ride=3min"],
-        "one charger": ["--set", f"battery.chargers={site.tagged('charger')[0]}"],
+        "as imported": ["--seeds", 3],
+        "a ride of 3 minutes": ["--seeds", 1, "--set", "palace.lifts.ride=3min"],
+        "one charger": ["--seeds", 1, "--set", f"battery.chargers={site.tagged('charger')[0]}"],
     }
     for number, (name, flags) in enumerate(changes.items()):
-        start = time.monotonic()
-        study = ["--methods", "kernel_pibt", "--agents", "3,4,6", "--seeds", 4, "--resample", "--workers", 2]
+        before = sum(os.times()[2:4])
+        study = ["--methods", "kernel_pibt", "--agents", "4,6", "--resample", "--workers", 2]
         printed = palace("bench", "--scenarios", scenario, *study, *flags, "--out", scratch / str(number))
-        print(f"## {name}: {time.monotonic() - start:.0f} s\n{printed}", flush=True)
+        print(f"## {name}: {sum(os.times()[2:4]) - before:.0f} s of CPU\n{printed}", flush=True)
 
 
 if __name__ == "__main__":

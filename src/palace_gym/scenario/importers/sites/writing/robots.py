@@ -9,6 +9,7 @@ from palace_gym.scenario.importers.sites.site import CHARGER, Site, between
 _SPEED = 1.0
 _SPACING = 1.5
 _TURN = 2.0
+_MOST_STEPS_A_LANE = 200  # about; where lanes are longer, their room hardly matters
 _ROUND_STEPS = (0.1, 0.2, 0.5, 1, 2, 3, 5, 10)
 
 
@@ -36,7 +37,9 @@ def choose_robots(site: Site, speed: float | None, step_seconds: float | None, r
     if step_seconds is None:
         # The longest step that still gives a lane as many places as robots fit on it.
         fitting = [step for step in _ROUND_STEPS if step * speed <= spacing * 1.001]
-        step_seconds = max(fitting, default=_ROUND_STEPS[0])
+        longest = max((lane.length or 0 for lane in site.lanes), default=0)
+        too_short = [step for step in _ROUND_STEPS if step * speed * _MOST_STEPS_A_LANE < longest]
+        step_seconds = max([_ROUND_STEPS[0], *fitting, *too_short])
     motion: dict[str, Any] = {"speed": speed, "spacing": spacing}
     if all(place.x is not None and place.y is not None for place in site.places.values()):
         motion |= {"turning": True, "turn": seconds(fleet.turn or _TURN)}
