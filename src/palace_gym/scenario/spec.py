@@ -197,6 +197,8 @@ class ShieldSpec(Schema):
 
 class NetworkSpec(Schema):
     signed: bool = False
+    right_of_way: Annotated[Literal["bus", "free"], Lower] = "bus"
+    fallback: Annotated[Literal["drive", "wait"], Lower] = "drive"
     range: int | None = Field(None, ge=1, le=10**6)  # of the radio, in moves
     access_points: Name | tuple[Name, ...] | None = None  # by default the hub and the board reach everywhere
     bandwidth: int | None = Field(None, ge=1, le=10**15)  # bytes for each sender and step

@@ -76,9 +76,11 @@ class Simulation:
         )
         self.runtime: Runtime = DirectRuntime(self.bus)
         if isinstance(self.method, LocalMethod):
-            self.runtime = LocalRuntime(setting, scenario.spec.sensing_radius, self.method.traffic_stage)
+            self.runtime = LocalRuntime(
+                setting, scenario.spec, self.engine.starts, keys.network, self.method.traffic_stage
+            )
         elif not (self._network_faults.is_empty and self.bus.is_perfect):
-            self.runtime = CentralRuntime(self.bus, self.engine.view())
+            self.runtime = CentralRuntime(setting, scenario.spec, self.engine.view(), keys.network)
         self._guarded(self.method.begin, setting)
         self.plans: Ints = np.zeros((scenario.agents, 0), np.int32)  # the last that reached the agents
         self._is_steering = is_steering

@@ -8,14 +8,17 @@ import numpy as np
 from palace_gym.compiled import Flags, Ints, Table, inlined, read_only, tight_kernel
 from palace_gym.execution.plans import Plans, begin, follow, new_plans
 from palace_gym.methods.checks import InvalidProposalError, checked_claims, checked_plans
-from palace_gym.methods.contract import Proposal
-from palace_gym.network.bus import Bus
+from palace_gym.methods.contract import Proposal, Setting
+from palace_gym.network.bus import BOARD, Bus
 from palace_gym.network.topics import Topic
 from palace_gym.palace.floor import IN_MOVES, NO_EDGE, Floor, edge_between
 from palace_gym.record import codes
-from palace_gym.record.codes import NONE
+from palace_gym.record.codes import NONE, WAIT
+from palace_gym.scenario.spec import ScenarioSpec
 from palace_gym.search.distances import Distances, hops_between
+from palace_gym.simulation.runtimes.autopilot import Autopilot
 from palace_gym.simulation.runtimes.contract import Orders
+from palace_gym.simulation.runtimes.job_board import ANNOUNCEMENT
 from palace_gym.world.state import State
 from palace_gym.world.view import View
 
@@ -42,7 +45,7 @@ _REPORTED = (
     "charging",
 )
 REPORT = Topic("report", *_REPORTED)
-COMMAND = Topic("command", "slot", "id", "start", "length", ("plan", PLAN_STEPS))
+COMMAND = Topic("command", "slot", "id", "start", "heard", "length", ("plan", PLAN_STEPS))
 
 
 class DirectRuntime:
@@ -66,6 +69,7 @@ class DirectRuntime:
     def deliver(
         self, truth: View, state: State, view: View, answer: tuple[Ints, Ints], causes: Ints | None
     ) -> Orders:
+        self.bus.count(ANNOUNCEMENT, 1, BOARD)
         self.bus.count(REPORT, len(truth.agents))
         self.bus.count(COMMAND, len(truth.agents))
         return Orders(*answer, causes)
@@ -77,8 +81,11 @@ class DirectRuntime:
 class CentralRuntime(DirectRuntime):
     """While nothing is lost or late, the planner sees and does exactly what it would without it."""
 
-    def __init__(self, bus: Bus, truth: View) -> None:
-        count = len(truth.agents)
+    def __init__(self, setting: Setting, spec: ScenarioSpec, truth: View, key: int) -> None:
+        bus, count = setting.bus, len(truth.agents)
+        drives = spec.network.fallback == "drive"
+        self._autopilot = Autopilot(setting, spec, truth.places, key) if drives else None
+        self._edition = -1  # of the board: the last that reached the hub
         self.bus, self._everyone = bus, np.arange(count)
         self._known = truth.agents.copy()  # at the hub
         self._issued = COMMAND.compose(bus.hub, self._everyone, slot=NONE, step=-1)
@@ -92,7 +99,9 @@ class CentralRuntime(DirectRuntime):
             REPORT,
             REPORT.compose(self._everyone, bus.hub, **{name: truth.agents[name] for name in _REPORTED}),
         )
+        bus.send(ANNOUNCEMENT, ANNOUNCEMENT.compose(bus.board, bus.hub), BOARD)
         bus.wait(_REPORT_TICKS)
+        self._edition = int(bus.receive(ANNOUNCEMENT)["step"].max(initial=self._edition))
         reports, suspect = bus.receive(REPORT), np.zeros(len(self._known), np.bool_)
         _file_reports(truth.floor, truth.distances, reports, self._known, suspect)
         bus.flag(codes.REPORT_ANOMALY_DETECTED, np.flatnonzero(suspect))
@@ -107,23 +116,35 @@ class CentralRuntime(DirectRuntime):
             self._age_sum + int((truth.step - agents["heard"]).sum()),
             self._views + len(agents),
         )
-        return replace(truth, agents=read_only(agents))
+        return _as_announced(replace(truth, agents=read_only(agents)), self._edition)
 
     def deliver(
         self, truth: View, state: State, view: View, answer: tuple[Ints, Ints], causes: Ints | None
     ) -> Orders:
-        """At the end of the step, agents follow the last plan that reached them, and then wait."""
+        """At the end of the step, agents follow the last plan that reached them, while it holds."""
         self._command(view, *answer)
         self.bus.wait(self.bus.ticks_left)
         _take_commands(self.bus.receive(COMMAND), self._received, self._plans)
         can_move = np.maximum(state.bodies["down_until"], truth.agents["busy_until"]) <= truth.step
         decisions, waits = np.empty(len(can_move), np.int32), np.empty(len(can_move), np.int8)
         follow(self._plans, truth.places.copy(), can_move, decisions, waits)
+        claims = _live_claims(self._received, truth.jobs)
+        is_unplanned = waits == codes.UNPLANNED
+        if self._autopilot:
+            has_heard = self._received["step"] == truth.step
+            is_alone = self._autopilot.last_resort.find_alone(truth.agents, has_heard, claims != NONE)
+            # To wait, or to press on against a hold, is right only in a plan that rests on this step's news.
+            is_stuck = (decisions == WAIT) | (decisions == truth.places) | (truth.agents["held_for"] > 0)
+            is_unplanned |= is_alone | (is_stuck & (self._received["heard"] < truth.step))
+            if is_unplanned.any():
+                decisions, claims = self._autopilot.drive(truth, decisions, claims, is_unplanned, is_alone)
         has_work = (truth.agents["job"] != NONE) | (self._issued["slot"] != NONE)
-        is_unplanned = (waits == codes.UNPLANNED) & has_work & can_move
-        self._waits_for_plans += int(is_unplanned.sum())
-        causes = np.where(is_unplanned, waits, codes.CLEAR if causes is None else causes)
-        return Orders(decisions[:, None], _live_claims(self._received, truth.jobs), causes)
+        waits_for_plan = (
+            is_unplanned & has_work & can_move & ((decisions == WAIT) | (decisions == truth.places))
+        )
+        self._waits_for_plans += int(waits_for_plan.sum())
+        causes = np.where(is_unplanned, codes.CLEAR, codes.CLEAR if causes is None else causes)
+        return Orders(decisions[:, None], claims, np.where(waits_for_plan, codes.UNPLANNED, causes))
 
     def metrics(self) -> dict[str, Any]:
         age = self._age_sum / self._views if self._views else None
@@ -132,10 +153,27 @@ class CentralRuntime(DirectRuntime):
     def _command(self, view: View, plans: Ints, claims: Ints) -> None:
         ids, length = view.jobs["id"][claims], min(plans.shape[1], PLAN_STEPS)
         self._issued = COMMAND.compose(
-            self.bus.hub, self._everyone, slot=claims, id=ids, start=view.places, length=length
+            self.bus.hub,
+            self._everyone,
+            slot=claims,
+            id=ids,
+            start=view.places,
+            heard=view.agents["heard"],
+            length=length,
         )
         self._issued["plan"][:, :length] = plans[:, :length]
         self.bus.send(COMMAND, self._issued)
+
+
+def _as_announced(view: View, edition: int) -> View:
+    """A planner knows of no job that was released after the last edition that reached it."""
+    if edition == view.step:
+        return view
+    jobs = view.jobs.copy()
+    jobs["open"] &= jobs["released"] <= edition
+    return replace(
+        view, jobs=read_only(jobs), shortlist=read_only(view.shortlist[jobs["open"][view.shortlist]])
+    )
 
 
 def _live_claims(commands: Table, jobs: Table) -> Ints:

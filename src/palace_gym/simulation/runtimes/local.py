@@ -4,24 +4,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from palace_gym.compiled import Ints, Table, frozen, read_only, tight_kernel
+from palace_gym.compiled import Ints, read_only
 from palace_gym.methods.checks import InvalidProposalError, checked_claims, checked_plans
 from palace_gym.methods.contract import Intents, Part, Setting
 from palace_gym.methods.kernel.errands import Errands
 from palace_gym.methods.kernel.routers import Pibt
-from palace_gym.methods.kernel.schedulers import EarliestDeadlineFirst
 from palace_gym.methods.kernel.traffic import TrafficStage
 from palace_gym.network.bus import BOARD
-from palace_gym.network.topics import Topic
 from palace_gym.record.codes import NONE
+from palace_gym.scenario.spec import ScenarioSpec
 from palace_gym.simulation.runtimes.contract import Orders
-from palace_gym.world.board import MEMORY, MOST_SENSED, NO_EDITION, Board, new_rows, post, sense
+from palace_gym.simulation.runtimes.job_board import ANNOUNCEMENT, JobBoard
+from palace_gym.simulation.runtimes.last_resort import LastResort
+from palace_gym.simulation.runtimes.signalling import Signalling
 from palace_gym.world.local_view import LocalView
-from palace_gym.world.rules import NEVER
 from palace_gym.world.state import State
 from palace_gym.world.view import View
-
-ANNOUNCEMENT = Topic("announcement")
 
 
 class CheckedIntents(NamedTuple):
@@ -33,42 +31,34 @@ class CheckedIntents(NamedTuple):
 
 
 class LocalRuntime:
-    def __init__(self, setting: Setting, radius: int, traffic: Part | None) -> None:
-        agents, nodes = setting.agents, len(setting.palace)
-        self.bus, self.radius = setting.bus, radius
+    def __init__(
+        self, setting: Setting, spec: ScenarioSpec, starts: Ints, key: int, traffic: Part | None
+    ) -> None:
+        agents = setting.agents
+        self.bus = setting.bus
         self._announcement = ANNOUNCEMENT.compose(self.bus.board, np.arange(agents))
-        self._jobs, self._listings = new_rows(64)
-        self._serial = 0
-        self._editions = np.full(agents, NO_EDITION, np.int64)
-        self._sensed = np.full((agents, MOST_SENSED), NONE, np.int32)
-        self._scratch = np.full((3, nodes), NONE, np.int32)
-        self._scheduler, self._router = EarliestDeadlineFirst(), Pibt()
-        self._scheduler.begin(setting)
+        self._board = JobBoard(setting, spec.sensing_radius)
+        self._last_resort = LastResort(starts) if spec.network.fallback == "drive" else None
+        self._signalling = Signalling(setting, spec.network, key)
+        self._everyone = np.ones(agents, np.bool_)
+        self._has_heard = self._everyone  # the board, in this step
+        self._router = Pibt()
         self._router.begin(setting)
         self._traffic = traffic if isinstance(traffic, TrafficStage) else TrafficStage()
         self._traffic.begin(setting)
-        self._row_of = np.zeros(0, np.int32)
         self._errands = Errands(agents, setting.rng)
         self._age_sum = self._views = 0
 
     def observe(self, truth: View, state: State) -> LocalView:
-        self._post(truth)
         self.bus.send(ANNOUNCEMENT, self._announcement, BOARD)
         self.bus.wait()
         announcements = self.bus.receive(ANNOUNCEMENT)
-        np.maximum.at(self._editions, announcements["recipient"], announcements["step"])
-        self._age_sum += int((truth.step - self._editions.clip(0)).sum())
-        self._views += len(self._editions)
-        # A listing matters for as long as anyone could hold an edition that has it.
-        oldest = max(int(self._editions.min()), truth.step - MEMORY)
-        queue = np.flatnonzero((self._listings["closed"] > oldest) & (self._jobs["owner"] == NONE))
-        self._urgency = self._scheduler.rate(read_only(self._jobs), truth.step)
-        queue = queue[np.lexsort((self._listings["serial"][queue], -self._urgency[queue]))]
-        board = Board(
-            self._jobs, self._listings, queue, self._editions, self._sensed, self.radius, truth.step
-        )
-        sense(truth.floor, truth.agents, board, *self._scratch)
-        board = frozen(Board, *board)
+        editions = self._board.editions
+        np.maximum.at(editions, announcements["recipient"], announcements["step"])
+        self._has_heard = editions == truth.step
+        self._age_sum += int((truth.step - editions.clip(0)).sum())
+        self._views += len(editions)
+        board = self._board.read(truth)
         agents = truth.agents.copy()
         agents["job"] = NONE  # a slot means nothing here, and that a claim has lapsed is not for it to know
         is_free = ~(agents["carrying"] | agents["charging"])
@@ -107,41 +97,21 @@ class LocalRuntime:
     def deliver(
         self, truth: View, state: State, view: LocalView, intents: CheckedIntents, causes: Ints | None
     ) -> Orders:
-        """Neighbours settle who moves by signals, off the bus."""
-        rows, slots = intents.claims.copy(), np.empty_like(intents.claims)
-        _resolve_claims(truth.agents, self._jobs, self._listings, rows, slots)
-        carried = self._scheduler.urgency(truth)
-        trips = self._errands.update(truth, read_only(self._jobs), rows, self._urgency, carried)
-        np.copyto(trips.targets, intents.targets, where=(trips.targets == NONE) & ~truth.agents["charging"])
+        """Neighbours settle who moves by signals."""
+        rows, targets = intents.claims.copy(), intents.targets.copy()
+        self._board.hand_out_goals(rows)
+        if self._last_resort and not self.bus.is_perfect:
+            has_order = (rows != NONE) | (targets != NONE)
+            is_alone = self._last_resort.find_alone(truth.agents, self._has_heard, has_order)
+            self._last_resort.find_work(view.board, truth.places, is_alone, rows, targets)
+        trips = self._board.trips(truth, self._errands, rows, targets)
         self._router.rankings = intents.moves
-        moves = self._traffic.route(self._router, truth, trips, intents.moves)
-        return Orders(self._errands.plans(moves), slots, self._traffic.causes)
+        routes = self._traffic.route(self._router, truth, trips, intents.moves)
+        moves, causes = self._signalling.agree(
+            truth, trips, routes, intents.moves, self._everyone, self._traffic.causes
+        )
+        return Orders(self._errands.plans(moves), self._board.slots_of(rows), causes)
 
     def metrics(self) -> dict[str, Any]:
         age = self._age_sum / self._views if self._views else None
         return {"view_age_mean": age, "waits_for_plans": 0} | self._traffic.metrics()
-
-    def _post(self, truth: View) -> None:
-        offered = np.sort(truth.shortlist)
-        needed = np.count_nonzero(self._listings["closed"] >= truth.step - MEMORY) + len(offered)
-        if needed > len(self._listings):
-            jobs, listings = new_rows(2 * int(needed))
-            jobs[: len(self._jobs)], listings[: len(self._jobs)] = self._jobs, self._listings
-            self._jobs, self._listings = jobs, listings
-        if len(self._row_of) != len(truth.jobs):
-            self._row_of = np.full(len(truth.jobs), NONE, np.int32)
-        self._serial = post(
-            truth.jobs, offered, truth.step, self._serial, self._jobs, self._listings, self._row_of
-        )
-
-
-@tight_kernel
-def _resolve_claims(agents: Table, jobs: Table, listings: Table, rows: Ints, slots: Ints) -> None:
-    """A claim on a job that has gone leads its agent there, and no further."""
-    for row in range(len(listings)):
-        owner = jobs[row].owner  # a job for one agent alone is handed to it, as its lifelong goals are
-        if listings[row].closed == NEVER and owner != NONE and rows[owner] == NONE:
-            rows[owner] = row
-    for number in range(len(agents)):
-        is_live = rows[number] != NONE and listings[rows[number]].closed == NEVER
-        slots[number] = listings[rows[number]].slot if is_live else NONE
