@@ -43,8 +43,12 @@ def test_a_link_on_which_nothing_goes_wrong_is_the_identity(method):
 @pytest.mark.parametrize(
     "method", ["kernel_whca", "consensus_paxos_lite", "swarm_stigmergy_priority", "ripple_effect"]
 )
-def test_a_long_hub_crash_stops_a_planner_and_no_local_method(method, tmp_path):
-    outcome(method, {"id": "HUB-CRASH", "start": 50, "end": 200}, steps=200, out=tmp_path)
+def test_a_long_hub_crash_stops_a_planners_waiting_robots_and_no_local_method(method, tmp_path):
+    crash, overrides = (
+        {"id": "HUB-CRASH", "start": 50, "end": 200},
+        {"jobs": WORK, "network.fallback": "wait"},
+    )
+    palace_gym.run(method=method, steps=200, faults=[crash], overrides=overrides, out=tmp_path)
     events = Record(tmp_path).events
     done_late = np.count_nonzero((events["kind"] == codes.JOB_DONE) & (events["step"] > 100))
     assert done_late == 0 if method == "kernel_whca" else done_late > 150

@@ -19,7 +19,8 @@ def star(arms=4, length=12):
 
 def test_its_actions_are_the_same_with_the_network_cut():
     connected, cut = (
-        palace_gym.run("lab", METHOD, faults=faults).metrics for faults in ([], ["COMMS-DROP:1"])
+        palace_gym.run("lab", METHOD, faults=faults, overrides={"network.right_of_way": "free"}).metrics
+        for faults in ([], ["COMMS-DROP:1"])
     )
     assert cut["decision_hash"] == connected["decision_hash"] and cut["jobs_completed"] > 150
     assert (connected["messages_sent"], connected["board_messages_sent"]) == (0, 8 * 600)
