@@ -12,7 +12,7 @@ budgets:
   rounds_max: max_rounds
   slots_decided_twice: 0
 weaknesses:
-  - Without a connected majority no job is given out.
+  - Without a connected majority no job is given out, and agents take only work in sight.
   - A decision takes five messages in a row, so delay and loss slow it more than any other method.
   - Paxos assumes honest messages; only the signed bus keeps forgeries from deciding a slot twice.
   - An agent whose destination a crashed agent fills waits there for good.

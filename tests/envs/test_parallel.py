@@ -64,7 +64,7 @@ def test_the_expert_suffers_the_networks_faults_as_in_its_own_run():
 
 def test_no_job_is_handed_out_while_the_hub_is_down():
     def any_target(*faults):
-        env = started("lab", faults=faults)
+        env = started("lab", faults=faults, overrides={"network.fallback": "wait"})
         for _ in range(20):
             observations = step(env, *[WAIT] * 8)[0]
         return any(seen["observation"][env.layout["has_target"]] for seen in observations)

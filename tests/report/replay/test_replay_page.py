@@ -154,6 +154,7 @@ def test_every_agent_can_be_inspected_at_every_step(watch, record):
 
 def test_it_shows_who_waits_for_a_lost_plan(watch, palace, tmp_path):
     def waits(method, fault, **keys):
+        keys["overrides"] = {"network.fallback": "wait"}
         return palace_gym.run("lab", method, steps=100, faults=[fault], **keys).metrics["waits_for_plans"]
 
     lost = waits("kernel_pibt", "COMMS-DROP:0.5", out=tmp_path)

@@ -136,6 +136,7 @@ class CentralRuntime(DirectRuntime):
             # To wait, or to press on against a hold, is right only in a plan that rests on this step's news.
             is_stuck = (decisions == WAIT) | (decisions == truth.places) | (truth.agents["held_for"] > 0)
             is_unplanned |= is_alone | (is_stuck & (self._received["heard"] < truth.step))
+            is_unplanned &= ~truth.agents["stalled"]
             if is_unplanned.any():
                 decisions, claims = self._autopilot.drive(truth, decisions, claims, is_unplanned, is_alone)
         has_work = (truth.agents["job"] != NONE) | (self._issued["slot"] != NONE)
