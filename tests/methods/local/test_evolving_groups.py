@@ -48,7 +48,7 @@ def test_only_summaries_cross_the_bus(monkeypatch):
     monkeypatch.setattr(
         simulation.bus,
         "send",
-        lambda topic, messages: (sent.append((topic, messages)), send(topic, messages)),
+        lambda topic, messages, *more: (sent.append((topic, messages)), send(topic, messages, *more)),
     )
     steps = set()
     for step in range(100):

@@ -41,7 +41,7 @@ def test_without_a_fault_the_kernel_decides_alone(name):
         ),
         ({"id": "DOOR-CLOSE", "at": "f", "start": 1}, "shield", "last plan would be refused", [3]),
         ({"id": "COMMS-POISON", "at": "agent_0", "start": 9}, "detector", "may be false", range(9, 14)),
-        ({"id": "ID-SPOOF", "intensity": 1, "start": 9}, "detector", "may be false", range(9, 30)),
+        ({"id": "ID-SPOOF", "intensity": 1, "start": 9}, "detector", "may be false", range(9, 60)),
         ({"id": "HUB-CRASH", "start": 10, "end": 30}, "stale_plan", "out of touch for 21 steps", [30]),
     ],
 )
