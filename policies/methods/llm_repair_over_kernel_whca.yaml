@@ -46,5 +46,5 @@ fidelity:
   A bad reply makes its agents wait: tests/methods/repair/test_server.py::test_a_bad_reply_is_counted_and_makes_its_agents_wait
   A spent budget makes its agents wait: tests/methods/repair/test_server.py::test_a_spent_budget_makes_agents_wait
   A live run replays without a server: tests/methods/repair/test_server.py::test_a_live_run_replays_without_its_server
-  A model that never answers is not ranked: tests/methods/repair/test_language_model.py::test_a_model_with_no_usable_reply_leaves_any_method_unranked
+  A model that never answers is not ranked: tests/methods/models/test_language_model.py::test_a_model_with_no_usable_reply_leaves_any_method_unranked
   The key is never recorded: tests/methods/repair/test_server.py::test_the_key_is_in_no_file_and_no_message

@@ -15,7 +15,7 @@ from .methods.kernel.kernel import Kernel as Kernel
 from .methods.kernel.routers import Router as Router
 from .methods.kernel.schedulers import Scheduler as Scheduler
 from .methods.plugins import register_method as register_method
-from .methods.repair.language_model import LanguageModel as LanguageModel
+from .methods.models.language_model import LanguageModel as LanguageModel
 from .network.topics import Topic as Topic
 from .palace.graph import Palace as Palace
 from .palace.links import link_graph as link_graph

@@ -45,7 +45,7 @@ def run(
     """Run a method on a scenario, and print what it achieved."""
     from palace_gym.cli.output.progress import RunProgress
     from palace_gym.cli.output.summary import print_summary
-    from palace_gym.methods.repair.endpoint import llm_flags
+    from palace_gym.methods.models.endpoint import llm_flags
     from palace_gym.scenario.loading import DEFAULT_SCENARIO
     from palace_gym.scenario.overrides import parse_settings
     from palace_gym.simulation import runs

@@ -12,7 +12,7 @@ from typing import Any
 from palace_gym.errors import InputError, MethodError
 from palace_gym.methods.contract import Method
 from palace_gym.methods.registry import DEFAULT_METHOD
-from palace_gym.methods.repair.outcomes import failing_models, unusable_models
+from palace_gym.methods.models.outcomes import failing_models, unusable_models
 from palace_gym.record.codes import NONE
 from palace_gym.record.writer import check_vacant
 from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike, load_scenario

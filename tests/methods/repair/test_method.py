@@ -168,7 +168,7 @@ def test_foresight_agrees_with_the_shield_on_a_true_view():
 
 def test_the_client_is_not_imported_unless_it_is_chosen():
     code = (
-        "import sys, palace_gym.methods.registry as registry, palace_gym.methods.repair.language_model;"
+        "import sys, palace_gym.methods.registry as registry, palace_gym.methods.models.language_model;"
         f"registry.create_method('{REPAIR}', {{}}); assert 'openai' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

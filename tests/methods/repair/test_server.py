@@ -9,7 +9,7 @@ import pytest
 import palace_gym
 from palace_gym import WAIT, InputError, Scenario
 from palace_gym.faults.catalogue import fault_cards
-from palace_gym.methods.repair.endpoint import llm_flags
+from palace_gym.methods.models.endpoint import llm_flags
 from palace_gym.methods.repair.local_search import search
 from palace_gym.record.reader import Record
 from palace_gym.referee import verify

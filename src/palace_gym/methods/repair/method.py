@@ -16,9 +16,9 @@ from palace_gym.methods.contract import Method, Proposal, Setting
 from palace_gym.methods.kernel.kernel import KERNELS, Kernel
 from palace_gym.methods.parameters import configure, parameters_of
 from palace_gym.methods.plugins import added_methods
-from palace_gym.methods.repair.description import reason_in_words
+from palace_gym.methods.models.description import reason_in_words
 from palace_gym.methods.repair.foresight import Foresight
-from palace_gym.methods.repair.language_model import LanguageModel
+from palace_gym.methods.models.language_model import LanguageModel
 from palace_gym.methods.repair.local_search import search
 from palace_gym.methods.repair.request import INSTRUCTIONS, RepairProblem
 from palace_gym.methods.repair.triggers import TRIGGERS, TriggerDetector

@@ -7,7 +7,7 @@ import numpy as np
 
 from palace_gym.compiled import Ints, Words
 from palace_gym.methods.contract import Setting
-from palace_gym.methods.repair.description import describe_job, reason_in_words
+from palace_gym.methods.models.description import describe_job, reason_in_words
 from palace_gym.methods.repair.triggers import TRIGGERS, RepairTriggers
 from palace_gym.record import codes
 from palace_gym.record.codes import ACTION_NAMES, NONE, WAIT, agent_name

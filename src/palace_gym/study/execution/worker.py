@@ -19,7 +19,7 @@ from palace_gym.compiled import LOG, OnCompile
 from palace_gym.errors import InputError, MethodError
 from palace_gym.files.yaml_file import Source
 from palace_gym.methods.built_in import BUILT_IN
-from palace_gym.methods.repair.endpoint import model_identity
+from palace_gym.methods.models.endpoint import model_identity
 from palace_gym.record.reader import Record
 from palace_gym.record.writer import MANIFEST
 from palace_gym.report.replay.replay_page import write_replay

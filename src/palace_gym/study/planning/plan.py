@@ -18,7 +18,7 @@ from palace_gym.files.schema import validate
 from palace_gym.files.text import read_text
 from palace_gym.methods.built_in import BUILT_IN
 from palace_gym.methods.registry import card_of, create_method, known_methods, plugin_of
-from palace_gym.methods.repair.endpoint import model_identity
+from palace_gym.methods.models.endpoint import model_identity
 from palace_gym.methods.repair.method import Repair
 from palace_gym.scenario.faults import full_id, parse_fault
 from palace_gym.scenario.loading import ScenarioLike, load_scenario

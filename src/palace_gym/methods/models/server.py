@@ -8,12 +8,12 @@ from typing import Any
 import openai
 
 from palace_gym.errors import InputError
-from palace_gym.methods.repair import messages
-from palace_gym.methods.repair.connection import Connection
-from palace_gym.methods.repair.endpoint import KEY_VARIABLE, Endpoint, read_key
-from palace_gym.methods.repair.messages import Prompt, Reply, estimate_tokens, valid_json
-from palace_gym.methods.repair.redaction import without_key
-from palace_gym.methods.repair.responses import Failure, read_completion, read_failure, read_pause
+from palace_gym.methods.models import messages
+from palace_gym.methods.models.connection import Connection
+from palace_gym.methods.models.endpoint import KEY_VARIABLE, Endpoint, read_key
+from palace_gym.methods.models.messages import Prompt, Reply, estimate_tokens, valid_json
+from palace_gym.methods.models.redaction import without_key
+from palace_gym.methods.models.responses import Failure, read_completion, read_failure, read_pause
 
 _LONGEST_TEXT = 100_000
 _FAILURES_BEFORE_SKIPPING = 5

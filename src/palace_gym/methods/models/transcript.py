@@ -8,7 +8,7 @@ from typing import Any
 from palace_gym.errors import InputError
 from palace_gym.files.schema import Schema, check_format, validate
 from palace_gym.files.yaml_file import Source
-from palace_gym.methods.repair.messages import NOT_RECORDED, Prompt, Reply, valid_json
+from palace_gym.methods.models.messages import NOT_RECORDED, Prompt, Reply, valid_json
 from palace_gym.record.reader import Record
 
 LOG_FORMAT = 1

@@ -15,12 +15,12 @@ from palace_gym.errors import InputError
 from palace_gym.files.schema import Lower, Schema, validate
 from palace_gym.files.yaml_file import Source
 from palace_gym.methods.contract import Part, Setting
-from palace_gym.methods.repair import messages
-from palace_gym.methods.repair.description import describe_agent
-from palace_gym.methods.repair.endpoint import is_chosen_by_flag, read_endpoint
-from palace_gym.methods.repair.messages import ACCEPTED, Form, Prompt, Reply, canonical, estimate_tokens
-from palace_gym.methods.repair.outcomes import count_outcome
-from palace_gym.methods.repair.transcript import RecordedReplies, Transcript, log_file
+from palace_gym.methods.models import messages
+from palace_gym.methods.models.description import describe_agent
+from palace_gym.methods.models.endpoint import is_chosen_by_flag, read_endpoint
+from palace_gym.methods.models.messages import ACCEPTED, Form, Prompt, Reply, canonical, estimate_tokens
+from palace_gym.methods.models.outcomes import count_outcome
+from palace_gym.methods.models.transcript import RecordedReplies, Transcript, log_file
 from palace_gym.record.reader import Record
 from palace_gym.world.view import View
 
@@ -164,7 +164,7 @@ class LanguageModel(Part):
             return backend, None, partial(_answer_offline, self._offline)
         endpoint = read_endpoint()
         try:
-            from palace_gym.methods.repair.server import Server
+            from palace_gym.methods.models.server import Server
         except ModuleNotFoundError:
             raise InputError("the openai backend needs its client: pip install 'palace-gym[llm]'.") from None
         # From a copy, so that the method draws the same numbers live and in a replay.

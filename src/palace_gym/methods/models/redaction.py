@@ -4,7 +4,7 @@ import re
 from functools import cache
 from html.entities import html5
 
-from palace_gym.methods.repair.endpoint import read_key
+from palace_gym.methods.models.endpoint import read_key
 
 
 def without_key(text: str) -> str:

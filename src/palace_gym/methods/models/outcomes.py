@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from palace_gym.methods.repair import messages
-from palace_gym.methods.repair.messages import Reply
+from palace_gym.methods.models import messages
+from palace_gym.methods.models.messages import Reply
 
 _USABLE = "usable"
 _SKIPPED = "skipped"

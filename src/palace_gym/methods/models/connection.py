@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import openai
 
-from palace_gym.methods.repair.endpoint import read_key
+from palace_gym.methods.models.endpoint import read_key
 
 
 class _Client(openai.AsyncOpenAI):

@@ -6,9 +6,9 @@ from pydantic import BaseModel
 
 import palace_gym
 from palace_gym import WAIT, InputError, Method, MethodError, Proposal, Scenario
-from palace_gym.methods.repair.endpoint import model_identity
-from palace_gym.methods.repair.language_model import LanguageModel
-from palace_gym.methods.repair.messages import Prompt
+from palace_gym.methods.models.endpoint import model_identity
+from palace_gym.methods.models.language_model import LanguageModel
+from palace_gym.methods.models.messages import Prompt
 from palace_gym.simulation.simulation import Simulation
 from tests.floors import floor
 from tests.model_server import completion, failure

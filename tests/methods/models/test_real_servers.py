@@ -11,9 +11,9 @@ import pytest
 
 import palace_gym
 from palace_gym import WAIT, InputError, Method, Proposal, Scenario
-from palace_gym.methods.repair.language_model import LanguageModel
-from palace_gym.methods.repair.redaction import without_key
-from palace_gym.methods.repair.responses import read_pause
+from palace_gym.methods.models.language_model import LanguageModel
+from palace_gym.methods.models.redaction import without_key
+from palace_gym.methods.models.responses import read_pause
 from tests.floors import floor
 from tests.model_server import SILENCE, ModelServer, completion, failure
 
@@ -87,7 +87,7 @@ def test_json_in_a_code_fence_is_taken_and_replays(server, tmp_path):
 
 def test_a_fence_in_an_earlier_release_s_log_is_judged_as_it_was_then(server, monkeypatch, tmp_path):
     with monkeypatch.context() as earlier:
-        earlier.setattr("palace_gym.methods.repair.responses._unfenced", str)
+        earlier.setattr("palace_gym.methods.models.responses._unfenced", str)
         ask(server, completion('```json\n{"go": "no"}\n```'), out=tmp_path)
     assert told(ask(server, steps=1, replies=tmp_path)) == {"malformed": 1}
 
@@ -158,7 +158,7 @@ def test_this_machine_is_never_reached_through_a_proxy(host, server, proxy, monk
 
 
 def test_another_machine_is_reached_through_the_proxy(server, proxy, monkeypatch):
-    monkeypatch.setattr("palace_gym.methods.repair.connection.is_this_machine", lambda host: False)
+    monkeypatch.setattr("palace_gym.methods.models.connection.is_this_machine", lambda host: False)
     assert told(ask(server, YES)) == {"accepted": 1} and proxy.bodies and not server.headers
 
 
@@ -167,7 +167,7 @@ def test_another_machine_is_reached_through_the_proxy(server, proxy, monkeypatch
     [("127.0.1.1", True), ("::ffff:127.0.0.1", True), ("0.0.0.0", True), ("10.0.0.1", False)],
 )
 def test_a_name_counts_as_what_it_resolves_to(address, is_here, monkeypatch):
-    connection = pytest.importorskip("palace_gym.methods.repair.connection")
+    connection = pytest.importorskip("palace_gym.methods.models.connection")
     monkeypatch.setattr(socket, "getaddrinfo", lambda *_: [(0, 0, 0, "", (address, 0))])
     assert connection.is_this_machine("models") == is_here
 

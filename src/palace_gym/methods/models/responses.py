@@ -8,9 +8,9 @@ from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any, NamedTuple
 
-from palace_gym.methods.repair import messages
-from palace_gym.methods.repair.messages import Prompt, Reply, estimate_tokens
-from palace_gym.methods.repair.redaction import without_key
+from palace_gym.methods.models import messages
+from palace_gym.methods.models.messages import Prompt, Reply, estimate_tokens
+from palace_gym.methods.models.redaction import without_key
 
 _LONGEST_COMPLAINT = 300
 _FENCE = "```"

@@ -1,0 +1,1 @@
+"""Protocols that are written from the side of one agent."""

@@ -1,0 +1,72 @@
+"""Agents' messages one by one, over a bus that carries them in batches."""
+
+from collections import defaultdict
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from palace_gym.compiled import Table
+from palace_gym.network.bus import Bus
+from palace_gym.network.topics import Topic
+from palace_gym.record.codes import agent_name
+
+
+class Message(SimpleNamespace):
+    """`sender`, the `step` at which it was sent, and the topic's fields. Lists arrive as tuples."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError("a message cannot be changed, as all who got it share it")
+
+    def __getitem__(self, name: str) -> Any:
+        return vars(self)[name]
+
+
+class Mail:
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
+        self._topics: dict[str, Topic] = {}
+        self._outgoing: dict[str, list[Table]] = defaultdict(list)
+        self._inboxes: dict[str, dict[int, list[Message]]] = {}
+
+    def post(self, topic: Topic, messages: Table) -> None:
+        if self._topics.setdefault(topic.name, topic).row != topic.row:
+            raise ValueError(f"two topics with different fields are called '{topic.name}'; rename one")
+        self._outgoing[topic.name].append(messages)
+
+    def send(self) -> None:
+        for name, batches in self._outgoing.items():
+            topic = self._topics[name]
+            self._bus.send(topic, topic.from_words(np.concatenate([*map(topic.as_words, batches)])))
+        self._outgoing.clear()
+
+    def collect(self) -> None:
+        """What has arrived replaces what was in the inboxes."""
+        self._inboxes = {name: _sorted(topic, self._bus.receive(topic)) for name, topic in self._topics.items()}
+
+    def inbox(self, topic: Topic, agent: int) -> list[Message]:
+        return list(self._inboxes.get(topic.name, {}).get(agent, ()))
+
+
+def _sorted(topic: Topic, arrived: Table) -> dict[int, list[Message]]:
+    """By recipient. The copies of a broadcast lie side by side, and are unpacked once."""
+    words = topic.as_words(arrived)
+    differs = words[1:] != words[:-1]
+    differs[:, 1] = False  # the recipient
+    is_new = np.ones(len(words), np.bool_)
+    is_new[1:] = differs.any(axis=1)
+    distinct = topic.from_words(words[is_new])
+    messages = [
+        Message(sender=agent_name(sender), step=step, **{key: _fixed(value) for key, value in content.items()})
+        for sender, step, content in zip(
+            distinct["sender"].tolist(), distinct["step"].tolist(), topic.contents(distinct), strict=True
+        )
+    ]
+    inboxes = defaultdict(list)
+    for recipient, index in zip(arrived["recipient"].tolist(), (is_new.cumsum() - 1).tolist(), strict=True):
+        inboxes[recipient].append(messages[index])
+    return inboxes
+
+
+def _fixed(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value

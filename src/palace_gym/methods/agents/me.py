@@ -1,0 +1,231 @@
+"""What one agent knows, and what it can do."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from palace_gym.compiled import Ints, Table, tight_kernel
+from palace_gym.errors import unknown
+from palace_gym.methods.agents.mail import Mail, Message
+from palace_gym.methods.contract import Setting
+from palace_gym.network.topics import Topic
+from palace_gym.palace.floor import Floor
+from palace_gym.record.codes import KINDS, NONE, PRIORITIES, agent_name
+from palace_gym.search.distances import UNREACHABLE, Distances
+from palace_gym.world.board import Board, believed_hops
+from palace_gym.world.local_view import LocalView
+
+
+@dataclass(frozen=True)
+class Job:
+    """A job as one agent knows it. Jobs with the same `id` are equal."""
+
+    id: int
+    distance: float = field(compare=False)  # steps to `at` or, for the job that it carries, to the next stop
+    _offer: Table = field(compare=False, repr=False)
+    _setting: Setting = field(compare=False, repr=False)
+
+    @property
+    def at(self) -> str:
+        """Where it is taken."""
+        return self._setting.palace.ids[self._offer["target"]]
+
+    @property
+    def to(self) -> str:
+        """Where whoever takes it goes next; `at` if it ends there."""
+        return self.at if self._offer["then"] == NONE else self._setting.palace.ids[self._offer["then"]]
+
+    @property
+    def kind(self) -> str:
+        return KINDS[int(self._offer["kind"])]
+
+    @property
+    def priority(self) -> str:
+        return PRIORITIES[int(self._offer["priority"])]
+
+    @property
+    def deadline(self) -> int:
+        return int(self._offer["deadline"])
+
+    @property
+    def text(self) -> str:
+        """Anyone may have written it."""
+        return self._setting.texts.job(self._offer)
+
+
+@dataclass
+class Wishes:
+    """What an agent has asked for in this step."""
+
+    target: int = NONE
+    gives_back: bool = False
+    why: str | None = None  # it waits
+
+
+class Moment:
+    """The step at hand, of which each `Me` shows one agent's part."""
+
+    def __init__(self, view: LocalView) -> None:
+        self.view, self.round = view, 0
+        self.offers = view.jobs[view.board.queue]
+        self.hops = np.empty((len(view.agents), len(self.offers)), np.int32)
+        _rate_offers(view.floor, view.distances, view.board, view.agents, self.hops)
+
+
+class Me:
+    """Agents and places go by their names."""
+
+    def __init__(self, number: int, setting: Setting, mail: Mail) -> None:
+        self.number, self.name = number, agent_name(number)
+        self._numbers = {agent_name(agent): agent for agent in range(setting.agents)}
+        self.others = tuple(name for name in self._numbers if name != self.name)
+        self._everyone_else = np.delete(np.arange(setting.agents), number)
+        self._setting, self._mail = setting, mail
+        self._claimed: int | None = None  # a job's id
+        self._carried: tuple[int, Table] | None = None  # its slot, and the job as it was offered
+
+    @property
+    def step(self) -> int:
+        return self._view.step
+
+    @property
+    def round(self) -> int:
+        """Within this step, from 0."""
+        return self._moment.round
+
+    @property
+    def node(self) -> int:
+        return int(self._view.places[self.number])
+
+    @property
+    def at(self) -> str:
+        return self._setting.palace.ids[self.node]
+
+    @property
+    def role(self) -> str:
+        return list(self._setting.policy.roles)[int(self._view.agents["role"][self.number])]
+
+    @property
+    def carrying(self) -> bool:
+        return bool(self._view.agents["carrying"][self.number])
+
+    @property
+    def nearby(self) -> list[str]:
+        """The agents that it senses."""
+        return [agent_name(other) for other in self._view.sensed_agents(self.number)]
+
+    @property
+    def jobs(self) -> list[Job]:
+        """The open jobs that it senses or has been told of, and could take. The most urgent come first."""
+        if self._jobs is None:
+            offers, hops = self._moment.offers, self._moment.hops[self.number]
+            ids, distances = offers["id"].tolist(), hops.tolist()
+            known = np.flatnonzero(hops != UNREACHABLE).tolist()
+            self._jobs = [Job(ids[i], distances[i], offers[i], self._setting) for i in known]
+        return list(self._jobs)
+
+    @property
+    def job(self) -> Job | None:
+        """The one that it carries, or else has claimed."""
+        if self._carried:
+            offer, target = self._carried[1], self._view.agents["target"][self.number]
+            distance = self._view.distance(self.number, self.node, target)
+            return Job(int(offer["id"]), distance, offer, self._setting)
+        if (place := self._place_of(self._claimed)) == NONE:
+            return None
+        offer = self._moment.offers[place]
+        return Job(int(offer["id"]), int(self._moment.hops[self.number, place]), offer, self._setting)
+
+    def distance(self, start: str | int, target: str | int) -> float:
+        """Its own steps of travel between two places; infinite with no way."""
+        return self._view.distance(self.number, self._node_of(start), self._node_of(target))
+
+    def inbox(self, topic: Topic) -> list[Message]:
+        """What has arrived since the round before, in order."""
+        return self._mail.inbox(topic, self.number)
+
+    def send(self, topic: Topic, to: str | int | Iterable[str | int], **fields: Any) -> None:
+        """To an agent, or to several."""
+        names = to if isinstance(to, Iterable) and not isinstance(to, str) else [to]
+        self._post(topic, [self._agent_of(name) for name in names], fields)
+
+    def broadcast(self, topic: Topic, /, **fields: Any) -> None:
+        """A message to each of the others."""
+        self._post(topic, self._everyone_else, fields)
+
+    def claim(self, job: Job | int | None) -> None:
+        """Make for this job, or the job of this id, until it is gone or another is claimed. None is no job."""
+        if not (job is None or isinstance(job, Job | int | np.integer)):
+            raise TypeError(f"`claim` takes one of me.jobs, a job's id or None, and not {job!r}")
+        self._claimed = job.id if isinstance(job, Job) else job
+
+    def give_back(self) -> None:
+        """Let go of its job. One that it carries returns to where it was released."""
+        self._claimed = None
+        self._wishes.gives_back = self.carrying
+
+    def go(self, place: str | int) -> None:
+        """Make for this place in this step, if it has no job."""
+        self._wishes.target = self._node_of(place)
+
+    def wait(self, why: str = "") -> None:
+        """Stay here in this step, unless another needs the place. `palace explain` repeats the reason."""
+        self._wishes.why = str(why)
+
+    def lead(self) -> None:
+        """From now on it is the leader, whom a hub crash strikes."""
+        self._setting.bus.leader = self.number
+
+    def _enter(self, moment: Moment) -> None:
+        self._moment, self._view = moment, moment.view
+        self._wishes = Wishes()
+        self._jobs: list[Job] | None = None
+        slot = int(self._setting.bus.onboard["job"][self.number]) if self.carrying else NONE
+        if slot == NONE:
+            self._carried = None
+        elif self._carried is None or self._carried[0] != slot:
+            listings = self._view.board.listings
+            newest = np.where(listings["slot"] == slot, listings["serial"], 0).argmax()
+            self._carried = (slot, self._view.jobs[newest].copy())
+
+    def _leave(self) -> tuple[int, Wishes]:
+        """The row of the board that it claims. A claim ends once the agent knows that the job has gone."""
+        place = self._place_of(self._claimed)
+        if place == NONE:
+            self._claimed = None
+        return NONE if place == NONE or self.carrying else int(self._view.board.queue[place]), self._wishes
+
+    def _place_of(self, id: int | None) -> int:
+        """Among the moment's offers."""
+        if id is None:
+            return NONE
+        found = (self._moment.offers["id"] == id) & (self._moment.hops[self.number] != UNREACHABLE)
+        return int(found.argmax()) if found.any() else NONE
+
+    def _post(self, topic: Topic, recipients: Any, fields: dict[str, Any]) -> None:
+        words = topic.as_words(topic.compose(self.number, self.number, **fields)).repeat(len(recipients), 0)
+        words[:, 1] = recipients
+        self._mail.post(topic, topic.from_words(words))
+
+    def _agent_of(self, agent: str | int) -> int:
+        name = agent if isinstance(agent, str) else agent_name(agent)
+        if name not in self._numbers:
+            raise LookupError(str(unknown("agent", name, self._numbers)))
+        return self._numbers[name]
+
+    def _node_of(self, place: str | int) -> int:
+        palace = self._setting.palace
+        if isinstance(place, str) and place in palace.index:
+            return palace.index[place]
+        if isinstance(place, int | np.integer) and 0 <= place < len(palace):
+            return int(place)
+        raise LookupError(str(unknown("place", place, palace.ids)))
+
+
+@tight_kernel
+def _rate_offers(floor: Floor, distances: Distances, board: Board, agents: Table, hops: Ints) -> None:
+    for number in range(len(agents)):
+        for place, row in enumerate(board.queue):
+            hops[number, place] = believed_hops(floor, distances, board, agents[number], number, row)
