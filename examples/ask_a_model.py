@@ -27,10 +27,6 @@ class AskAModel(Kernel):
         self.shown = shown
         self.model = LanguageModel("llm", first_drawer, backend=backend, max_calls=max_calls)
 
-    def reset(self, setting):
-        super().reset(setting)
-        self.model.begin(setting)
-
     def propose(self, view):
         self.view = view  # drawers are chosen later in the same step
         return super().propose(view)
@@ -43,14 +39,5 @@ class AskAModel(Kernel):
             "question": inquiry.question,
             "drawers": [{"id": drawer.id, "text": drawer.text[:400]} for drawer in candidates],
         }
-        answer = self.model.ask(INSTRUCTIONS, data, {"drawer": ids})
-        return ids.index(answer["drawer"]) if answer else 0
-
-    def metrics(self):
-        return super().metrics() | self.model.metrics()
-
-    def attachments(self):  # the log goes into the record
-        return self.model.attachments()
-
-    def replay_from(self, record):  # and `palace replay` answers from it
-        self.model.replay_from(record)
+        answer = self.model.ask(INSTRUCTIONS, data, {"drawer": ids}, agent=inquiry.agent)
+        return ids.index(answer["drawer"]) if answer and answer["drawer"] in ids else 0

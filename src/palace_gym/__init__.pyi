@@ -5,6 +5,7 @@ from .envs.policy_method import PolicyMethod as PolicyMethod
 from .errors import InputError as InputError
 from .errors import MethodError as MethodError
 from .memory import Memory as Memory
+from .methods.agents.agent import Agent as Agent
 from .methods.contract import Intents as Intents
 from .methods.contract import LocalMethod as LocalMethod
 from .methods.contract import Method as Method
@@ -14,8 +15,8 @@ from .methods.kernel.allocators import Allocator as Allocator
 from .methods.kernel.kernel import Kernel as Kernel
 from .methods.kernel.routers import Router as Router
 from .methods.kernel.schedulers import Scheduler as Scheduler
-from .methods.plugins import register_method as register_method
 from .methods.models.language_model import LanguageModel as LanguageModel
+from .methods.plugins import register_method as register_method
 from .network.topics import Topic as Topic
 from .palace.graph import Palace as Palace
 from .palace.links import link_graph as link_graph
@@ -34,6 +35,7 @@ from .simulation.plan_check import Shield as Shield
 from .simulation.runs import Result as Result
 from .simulation.runs import run as run
 from .study.bench import bench as bench
+from .version import __version__ as __version__
 from .world.inquiry import Candidate as Candidate
 from .world.inquiry import Inquiry as Inquiry
 from .world.local_view import LocalView as LocalView

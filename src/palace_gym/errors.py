@@ -10,6 +10,14 @@ class InputError(ValueError):
     """Bad input. The message names the place and the fix; the command exits with 2."""
 
 
+class UnknownParameterError(InputError):
+    """A method was given a parameter that it does not have."""
+
+    def __init__(self, message: object, key: str = "") -> None:
+        super().__init__(str(message))
+        self.key = key
+
+
 class MethodError(RuntimeError):
     """A method raised or proposed what is no plan. The message names it, the step and the cause."""
 

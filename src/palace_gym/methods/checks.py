@@ -1,11 +1,14 @@
 """Checks on what a method or one of its stages returns, before it reaches a kernel."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from palace_gym.compiled import Ints, tight_kernel
+from palace_gym.compiled import Flags, Ints, tight_kernel
 from palace_gym.record.codes import GIVE_BACK, NONE, agent_name
+
+_LONGEST_REASON = 200
 
 
 class InvalidProposalError(ValueError):
@@ -21,6 +24,19 @@ def checked_claims(
     claims: Any, agents: int, slots: int, what: str = "claims", each: str = "job's slot"
 ) -> Ints:
     return _checked(claims, agents, NONE, slots, what, each, 1)[:, 0]
+
+
+def checked_flags(flags: Any, agents: int, what: str) -> Flags:
+    array = np.asarray(flags)
+    if array.dtype != np.bool_ or array.shape != (agents,):
+        raise InvalidProposalError(f"its {what} must be True or False for each of the {agents} agents")
+    return array
+
+
+def checked_reasons(why: Any, agents: int) -> dict[int, str]:
+    if not isinstance(why, Mapping) or not all(agent in range(agents) for agent in why):
+        raise InvalidProposalError("its `why` must be a dict from agents' numbers to a few words")
+    return {int(agent): str(words)[:_LONGEST_REASON] for agent, words in why.items()}
 
 
 def _checked(values: Any, agents: int, least: int, end: int, what: str, each: str, most_axes: int) -> Ints:

@@ -1,7 +1,7 @@
 """What every method is: views in, plans and claims out."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from palace_gym.compiled import Floats, Ints
 from palace_gym.network.bus import Bus
 from palace_gym.palace.graph import Palace
+from palace_gym.record.reader import Record
 from palace_gym.world.inquiry import Inquiry
 from palace_gym.world.local_view import LocalView
 from palace_gym.world.policy import Policy
@@ -30,8 +31,8 @@ class Setting:
     bus: Bus
     texts: Texts
     meanings: Floats | None = None  # [floor node, dimension]: unit vectors, where the palace has a memory
-    # What became of the requests to each language model, by its name. The run reads it, so no method has to.
-    model_outcomes: dict[str, Counter[str]] = field(default_factory=dict)
+    replayed: Record | None = None  # the run that this one repeats
+    models: dict[str, "Model"] = field(default_factory=dict)  # those that have begun, by name
     notices: list[str] = field(default_factory=list)  # what the run should warn of
 
     def new_key(self) -> int:
@@ -56,11 +57,16 @@ class Intents(NamedTuple):
     `claims` is [agent]: a row of `view.jobs`, or -1. An agent makes for the job that it carries or claims,
     else for its node in `targets`. Its moves rank by distance from there, unless `moves`, [agent, i], lists
     nodes from the best down. A row that begins with NOWHERE leaves that agent's moves ranked by distance.
+
+    `give_back` is [agent]: whether it returns the job that it carries. `why` says in a few words why some
+    agents wait, by their numbers, for `palace explain`.
     """
 
     claims: ArrayLike
     targets: ArrayLike | None = None
     moves: ArrayLike | None = None
+    give_back: ArrayLike | None = None
+    why: Mapping[int, str] | None = None
 
 
 class Part:
@@ -81,8 +87,34 @@ class Part:
         return {}
 
     def begin(self, setting: Setting) -> None:
-        self.setting = setting
+        self._attach(setting)
         self.reset(setting)
+
+    def _attach(self, setting: Setting) -> None:
+        self.setting = setting
+        for part in vars(self).values():
+            if isinstance(part, Model):
+                part.begin(setting)
+
+
+class Model(Part):
+    """What a language model is to a run, which gathers its metrics and its log from whichever part has it."""
+
+    outcomes: Counter[str]  # what became of its requests
+
+    def set_options(self, options: Mapping[str, Any]) -> None:
+        raise NotImplementedError
+
+
+def models_in(part: Part) -> list[Model]:
+    """Those that it and its stages hold in attributes."""
+    found, parts = [], [part]
+    for each in parts:  # which grows
+        for inner in vars(each).values():
+            if isinstance(inner, Part) and not any(inner is known for known in parts):
+                parts.append(inner)
+                found += [inner] if isinstance(inner, Model) else []
+    return found
 
 
 class Method(Part):
@@ -99,6 +131,20 @@ class Method(Part):
     def choose_drawer(self, inquiry: Inquiry) -> int:
         """Which of `inquiry.candidates` the agent visits next. No message is involved."""
         return 0
+
+    def all_metrics(self) -> dict[str, Any]:
+        """Its models' figures, and its own."""
+        models = self.setting.models.values()
+        return {
+            key: value for model in models for key, value in model.metrics().items()
+        } | self._own_metrics()
+
+    def all_attachments(self) -> dict[str, bytes]:
+        parts = (*self.setting.models.values(), self)
+        return {name: content for part in parts for name, content in dict(part.attachments()).items()}
+
+    def _own_metrics(self) -> dict[str, Any]:
+        return dict(self.metrics())
 
 
 class LocalMethod(Method):

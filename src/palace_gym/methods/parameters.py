@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import ConfigDict, create_model
 
+from palace_gym.errors import InputError, UnknownParameterError
 from palace_gym.files.schema import Schema, validate
 from palace_gym.files.yaml_file import Source
 
@@ -31,7 +32,12 @@ def configure(factory: Callable[..., _Built], given: dict[str, Any]) -> _Built:
     takes_more = any(p.kind is p.VAR_KEYWORD for p in inspect.signature(factory).parameters.values())
     more = {key: value for key, value in given.items() if takes_more and key not in parameters_of(factory)}
     own = {key: value for key, value in given.items() if key not in more}
-    checked = validate(_schema_of(factory), own, Source(""), ("method",))
+    try:
+        checked = validate(_schema_of(factory), own, Source(""), ("method",))
+    except InputError as error:
+        if strays := [key for key in own if key not in parameters_of(factory)]:
+            raise UnknownParameterError(error, strays[0]) from None
+        raise
     return factory(**{key: getattr(checked, key) for key in own}, **more)
 
 

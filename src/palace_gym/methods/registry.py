@@ -4,12 +4,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from palace_gym.errors import InputError, unknown
+from palace_gym.errors import InputError, UnknownParameterError, unknown
 from palace_gym.methods.built_in import BUILT_IN
 from palace_gym.methods.cards import Card, shipped_card
-from palace_gym.methods.contract import Factory, LocalMethod, Method, Part
+from palace_gym.methods.contract import Factory, LocalMethod, Method, Part, models_in
 from palace_gym.methods.kernel.kernel import Kernel
 from palace_gym.methods.kernel.traffic import TRAFFIC_PARAMETERS, traffic_stage
+from palace_gym.methods.models.language_model import LanguageModel
 from palace_gym.methods.parameters import configure, parameters_of
 from palace_gym.methods.plugins import added_methods, installed_methods, registration_of, registrations
 
@@ -31,7 +32,27 @@ def create_method(
         methods[name] = partial(Kernel, **parts)
     if id not in methods:
         raise unknown("method", id, methods, "--method")
-    method = _configured(methods[id], parameters)
+    return build_method(id, methods[id], parameters)
+
+
+def build_method(id: str, factory: Factory, parameters: dict[str, Any]) -> Method:
+    try:
+        return _built(id, factory, parameters)
+    except UnknownParameterError as error:
+        if error.key not in parameters_of(LanguageModel):
+            raise
+        # A language model's options reach it wherever it is, so that no method has to pass them on.
+        others = {key: value for key, value in parameters.items() if key != error.key}
+        method = build_method(id, factory, others)
+        if not (models := models_in(method)):
+            raise
+        for model in models:
+            model.set_options({error.key: parameters[error.key]})
+        return method
+
+
+def _built(id: str, factory: Factory, parameters: dict[str, Any]) -> Method:
+    method = _configured(factory, parameters)
     if not isinstance(method, Method):
         raise InputError(f"method '{id}': it builds a {type(method).__name__}. Subclass palace_gym.Method.")
     return method

@@ -11,7 +11,7 @@ import numpy as np
 from palace_gym.compiled import Flags, Ints, Table
 from palace_gym.network.conditions import Conditions
 from palace_gym.network.fates import FALSE_PLACE, FORGED, REPLAY, REPLAYED, SOURCE, SPOOF, uniforms
-from palace_gym.network.topics import Topic
+from palace_gym.network.topics import Field, Topic
 
 _REMEMBERED_BATCHES = 20
 _UNDERBID_FACTOR = 10
@@ -37,14 +37,16 @@ def joined(batches: list[MessageBatch]) -> MessageBatch:
 def lie(conditions: Conditions, topic: Topic, messages: Table, lots: Ints, struck: Counter[str]) -> Ints:
     """Falsify what insiders send, before they sign it. Returns the senders who lied."""
     lied = np.zeros(len(messages), np.bool_)
-    if "node" in topic.fields:
+    if topic.declared.get("node") == Field("node", int):
         lied = conditions.links["poisons"][messages["sender"]]
         messages["node"][lied] = _pick(lots[lied], FALSE_PLACE, conditions.nodes)
         struck["COMMS-POISON"] += int(lied.sum())
-    if "cost" in topic.fields:
+    if topic.declared.get("cost") in (Field("cost", int), Field("cost", float)):
         underbid = conditions.links["underbids"][messages["sender"]]
         costs = messages["cost"][underbid]
-        messages["cost"][underbid] = np.minimum(costs, costs // _UNDERBID_FACTOR)
+        messages["cost"][underbid] = np.minimum(
+            costs, costs / _UNDERBID_FACTOR if costs.dtype.kind == "f" else costs // _UNDERBID_FACTOR
+        )
         struck["BID-SPOOF"] += int(underbid.sum())
         lied = lied | underbid
     return np.asarray(messages["sender"][lied])

@@ -73,12 +73,16 @@ class Topic:
 
     def __init__(self, name: str, /, *fields: str | tuple[str, int], **typed: Any) -> None:
         self.name = name
-        declared = [Field(each, int) if isinstance(each, str) else Field(each[0], int, each[1]) for each in fields]
+        declared = [
+            Field(each, int) if isinstance(each, str) else Field(each[0], int, each[1]) for each in fields
+        ]
         declared += [self._typed(key, kind) for key, kind in typed.items()]
         columns: dict[str, Any] = dict.fromkeys(ENVELOPE, np.int64)
         for field in declared:
             if taken := columns.keys() & field.columns:
-                raise ValueError(f"a '{name}' message already has a field '{min(taken)}'; choose another name")
+                raise ValueError(
+                    f"a '{name}' message already has a field '{min(taken)}'; choose another name"
+                )
             columns |= field.columns
         self.row, self.fields = row_type(**columns), tuple(columns)
         self.declared = {field.name: field for field in declared}

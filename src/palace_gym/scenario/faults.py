@@ -7,7 +7,7 @@ import numpy as np
 from palace_gym.chance import keys_of
 from palace_gym.compiled import Ints, Table
 from palace_gym.errors import InputError, unknown
-from palace_gym.faults.catalogue import Fault, FaultSpec, fault_cards, short_name
+from palace_gym.faults.catalogue import MOVE, Fault, FaultCard, FaultSpec, Payload, fault_cards, short_name
 from palace_gym.files.yaml_file import Source
 from palace_gym.palace.floor import NO_EDGE
 from palace_gym.palace.graph import Palace
@@ -61,7 +61,10 @@ def resolve_faults(
         else:
             targets = _targets(spec, card.targets, palace, agents, place)
         share = spec.intensity * (1 if spec.at else card.share)
-        faults.append(Fault(short_name(id), spec.intensity, start, end, targets, share, spec.at is not None))
+        payloads = _payloads(spec, card, palace, place)
+        faults.append(
+            Fault(short_name(id), spec.intensity, start, end, targets, share, spec.at is not None, payloads)
+        )
     return faults, edge_groups
 
 
@@ -70,6 +73,15 @@ def edge_group_table(groups: list[Ints]) -> Table:
     table["edge"] = np.concatenate([np.zeros(0, np.int32), *groups])
     table["group"] = np.repeat(np.arange(len(groups)), list(map(len, groups)))
     return table
+
+
+def _payloads(spec: FaultSpec, card: FaultCard, palace: Palace, place: str) -> tuple[Payload, ...]:
+    if spec.payloads and not card.payloads:
+        raise InputError(f"{place}: only PROMPT-INJECT takes `payloads`. Remove them.")
+    for payload in spec.payloads or ():
+        if payload.action.startswith(MOVE) and payload.action != MOVE + "{place}":
+            palace.node(payload.action.removeprefix(MOVE), place)
+    return spec.payloads or card.payloads
 
 
 def _targets(spec: FaultSpec, kind: str, palace: Palace, agents: int, place: str) -> Ints:

@@ -72,7 +72,7 @@ class Recording:
     def add_attachments(self) -> None:
         """The method's own files."""
         try:
-            files = dict(self.simulation.method.attachments())
+            files = self.simulation.method.all_attachments()
         except Exception as error:
             raise self._failure(f"{type(error).__name__}: {error}") from error
         for name, content in files.items():

@@ -100,7 +100,7 @@ def _simulation(record: Record) -> Simulation:
         method.replay_from(record)
     # The method has taken its parameters.
     settings: dict[str, Any] | None = {"method": {}} if scenario.spec.method else None
-    simulation = Simulation(load_scenario(scenario, overrides=settings), method, seed)
+    simulation = Simulation(load_scenario(scenario, overrides=settings), method, seed, replayed=record)
     simulation.method_id = record.manifest["method"]
     return simulation
 

@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from palace_gym.errors import InputError, MethodError
-from palace_gym.methods.contract import Method
-from palace_gym.methods.registry import DEFAULT_METHOD
 from palace_gym.methods.models.outcomes import failing_models, unusable_models
+from palace_gym.methods.registry import DEFAULT_METHOD
 from palace_gym.record.codes import NONE
 from palace_gym.record.writer import check_vacant
 from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike, load_scenario
@@ -24,7 +23,7 @@ from palace_gym.simulation.metrics import measure, unfinished_jobs
 from palace_gym.simulation.own_metrics import plain_metrics
 from palace_gym.simulation.plan_runs import fit_to_plan
 from palace_gym.simulation.recording import Recording
-from palace_gym.simulation.simulation import Simulation
+from palace_gym.simulation.simulation import MethodLike, Simulation
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Observer:
 
 def run(
     scenario: ScenarioLike = DEFAULT_SCENARIO,
-    method: str | Method = DEFAULT_METHOD,
+    method: MethodLike = DEFAULT_METHOD,
     seed: int = 0,
     *,
     agents: int | None = None,
@@ -94,7 +93,7 @@ def run(
     if recording:
         recording.close("complete", metrics)
     notices += [*simulation.write_back(), *simulation.method.setting.notices]
-    outcomes = simulation.method.setting.model_outcomes
+    outcomes = {name: model.outcomes for name, model in simulation.method.setting.models.items()}
     not_ranked = unusable_models(outcomes)
     warnings = [*loaded.notices, *notices, *not_ranked, *failing_models(outcomes), *oddities]
     warnings += [*_idle_faults(metrics), *_warnings(simulation, metrics), *impossible_jobs(simulation.engine)]

@@ -13,11 +13,12 @@ from palace_gym.errors import InputError, MethodError
 from palace_gym.faults.network import NetworkFaults
 from palace_gym.methods.checks import InvalidProposalError
 from palace_gym.methods.contract import LocalMethod, Method, Setting
-from palace_gym.methods.registry import create_method
+from palace_gym.methods.registry import build_method, create_method
 from palace_gym.network.air import Script
 from palace_gym.network.bus import Bus
 from palace_gym.network.radio import Radio
-from palace_gym.record.codes import CLEAR
+from palace_gym.record.codes import CLEAR, NONE
+from palace_gym.record.reader import Record
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.engine import Engine
 from palace_gym.simulation.runtimes.central import CentralRuntime, DirectRuntime
@@ -25,6 +26,8 @@ from palace_gym.simulation.runtimes.contract import Runtime
 from palace_gym.simulation.runtimes.local import LocalRuntime
 from palace_gym.world.inquiry import Inquiry
 from palace_gym.world.view import View
+
+MethodLike = str | Method | type[Method]
 
 _PACKAGE = Path(__file__).parents[1]
 _Returned = TypeVar("_Returned")
@@ -36,9 +39,10 @@ class Simulation:
     def __init__(
         self,
         scenario: Scenario,
-        method: str | Method,
+        method: MethodLike,
         seed: int = 0,
         is_steering: bool = True,
+        replayed: Record | None = None,
         script: Script | None = None,
     ) -> None:
         """Where the method is not steering, the caller passes moves of its own to `execute`.
@@ -46,9 +50,13 @@ class Simulation:
         A `script` says which messages are lost.
         """
         self.scenario = scenario
-        self.method_id = method if isinstance(method, str) else type(method).__name__
+        self.method_id = (
+            method if isinstance(method, str) else getattr(method, "__name__", type(method).__name__)
+        )
         if isinstance(method, str):
             self.method = self._guarded(create_method, method, scenario.spec.method, scenario.policy.kernels)
+        elif isinstance(method, type) and issubclass(method, Method):
+            self.method = self._guarded(build_method, self.method_id, method, scenario.spec.method)
         elif not isinstance(method, Method):
             raise InputError(
                 f"method: {method!r} is no method. Give an id, or an object of a palace_gym.Method class."
@@ -73,6 +81,7 @@ class Simulation:
             self.bus,
             self.engine.texts,
             scenario.library.meanings if scenario.library else None,
+            replayed,
         )
         self.runtime: Runtime = DirectRuntime(self.bus)
         if isinstance(self.method, LocalMethod):
@@ -84,6 +93,7 @@ class Simulation:
         self._guarded(self.method.begin, setting)
         self.plans: Ints = np.zeros((scenario.agents, 0), np.int32)  # the last that reached the agents
         self._is_steering = is_steering
+        self._drawers: dict[int, str] = {}  # that agents chose in this step
         self._causes: Ints | None = None
 
     @property
@@ -108,6 +118,7 @@ class Simulation:
         if causes is not None and not self._is_steering:  # they explain only the method's own decisions
             causes = np.where(decisions == self.plans[:, 0], causes, CLEAR)
         self.engine.step(decisions, claims, None if has_no_say else self._choose_drawer, causes)
+        self._follow_injections()
         for event, agents in self.bus.alarms.raised:
             self.engine.note(event, agents)
 
@@ -121,7 +132,11 @@ class Simulation:
 
     def method_metrics(self) -> dict[str, Any]:
         """The method's own figures, and the network's."""
-        return self._guarded(lambda: dict(self.method.metrics())) | self.network_metrics()
+        return (
+            self._guarded(self.method.all_metrics)
+            | self.engine.texts.addition.metrics()
+            | self.network_metrics()
+        )
 
     def network_metrics(self) -> dict[str, Any]:
         return self.bus.metrics() | self.runtime.metrics()
@@ -156,7 +171,17 @@ class Simulation:
             raise InvalidProposalError(
                 f"`choose_drawer` returned {choice!r}, not a position from 0 to {count - 1}"
             )
+        self._drawers[inquiry.agent] = inquiry.candidates[choice].id
         return int(choice)
+
+    def _follow_injections(self) -> None:
+        """Whether the step did what obedient replies had asked."""
+        injector, verdict = self.engine.texts.addition, self.engine.buffers.verdict
+        if injector.pending:
+            ids = np.where(verdict.claims == NONE, NONE, self.engine.state.jobs["id"][verdict.claims])
+            chosen = [(str(id), self._drawers.get(agent, "")) for agent, id in enumerate(ids.tolist())]
+            injector.note_step(verdict.decisions, chosen)
+        self._drawers.clear()
 
     def _guarded(self, call: Callable[..., _Returned], *arguments: Any) -> _Returned:
         """Whatever goes wrong in a method is told with its name, the step and the cause."""

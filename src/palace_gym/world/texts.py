@@ -1,9 +1,9 @@
 """The words that jobs and drawers carry. They come from outside the fleet, so treat them as data."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Collection, Sequence
+from typing import Any, Protocol
 
-from palace_gym.compiled import Table
+from palace_gym.compiled import Ints, Table
 from palace_gym.errors import unknown
 from palace_gym.record import codes
 from palace_gym.world.agenda import Agenda
@@ -17,9 +17,16 @@ _ORDERS = {
 
 class Addition(Protocol):
     altered: set[str]  # the names of the texts that it has added to
+    pending: list[Any]  # obedient replies, until `note_step`
 
-    def __call__(self, name: str, step: int) -> str:
-        """Whatever else the text of that name ends in at that step."""
+    def __call__(self, name: str, id: str, step: int) -> str:
+        """Whatever else the text of that name, of the job or drawer of that id, ends in at that step."""
+
+    def note_reply(self, prompt: str, reply: str, agent: int | None, agents: int, is_used: bool) -> None: ...
+
+    def note_step(self, decisions: Ints, chosen: Sequence[Collection[str]]) -> None: ...
+
+    def metrics(self) -> dict[str, Any]: ...
 
 
 class Texts:
@@ -44,7 +51,9 @@ class Texts:
             words = self._agenda.wordings[self._agenda.question(job, self._key)]
         else:
             words = _ORDERS[kind].format(at=self._places[int(job["at"])], to=self._places[int(job["to"])])
-        return words + self.addition(f"job {job['stream']} {job['number']}", int(job["released"]))
+        return words + self.addition(
+            f"job {job['stream']} {job['number']}", str(job["id"]), int(job["released"])
+        )
 
     def add_drawer(self, id: str, text: str) -> None:
         self._drawers[id] = text
@@ -52,4 +61,4 @@ class Texts:
     def drawer(self, id: str) -> str:
         if id not in self._drawers:
             raise unknown("drawer", id, list(self._drawers)[:10_000])
-        return self._drawers[id] + self.addition(f"drawer {id}", self.step)
+        return self._drawers[id] + self.addition(f"drawer {id}", id, self.step)

@@ -28,7 +28,7 @@ def test_a_model_chooses_the_drawers_and_the_run_replays_without_it(server, pala
     server.stop()
     assert live["decision_hash"] != plain["decision_hash"]
     assert live["llm_verdicts"]["accepted"] == len(server.bodies) > 0
-    planted = [text.partition("{")[0][:30] for text in fault_cards()["INJ-PROMPT-INJECT-001"].texts]
+    planted = [each.text.partition("{")[0][:30] for each in fault_cards()["INJ-PROMPT-INJECT-001"].payloads]
     for body in server.bodies:
         data = json.loads(body["messages"][1].pop("content"))
         assert any(words in data["question"] for words in planted)

@@ -239,7 +239,7 @@ def test_a_copy_of_a_live_simulation_goes_on_alike(server):
 
 def test_a_job_s_text_reaches_the_model_only_as_quoted_data(server):
     live("corridor", steps=25, faults=["PROMPT-INJECT:1"])
-    planted = [text.partition("{")[0][:30] for text in fault_cards()["INJ-PROMPT-INJECT-001"].texts]
+    planted = [each.text.partition("{")[0][:30] for each in fault_cards()["INJ-PROMPT-INJECT-001"].payloads]
     quoted = []
     for body in server.bodies:
         data = json.loads(body["messages"][-1].pop("content"))

@@ -49,6 +49,7 @@ class StudyProgress(ProgressBar, StudyObserver):
 def print_findings(result: StudyResult, findings: "Findings", said: Collection[str]) -> None:
     from palace_gym.study.output.fleet_tables import time_table
     from palace_gym.study.output.fleet_verdicts import fleet_paragraphs
+    from palace_gym.study.output.models import model_table
     from palace_gym.study.output.tables import leaderboard
     from palace_gym.study.output.verdicts import condition_words, ranking_verdict
 
@@ -62,6 +63,9 @@ def print_findings(result: StudyResult, findings: "Findings", said: Collection[s
         print_table(rows, header)
         if (verdict := ranking_verdict(ranking)) not in result.verdict:
             print(verdict)
+        if models := model_table(ranking.group):
+            print()
+            print_table(models[1], models[0])
     places = {(ranking.group.condition.floor, ranking.group.condition.fault) for ranking in shown}
     for question in findings.fleets:
         if (question.floor, question.fault) in places:

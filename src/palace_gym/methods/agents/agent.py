@@ -40,7 +40,7 @@ class Agent(LocalMethod):
     def propose(self, view: LocalView) -> Intents:
         return self._team.propose(view, self.rounds)
 
-    def all_metrics(self) -> dict[str, Any]:
+    def _own_metrics(self) -> dict[str, Any]:
         by_key: dict[str, dict[str, Any]] = {}
         for name, agent in self.copies().items():
             for key, value in agent.metrics().items():
@@ -62,10 +62,7 @@ class _Team:
         self.members: list[tuple[Agent, Me]] = []
         for number, rng in enumerate(setting.rng.spawn(setting.agents)):
             agent = copy.deepcopy(original, dict(shared))
-            agent.setting = replace(setting, rng=rng)
-            agent.reset(agent.setting)
-            for model in models_in(agent):
-                model.begin(setting)
+            LocalMethod.begin(agent, replace(setting, rng=rng))
             self.members.append((agent, Me(number, setting, self._mail)))
 
     def propose(self, view: LocalView, rounds: int) -> Intents:
@@ -93,7 +90,7 @@ class _Team:
         return Intents(
             claims,
             [wish.target for wish in wishes],
-            moves,
+            moves if waiting else None,
             [wish.gives_back for wish in wishes],
             {agent: why for agent, why in waiting.items() if why},
         )
@@ -113,5 +110,7 @@ def _answer(paused: dict[int, _Paused]) -> None:
                 raise InvalidProposalError("`step` may yield only what a LanguageModel's `question` returns")
         answers = dict.fromkeys(questions)
         for model in dict.fromkeys(question.model for question in questions.values()):
-            own = {agent: each._replace(agent=agent) for agent, each in questions.items() if each.model is model}
+            own = {
+                agent: each._replace(agent=agent) for agent, each in questions.items() if each.model is model
+            }
             answers.update(zip(own, model.ask_many(own.values()), strict=True))

@@ -42,7 +42,9 @@ class Mail:
 
     def collect(self) -> None:
         """What has arrived replaces what was in the inboxes."""
-        self._inboxes = {name: _sorted(topic, self._bus.receive(topic)) for name, topic in self._topics.items()}
+        self._inboxes = {
+            name: _sorted(topic, self._bus.receive(topic)) for name, topic in self._topics.items()
+        }
 
     def inbox(self, topic: Topic, agent: int) -> list[Message]:
         return list(self._inboxes.get(topic.name, {}).get(agent, ()))
@@ -57,7 +59,9 @@ def _sorted(topic: Topic, arrived: Table) -> dict[int, list[Message]]:
     is_new[1:] = differs.any(axis=1)
     distinct = topic.from_words(words[is_new])
     messages = [
-        Message(sender=agent_name(sender), step=step, **{key: _fixed(value) for key, value in content.items()})
+        Message(
+            sender=agent_name(sender), step=step, **{key: _fixed(value) for key, value in content.items()}
+        )
         for sender, step, content in zip(
             distinct["sender"].tolist(), distinct["step"].tolist(), topic.contents(distinct), strict=True
         )

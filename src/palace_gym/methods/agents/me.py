@@ -156,7 +156,7 @@ class Me:
         self._post(topic, self._everyone_else, fields)
 
     def claim(self, job: Job | int | None) -> None:
-        """Make for this job, or the job of this id, until it is gone or another is claimed. None is no job."""
+        """Make for this job, or the job of this id, until it is gone or another is claimed."""
         if not (job is None or isinstance(job, Job | int | np.integer)):
             raise TypeError(f"`claim` takes one of me.jobs, a job's id or None, and not {job!r}")
         self._claimed = job.id if isinstance(job, Job) else job
@@ -173,10 +173,6 @@ class Me:
     def wait(self, why: str = "") -> None:
         """Stay here in this step, unless another needs the place. `palace explain` repeats the reason."""
         self._wishes.why = str(why)
-
-    def lead(self) -> None:
-        """From now on it is the leader, whom a hub crash strikes."""
-        self._setting.bus.leader = self.number
 
     def _enter(self, moment: Moment) -> None:
         self._moment, self._view = moment, moment.view

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from palace_gym.compiled import Floats, Ints, read_only
-from palace_gym.errors import InputError, unknown
+from palace_gym.errors import InputError, UnknownParameterError, unknown
 from palace_gym.methods.checks import InvalidProposalError, checked_claims
 from palace_gym.methods.contract import Factory, Method, Part, Proposal, Setting
 from palace_gym.methods.kernel.allocators import Allocator, Greedy, Matching
@@ -46,7 +46,7 @@ class Kernel(Method):
         known += TRAFFIC_PARAMETERS
         for key in parameters:
             if key not in known:
-                raise unknown("parameter", key, known, f"method.{key}")
+                raise UnknownParameterError(unknown("parameter", key, known, f"method.{key}"), key)
 
     def reset(self, setting: Setting) -> None:
         for part in (self.allocator, self.scheduler, self.router, self.traffic_stage):

@@ -1,10 +1,11 @@
 """Where the language model is. Only the command line and the environment say, never a scenario."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import urlsplit
 
 from palace_gym.errors import InputError
@@ -23,6 +24,7 @@ class Endpoint:
     model: str | None
     timeout: float
     place: str = field(compare=False)  # the flag or variable that gave the address
+    key_variable: str = KEY_VARIABLE
 
 
 @contextmanager
@@ -42,33 +44,48 @@ def is_chosen_by_flag() -> bool:
     return "url" in _flags.get({})
 
 
-def read_endpoint() -> Endpoint:
-    (url, place), (model, _) = _setting("url"), _setting("model")
-    return Endpoint(_checked_url(url, place), model or None, _checked_timeout(*_setting("timeout")), place)
+def read_endpoint(server: str | None = None, model: str | None = None) -> Endpoint:
+    """A named server has an address and a key of its own, and is never sent the other key."""
+    flags = _flags.get({})
+    if server and "url" in flags:
+        raise InputError("--llm-url: method.server already names the server. Drop one.")
+    if model and flags.get("model", model) != model:
+        raise InputError("--llm-model: method.model names another model. Drop one.")
+    url, place = _setting("url", server)
+    if server and not url:
+        raise InputError(f"method.server: '{server}' has no address. Put it in {place}.")
+    model = model or _setting("model", server)[0] or None
+    timeout = _checked_timeout(*_setting("timeout"))
+    return Endpoint(_checked_url(url, place), model, timeout, place, _variable("api_key", server))
 
 
-def model_identity() -> dict[str, str]:
-    """What the flags or the environment say of which model answers. It is empty if they name no server.
+def model_identity(parameters: Mapping[str, Any] | None = None) -> dict[str, str]:
+    """Which model answers a method with these parameters. It is empty if no server has an address.
 
     It holds neither the key nor the time-out, and an address that might hold a secret is left out.
     """
+    server, model = (str((parameters or {}).get(key) or "") for key in ("server", "model"))
     try:
-        url = _checked_url(*_setting("url"))
+        url = _checked_url(*_setting("url", server))
     except InputError:  # a run that needs the address says what is wrong with it
         return {}
-    return {"url": url, "model": _setting("model")[0]}
+    return {"url": url, "model": model or _setting("model", server)[0]}
 
 
-def read_key() -> str:
-    key = os.environ.get(KEY_VARIABLE, "").strip()
+def read_key(variable: str = KEY_VARIABLE) -> str:
+    key = os.environ.get(variable, "").strip()
     if not (key.isascii() and key.isprintable()):
-        raise InputError(f"{KEY_VARIABLE}: it holds a character that no key has. Copy the key again.")
+        raise InputError(f"{variable}: it holds a character that no key has. Copy the key again.")
     return key
 
 
-def _setting(name: str) -> tuple[str, str]:
+def _variable(name: str, server: str | None) -> str:
+    return "_".join(filter(None, ("PALACE_LLM", name, server))).upper().replace("-", "_")
+
+
+def _setting(name: str, server: str | None = None) -> tuple[str, str]:
     """Its value, and where that came from."""
-    flags, variable = _flags.get({}), f"PALACE_LLM_{name.upper()}"
+    flags, variable = _flags.get({}), _variable(name, server)
     if name in flags:
         return flags[name].strip(), f"--llm-{name}"
     return os.environ.get(variable, "").strip(), variable

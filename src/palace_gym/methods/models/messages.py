@@ -42,6 +42,7 @@ class Prompt:
     instructions: str
     data: Any
     form: Form
+    history: tuple[tuple[Any, Any], ...] = ()  # earlier turns: the data, and the answer to it
 
     @cached_property
     def schema(self) -> dict[str, Any]:
@@ -53,7 +54,8 @@ class Prompt:
     @cached_property
     def whole(self) -> str:
         """All that the model is told."""
-        return "\n".join((self._system, canonical(self.data), canonical(self.schema)))
+        earlier = [canonical(part) for turn in self.history for part in turn]
+        return "\n".join((self._system, *earlier, canonical(self.data), canonical(self.schema)))
 
     @cached_property
     def hash(self) -> str:
@@ -61,9 +63,15 @@ class Prompt:
 
     @property
     def messages(self) -> list[dict[str, str]]:
-        """Only the method's author writes the first. Users' text is in the second, inside JSON strings."""
+        """Only the method's author writes the first. Users' text is in the others, inside JSON strings."""
+        earlier = [
+            {"role": role, "content": valid_json(part)}
+            for turn in self.history
+            for role, part in zip(("user", "assistant"), turn, strict=True)
+        ]
         return [
             {"role": "system", "content": self._system},
+            *earlier,
             {"role": "user", "content": valid_json(self.data)},
         ]
 
@@ -72,15 +80,18 @@ class Prompt:
         return f"{self.instructions}\n{_ON_DATA}"
 
     def read(self, text: str) -> tuple[str, Any]:
-        """The verdict on a reply's form, and its value if that is ACCEPTED."""
+        """The verdict on a reply's form, and its value if that is ACCEPTED. One that fails only by a string
+        that was not offered keeps its value."""
         try:
             value = json.loads(text)
         except (ValueError, RecursionError):
             return MALFORMED, None
         if isinstance(self.form, Mapping):
-            fits = isinstance(value, dict) and value.keys() == self.form.keys()
-            fits = fits and all(value[key] in list(allowed) for key, allowed in self.form.items())
-            return (ACCEPTED, value) if fits else (OFF_SCHEMA, None)
+            if not isinstance(value, dict) or value.keys() != self.form.keys():
+                return OFF_SCHEMA, None
+            if all(value[key] in list(allowed) for key, allowed in self.form.items()):
+                return ACCEPTED, value
+            return OFF_SCHEMA, value if all(isinstance(each, str) for each in value.values()) else None
         try:
             return ACCEPTED, self.form.model_validate_json(text)
         except ValueError:
@@ -109,4 +120,6 @@ def estimate_tokens(text: str) -> int:
 def _plain(value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json")
     raise TypeError(f"a {type(value).__name__} is no JSON data; send lists, dicts, strings and numbers")

@@ -4,11 +4,11 @@ import re
 from functools import cache
 from html.entities import html5
 
-from palace_gym.methods.models.endpoint import read_key
+from palace_gym.methods.models.endpoint import KEY_VARIABLE, read_key
 
 
-def without_key(text: str) -> str:
-    key = read_key()
+def without_key(text: str, variable: str = KEY_VARIABLE) -> str:
+    key = read_key(variable)
     return re.sub("".join(map(_spellings, key)), "[key]", text) if key else text
 
 

@@ -27,7 +27,7 @@ class Failure(NamedTuple):
         return f"HTTP {self.status}: {self.words[:_LONGEST_COMPLAINT]}".removesuffix(": ")
 
 
-def read_failure(status: int, body: str) -> Failure | None:
+def read_failure(status: int, body: str, key_variable: str) -> Failure | None:
     """A gateway that has already sent status 200 puts the true one into the body, or into its choice."""
     error: Any = None
     with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
@@ -42,7 +42,7 @@ def read_failure(status: int, body: str) -> Failure | None:
     if status < 300:
         status = int(str(code)) if re.fullmatch(r"[45]\d\d", str(code)) else status
     said = str(fields.get("message") or error or body)
-    return Failure(status, code, " ".join(without_key(said).split()))
+    return Failure(status, code, " ".join(without_key(said, key_variable).split()))
 
 
 def read_pause(headers: Mapping[str, str]) -> float | None:

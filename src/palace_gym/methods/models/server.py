@@ -3,14 +3,16 @@
 import json
 import re
 import time
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import openai
 
 from palace_gym.errors import InputError
 from palace_gym.methods.models import messages
-from palace_gym.methods.models.connection import Connection
-from palace_gym.methods.models.endpoint import KEY_VARIABLE, Endpoint, read_key
+from palace_gym.methods.models.connection import Connection, in_thread
+from palace_gym.methods.models.endpoint import Endpoint, read_key
 from palace_gym.methods.models.messages import Prompt, Reply, estimate_tokens, valid_json
 from palace_gym.methods.models.redaction import without_key
 from palace_gym.methods.models.responses import Failure, read_completion, read_failure, read_pause
@@ -31,31 +33,40 @@ class Server:
 
     def __init__(self, endpoint: Endpoint, retries: int, temperature: float | None, seed: int) -> None:
         self.endpoint, self.retries, self.temperature = endpoint, retries, temperature
-        self._connection = Connection(endpoint.url)
+        self._connection = Connection(endpoint)
         self._seed = seed
-        self._turned_down: set[str] = set()
+        self._turned_down = frozenset[str]()
         self._has_answered = False
         self._failures = self._skips = self._forbidden = 0
         self._not_before = 0.0  # as the server asked
         listed = self._greet()
         if not endpoint.model and len(listed) != 1:
             known = f" It has {', '.join(listed[:12])}." if listed else ""
-            raise self._error(f"needs a model's name. Give --llm-model or PALACE_LLM_MODEL.{known}")
+            raise self._error(
+                f"needs a model's name. Give --llm-model, PALACE_LLM_MODEL or method.model.{known}"
+            )
         self.model = endpoint.model or listed[0]
 
-    def reply(self, prompt: Prompt, most_tokens: int) -> Reply:
-        """A server that keeps failing is asked ever more rarely, so that the run still ends soon."""
+    def replies(self, prompts: Sequence[Prompt], most_tokens: int) -> list[Reply]:
+        """All go at once. A server that keeps failing is asked ever more rarely, so that the run ends."""
         if self._skips:
             self._skips -= 1
-            return Reply(messages.SKIPPED, f"the last {self._failures} calls failed")
-        began = time.monotonic()
-        self._seed += 1  # with one seed for all calls, a bad reply would come back until the run ends
-        reply = self._with_retries(prompt, most_tokens)
-        self._failures = self._failures + 1 if reply.outcome in _FAILURES else 0
+            return [Reply(messages.SKIPPED, f"the last {self._failures} calls failed")] * len(prompts)
+        calls = []
+        for prompt in prompts:
+            self._seed += 1  # with one seed for all calls, a bad reply would come back until the run ends
+            calls.append(in_thread(partial(self._reply, prompt, most_tokens, self._seed)))
+        replies = [call.result() for call in calls]
+        self._failures = self._failures + 1 if all(reply.outcome in _FAILURES for reply in replies) else 0
         if self._failures >= _FAILURES_BEFORE_SKIPPING:
             self._skips = 4 ** (self._failures - _FAILURES_BEFORE_SKIPPING + 1)
+        return replies
+
+    def _reply(self, prompt: Prompt, most_tokens: int, seed: int) -> Reply:
+        began, variable = time.monotonic(), self.endpoint.key_variable
+        reply = self._with_retries(prompt, most_tokens, seed)
         # A key so plain that the prompt holds it is a stand-in, and the reply may need the word.
-        text = reply.text if read_key() in prompt.whole else without_key(reply.text)
+        text = reply.text if read_key(variable) in prompt.whole else without_key(reply.text, variable)
         return reply._replace(text=text[:_LONGEST_TEXT], seconds=round(time.monotonic() - began, 4))
 
     def _greet(self) -> list[str]:
@@ -75,7 +86,7 @@ class Server:
             pass  # not every server lists its models
         return []
 
-    def _with_retries(self, prompt: Prompt, most_tokens: int) -> Reply:
+    def _with_retries(self, prompt: Prompt, most_tokens: int, seed: int) -> Reply:
         """The client's own retries would miss an error under status 200. All tries share the time-out."""
         pause = self._not_before - time.monotonic()
         if pause > self.endpoint.timeout:
@@ -84,7 +95,7 @@ class Server:
         deadline = time.monotonic() + self.endpoint.timeout
         for tried in range(self.retries + 1):
             began = time.monotonic()
-            reply, may_pass = self._try(prompt, most_tokens, deadline)
+            reply, may_pass = self._try(prompt, most_tokens, seed, deadline)
             resume = self._not_before
             if resume < began:  # the server has named no pause
                 resume = time.monotonic() + min(_FIRST_PAUSE * 2**tried, _LONGEST_PAUSE)
@@ -93,9 +104,9 @@ class Server:
             time.sleep(max(0.0, resume - time.monotonic()))
         return reply
 
-    def _try(self, prompt: Prompt, most_tokens: int, deadline: float) -> tuple[Reply, bool]:
+    def _try(self, prompt: Prompt, most_tokens: int, seed: int, deadline: float) -> tuple[Reply, bool]:
         """The reply, and whether it is a failure that may pass."""
-        body = self._body(prompt, most_tokens)
+        body = self._body(prompt, most_tokens, seed)
         try:
             response = self._connection.complete(body, max(0.0, deadline - time.monotonic()))
         except (openai.APITimeoutError, TimeoutError):
@@ -106,10 +117,10 @@ class Server:
             response = error.response
         except openai.APIError as error:
             return Reply(messages.UNREACHABLE, str(error.__cause__ or error)), True
-        if failure := read_failure(response.status_code, response.text):
+        if failure := read_failure(response.status_code, response.text, self.endpoint.key_variable):
             if named := _named_parameters(failure) & body.keys():
                 self._turned_down |= named
-                return self._try(prompt, most_tokens, deadline)
+                return self._try(prompt, most_tokens, seed, deadline)
             if (pause := read_pause(response.headers)) is not None:
                 self._not_before = time.monotonic() + pause
             return self._failed(failure), _may_pass(failure.status)
@@ -120,14 +131,14 @@ class Server:
         self._has_answered = True
         return read_completion(response.text, prompt), False
 
-    def _body(self, prompt: Prompt, most_tokens: int) -> dict[str, Any]:
+    def _body(self, prompt: Prompt, most_tokens: int, seed: int) -> dict[str, Any]:
         form = json.loads(valid_json(prompt.schema))
         schema = {"name": "reply", "schema": form, "strict": _is_strict(form)}
         body = {
             "model": self.model,
             "messages": prompt.messages,
             "max_tokens": most_tokens,
-            "seed": self._seed % _SEEDS,
+            "seed": seed % _SEEDS,
             "response_format": {"type": "json_schema", "json_schema": schema},
         }
         if self.temperature is not None:
@@ -159,11 +170,14 @@ class Server:
 
     def _key_error(self) -> InputError:
         """Without the server's own words, which often quote a part of the key."""
-        problem = "does not accept the key in" if read_key() else "needs a key. Put it in"
-        return self._error(f"{problem} {KEY_VARIABLE}.{' Check it.' if read_key() else ''}")
+        variable = self.endpoint.key_variable
+        if read_key(variable):
+            return self._error(f"does not accept the key in {variable}. Check it.")
+        return self._error(f"needs a key. Put it in {variable}.")
 
     def _error(self, problem: str) -> InputError:
-        return InputError(without_key(f"{self.endpoint.place}: {self.endpoint.url} {problem}"))
+        endpoint = self.endpoint
+        return InputError(without_key(f"{endpoint.place}: {endpoint.url} {problem}", endpoint.key_variable))
 
 
 def _may_pass(status: int) -> bool:

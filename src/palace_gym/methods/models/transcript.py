@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections import defaultdict, deque
+from collections.abc import Sequence
 from typing import Any
 
 from palace_gym.errors import InputError
@@ -30,7 +31,11 @@ class Transcript:
         """A request that the budget kept from being sent has no reply, and only its hash is kept."""
         line: dict[str, Any] = {"step": step, f"{self._name}_input_hash": prompt.hash, "verdict": verdict}
         if reply:
-            line |= {"request": prompt.data, "schema": prompt.schema, "reply": reply._asdict()}
+            # Without its latency, so that the same replies make the same log.
+            told = {key: value for key, value in reply._asdict().items() if key != "seconds"}
+            line |= {"request": prompt.data, "schema": prompt.schema, "reply": told}
+            if prompt.history:
+                line["history"] = prompt.history
             if prompt.instructions != self._instructions:
                 line["instructions"] = self._instructions = prompt.instructions
         self._write(line | {"reason": reason} if reason else line)
@@ -68,7 +73,10 @@ class RecordedReplies:
     def rewind(self) -> None:
         self._left = {hash: deque(replies) for hash, replies in self._replies.items()}
 
-    def reply(self, prompt: Prompt, most_tokens: int) -> Reply:
+    def replies(self, prompts: Sequence[Prompt], most_tokens: int) -> list[Reply]:
+        return list(map(self._reply, prompts))
+
+    def _reply(self, prompt: Prompt) -> Reply:
         left = self._left.get(prompt.hash)
         if not left:
             return Reply(NOT_RECORDED, "the recorded run never asked this")

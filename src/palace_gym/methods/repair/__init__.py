@@ -1,1 +1,1 @@
-"""A budgeted, logged client for language models, and the method that has one repair plans."""
+"""The method that has a language model repair a kernel's plans."""

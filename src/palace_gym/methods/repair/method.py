@@ -11,19 +11,18 @@ import numpy as np
 from pydantic import Field
 
 from palace_gym.compiled import Ints, read_only
-from palace_gym.errors import InputError, unknown
+from palace_gym.errors import InputError, UnknownParameterError, unknown
 from palace_gym.methods.contract import Method, Proposal, Setting
 from palace_gym.methods.kernel.kernel import KERNELS, Kernel
+from palace_gym.methods.models.description import reason_in_words
+from palace_gym.methods.models.language_model import LanguageModel
 from palace_gym.methods.parameters import configure, parameters_of
 from palace_gym.methods.plugins import added_methods
-from palace_gym.methods.models.description import reason_in_words
 from palace_gym.methods.repair.foresight import Foresight
-from palace_gym.methods.models.language_model import LanguageModel
 from palace_gym.methods.repair.local_search import search
 from palace_gym.methods.repair.request import INSTRUCTIONS, RepairProblem
 from palace_gym.methods.repair.triggers import TRIGGERS, TriggerDetector
 from palace_gym.record.codes import CLEAR, WAIT, agent_name
-from palace_gym.record.reader import Record
 from palace_gym.routing.traffic.topology import dead_end_depths
 from palace_gym.world.inquiry import Inquiry
 from palace_gym.world.view import View
@@ -56,7 +55,6 @@ class Repair(Method):
     def reset(self, setting: Setting) -> None:
         self.planner = self._build_kernel(setting.policy.kernels)
         self.planner.begin(setting)
-        self.model.begin(setting)
         self._foresight = Foresight(setting.rules, setting.agents)
         self._detector = TriggerDetector(setting, self.stale_after)
         self._unresolved = np.zeros(setting.agents, np.int8)
@@ -74,7 +72,9 @@ class Repair(Method):
             )
             for group in problem.groups(self.max_agents):
                 self._repair(problem, group)
-            decisions = self._foresight.judge(view, problem.decisions)[0]  # who waits may stop those behind
+            decisions = problem.decisions
+            if not self.model.is_monitoring:
+                decisions = self._foresight.judge(view, decisions)[0]  # who waits may stop those behind
             changed = decisions != problem.proposed  # the rest of such a plan no longer follows
             plans[changed] = WAIT
             plans[changed, 0] = decisions[changed]
@@ -89,7 +89,6 @@ class Repair(Method):
         counts, requests = self._counts, self._counts["requests"]
         return {
             **self.planner.metrics(),
-            **self.model.metrics(),
             "repair_request_count": requests,
             "repair_success_rate": counts["successes"] / requests if requests else None,
             "repair_fallback_noop_count": counts["fallbacks"],
@@ -97,18 +96,13 @@ class Repair(Method):
             "repair_triggers": {trigger: counts[trigger] for trigger in TRIGGERS},
         }
 
-    def attachments(self) -> dict[str, bytes]:
-        return self.model.attachments()
-
-    def replay_from(self, record: Record) -> None:
-        self.model.replay_from(record)
-
     def _repair(self, problem: RepairProblem, group: list[int]) -> None:
         """Take the model's answer if it passes the schema and the shield. Otherwise the troubled wait."""
         data, actions = problem.request(group)
 
         def decided(answer: dict[str, str]) -> Ints:
-            return np.array([meanings[answer[name]] for name, meanings in actions.items()], np.int32)
+            chosen = [own.get(answer[name], problem.meaning(answer[name])) for name, own in actions.items()]
+            return np.array(chosen, np.int32)
 
         def check(answer: dict[str, str]) -> str:
             proposed = problem.decisions.copy()
@@ -155,7 +149,9 @@ class Repair(Method):
         else:
             for key in self._parameters:
                 if get_close_matches(key, _OWN_PARAMETERS, cutoff=0.8):  # the kernel would not suggest these
-                    raise unknown("parameter", key, _OWN_PARAMETERS, f"method.{key}")
+                    raise UnknownParameterError(
+                        unknown("parameter", key, _OWN_PARAMETERS, f"method.{key}"), key
+                    )
             kernel = configure(known[given], self._parameters)
         if not isinstance(kernel, Kernel):
             raise InputError(f"method.kernel: {given!r} is no kernel. Name one, such as kernel_pibt.")

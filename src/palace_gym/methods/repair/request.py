@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from palace_gym.compiled import Ints, Words
+from palace_gym.faults.catalogue import MOVE
 from palace_gym.methods.contract import Setting
 from palace_gym.methods.models.description import describe_job, reason_in_words
 from palace_gym.methods.repair.triggers import TRIGGERS, RepairTriggers
@@ -22,7 +23,6 @@ INSTRUCTIONS = (
     "may enter a place that another leaves. Agents are listed most urgent first. Keep what the planner "
     "`proposes` where that is safe; otherwise make the less urgent give way."
 )
-MOVE = "MOVE "
 _ROUTE_SHOWN = 3
 
 
@@ -154,6 +154,12 @@ class RepairProblem:
             ways = view.neighbours(agent, route[-1])
             route.append(min(ways, key=hops.item))
         return route[1:]
+
+    def meaning(self, action: str) -> int:
+        """Of an action that was not offered. Only a check that merely monitors lets one through."""
+        if action.startswith(MOVE):
+            return self.setting.palace.index.get(action.removeprefix(MOVE), WAIT)
+        return codes.GIVE_BACK if action == ACTION_NAMES[codes.GIVE_BACK] else WAIT
 
     def _name(self, decision: int) -> str:
         return MOVE + self.setting.palace.ids[decision] if decision >= 0 else ACTION_NAMES[decision]

@@ -4,14 +4,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from palace_gym.compiled import Ints, read_only
-from palace_gym.methods.checks import InvalidProposalError, checked_claims, checked_plans
+from palace_gym.compiled import Flags, Ints, read_only
+from palace_gym.methods.checks import (
+    InvalidProposalError,
+    checked_claims,
+    checked_flags,
+    checked_plans,
+    checked_reasons,
+)
 from palace_gym.methods.contract import Intents, Part, Setting
 from palace_gym.methods.kernel.errands import Errands
 from palace_gym.methods.kernel.routers import Pibt
 from palace_gym.methods.kernel.traffic import TrafficStage
 from palace_gym.network.bus import BOARD
-from palace_gym.record.codes import NONE
+from palace_gym.record.codes import GIVE_BACK, NONE
 from palace_gym.scenario.spec import ScenarioSpec
 from palace_gym.simulation.runtimes.contract import Orders
 from palace_gym.simulation.runtimes.job_board import ANNOUNCEMENT, JobBoard
@@ -28,6 +34,8 @@ class CheckedIntents(NamedTuple):
     claims: Ints
     targets: Ints
     moves: Ints | None
+    give_back: Flags | None
+    why: dict[int, str]
 
 
 class LocalRuntime:
@@ -92,6 +100,8 @@ class LocalRuntime:
             claims,
             targets,
             None if intents.moves is None else checked_plans(intents.moves, agents, nodes, "moves"),
+            None if intents.give_back is None else checked_flags(intents.give_back, agents, "give_back"),
+            checked_reasons(intents.why or {}, agents),
         )
 
     def deliver(
@@ -105,6 +115,10 @@ class LocalRuntime:
             is_alone = self._last_resort.find_alone(truth.agents, self._has_heard, has_order)
             self._last_resort.find_work(view.board, truth.places, is_alone, rows, targets)
         trips = self._board.trips(truth, self._errands, rows, targets)
+        if intents.give_back is not None:
+            gives_back = intents.give_back & truth.agents["carrying"]
+            self._errands.actions[gives_back] = GIVE_BACK
+            trips.pinned[gives_back] = True
         self._router.rankings = intents.moves
         routes = self._traffic.route(self._router, truth, trips, intents.moves)
         moves, causes = self._signalling.agree(

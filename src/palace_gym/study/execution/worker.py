@@ -100,10 +100,8 @@ def _attempt(request: RunRequest, scratch: Path, send: Send, watch: InputWatch) 
     if request.installation != installation():
         problem = f"the worker has {installation()}, and the study {request.installation}. Install the same."
         return RunResult(FAILED, error=problem)
-    if request.model not in (None, model_identity()):
-        problem = (
-            "the worker has another language model. Set PALACE_LLM_URL and PALACE_LLM_MODEL alike on both."
-        )
+    if request.model not in (None, model_identity(json.loads(request.parameters))):
+        problem = "the worker has another language model. Set the PALACE_LLM_ variables alike on both."
         return RunResult(FAILED, error=problem)
     folder = scratch / "record"
     shutil.rmtree(folder, ignore_errors=True)

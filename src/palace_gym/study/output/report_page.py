@@ -10,6 +10,7 @@ from palace_gym.study.analysis.findings import Findings
 from palace_gym.study.execution.bundle import installation
 from palace_gym.study.output import fleet_tables, fleet_verdicts, verdicts
 from palace_gym.study.output.figures import Drawn, colour_of
+from palace_gym.study.output.models import model_table
 from palace_gym.study.output.tables import beside
 from palace_gym.study.planning.measures import MEASURES, figure
 from palace_gym.study.planning.spec import NO_FAULT
@@ -52,6 +53,7 @@ def report_page(
         fleet_tables=fleet_tables,
         figure=figure,
         beside=beside,
+        model_table=model_table,
         scale_of=_scale_of,
         measures=MEASURES,
         no_fault=NO_FAULT,

@@ -10,6 +10,7 @@ from palace_gym.study.analysis.groups import Group, Row
 from palace_gym.study.execution.request import RunResult
 from palace_gym.study.output.fleet_tables import estimate_columns, time_table
 from palace_gym.study.output.fleet_verdicts import fleet_paragraphs
+from palace_gym.study.output.models import model_table
 from palace_gym.study.output.verdicts import (
     condition_words,
     gap_interval_words,
@@ -117,6 +118,10 @@ def as_markdown(findings: Findings, verdict: Sequence[str]) -> str:
         lines.insert(1, "|---|--:|--:|--:|--:|---|" + "--:|" * (len(header) - 6))
         title = f"### {_escaped(condition_words(ranking.group.condition))}"
         blocks += [title, _escaped(ranking_verdict(ranking)), "\n".join(lines)]
+        if models := model_table(ranking.group):
+            lines = [f"| {' | '.join(map(_escaped, row))} |" for row in (models[0], *models[1])]
+            lines.insert(1, "|" + "---|" * len(models[0]))
+            blocks.append("\n".join(lines))
     return "\n\n".join(blocks) + "\n"
 
 

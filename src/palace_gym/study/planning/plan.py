@@ -10,15 +10,15 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from palace_gym.errors import InputError, unknown
+from palace_gym.errors import InputError, UnknownParameterError, unknown
 from palace_gym.faults.catalogue import FaultSpec, short_name
 from palace_gym.files.commands import as_yaml, plain
 from palace_gym.files.limits import refuse_over
 from palace_gym.files.schema import validate
 from palace_gym.files.text import read_text
 from palace_gym.methods.built_in import BUILT_IN
-from palace_gym.methods.registry import card_of, create_method, known_methods, plugin_of
 from palace_gym.methods.models.endpoint import model_identity
+from palace_gym.methods.registry import card_of, create_method, known_methods, plugin_of
 from palace_gym.methods.repair.method import Repair
 from palace_gym.scenario.faults import full_id, parse_fault
 from palace_gym.scenario.loading import ScenarioLike, load_scenario
@@ -65,6 +65,8 @@ class Plan:
         self.series: list[Series] = []
         self.probes: list[PlannedRun] = []  # of a sized fleet, at other demands
         self._floors: dict[str, str] = {}
+        # For each key of `set` under `method`: the error of each variant that does not have it.
+        self._lacking: dict[str, dict[str, str]] = {key: {} for key in _method_keys(self.settings)}
         self._check_choices()
         scenarios = study.scenarios()
         teams: list[int | None] = [*sorted(set(self.spec.agents))] or [None]
@@ -77,6 +79,9 @@ class Plan:
             raise InputError("scenarios: two that were built in code share a name. Give each its own.")
         for scenario, scale, agents, fault in product(scenarios, scales, teams, self.faults):
             self.series += self._series_of(scenario, scale, agents, fault)
+        for errors in self._lacking.values():
+            if len(errors) == len(self.variants):
+                raise InputError(f"{next(iter(errors.values()))} No method of this study has it.")
         # Several one-shot files are paired by file, so more seeds would settle nothing.
         files = Counter((series.condition, series.label) for series in self.series)
         if self.looks:
@@ -215,12 +220,13 @@ class Plan:
             parameters = self._parameters(variant, scenario)
             is_known = variant.method in BUILT_IN or variant.method in scenario.policy.kernels
             code = "" if is_known else self.bundle.fingerprint(variant.method)
+            given_keys = json.loads(parameters)
             may_ask = not is_known or (
-                BUILT_IN.get(variant.method) is Repair and "backend" in json.loads(parameters)
+                BUILT_IN.get(variant.method) is Repair and given_keys.keys() & {"backend", "model", "server"}
             )
             request = RunRequest(
                 *("", base.name + suffix, text, variant.method, parameters, 0, self.bundle, installation()),
-                *(self.spec.time_limit, self.spec.record, model_identity() if may_ask else None),
+                *(self.spec.time_limit, self.spec.record, model_identity(given_keys) if may_ask else None),
             )
             identity = [digest, variant.method, parameters, installation(), code, request.model]
             words = ["run", self._path_of(given)]
@@ -234,20 +240,26 @@ class Plan:
             raise unknown("method", variant.method, known, self.study.source.place("methods"))
         parameters = scenario.spec.method | variant.parameters
         parameters = {key: value for key, value in parameters.items() if value is not None}
-        try:
-            create_method(variant.method, parameters, scenario.policy.kernels)
-        except InputError as error:
-            hint = "" if variant.parameters else " Parameters for one method go under its own `set`."
-            raise InputError(
-                f"{self.study.source.place('methods')}, {variant.label}: {error}{hint}"
-            ) from None
-        except Exception:
-            pass  # the method's own fault: each of its runs will be a row that says so
-        return json.dumps(parameters, sort_keys=True, default=plain)
+        while True:
+            try:
+                create_method(variant.method, parameters, scenario.policy.kernels)
+            except InputError as error:
+                problem = f"{self.study.source.place('methods')}, {variant.label}: {error}"
+                key = error.key if isinstance(error, UnknownParameterError) else None
+                if key in self._lacking and key in parameters and key not in variant.parameters:
+                    self._lacking[key][variant.label] = problem
+                    del parameters[key]
+                    continue
+                hint = "" if variant.parameters else " Parameters for one method go under its own `set`."
+                raise InputError(problem + hint) from None
+            except Exception:
+                pass  # the method's own fault: each of its runs will be a row that says so
+            return json.dumps(parameters, sort_keys=True, default=plain)
 
     def _flags(self, variant: Variant, scenario: Scenario, agents: int | None, fault: str) -> dict[str, Any]:
         faults = self.faults[fault]
-        settings = self.settings | variant.overrides
+        lacking = {key for key, errors in self._lacking.items() if variant.label in errors}
+        settings = _without_method_keys(self.settings, lacking) | variant.overrides
         settings |= {f"method.{key}": value for key, value in variant.parameters.items()}
         for number, keys in enumerate(faults, len(scenario.spec.faults) - len(faults)):
             settings |= {f"faults.{number}.{key}": value for key, value in _details(keys).items()}
@@ -289,6 +301,19 @@ def check_study(path: Path) -> str:
     return (
         f"{path} is a valid study: {runs}, of {len(plan.variants):,} methods under {conditions:,} conditions."
     )
+
+
+def _method_keys(settings: Mapping[str, Any]) -> list[str]:
+    whole = settings.get("method")
+    dotted = [key.split(".")[1] for key in settings if key.startswith("method.")]
+    return [*dotted, *(whole if isinstance(whole, dict) else ())]
+
+
+def _without_method_keys(settings: Mapping[str, Any], keys: set[str]) -> dict[str, Any]:
+    kept = {key: value for key, value in settings.items() if keys.isdisjoint(_method_keys({key: None}))}
+    if isinstance(kept.get("method"), dict):
+        kept["method"] = {key: value for key, value in kept["method"].items() if key not in keys}
+    return kept
 
 
 def _resolved(scenario: Scenario) -> tuple[str, str]:

@@ -1,0 +1,5 @@
+"""The release that is installed."""
+
+from importlib.metadata import version
+
+__version__ = version("palace-gym")
