@@ -54,7 +54,7 @@ def locality(subject: Subject) -> str:
             leak = str(error)
         if leak:
             raise BreachError(leak, trial)
-    return "what lies beyond an agent's senses changes nothing that it wants"
+    return "neither others' mail nor what lies beyond an agent's senses changes what it wants"
 
 
 def _watch_proposals(trial: Trial) -> int:

@@ -1,7 +1,7 @@
 """Does a local method use what its agents cannot know?
 
-Twice over, one step is taken with the network cut: once as things are, and once with all changed that lies
-beyond one agent's senses. That agent has to want the same both times.
+One step is taken with the network cut. It is taken again with all changed that lies beyond one agent's
+senses, and again with only that agent cut off while the others talk. It has to want the same each time.
 """
 
 import copy
@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import dijkstra
 from palace_gym.compiled import Flags
 from palace_gym.methods.contract import Method
 from palace_gym.network.conditions import LINK, Conditions
-from palace_gym.record.codes import NONE, agent_name
+from palace_gym.record.codes import NONE, NOWHERE, agent_name
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.runtimes.local import LocalRuntime
 from palace_gym.simulation.simulation import Simulation
@@ -37,31 +37,44 @@ def find_leak(scenario: Scenario, method: str | Method, seed: int) -> str | None
             hops = dijkstra(graph, directed=False, indices=state.agents["node"][agent], unweighted=True)
             twin = copy.deepcopy(simulation)
             _scramble(twin.engine.state, hops > scenario.spec.sensing_radius, scenario, rng)
-            for name, values in _intents_when_cut_off(twin).items():
-                if values[agent] != intents[name][agent]:
-                    return (
-                        f"at step {state.step} the {name} of {agent_name(agent)} changed from "
-                        f"{intents[name][agent]} to {values[agent]}, though it could sense no difference"
-                    )
+            variants = {
+                "though it could sense no difference": _intents_when_cut_off(twin),
+                "with the messages that only others got": _intents_when_cut_off(
+                    copy.deepcopy(simulation), agent
+                ),
+            }
+            for cause, variant in variants.items():
+                for name, values in variant.items():
+                    if values[agent] != intents[name][agent]:
+                        return (
+                            f"at step {state.step} the {name} of {agent_name(agent)} changed from "
+                            f"{intents[name][agent]} to {values[agent]}, {cause}"
+                        )
         for _ in range(rng.integers(1, 6)):
             if not simulation.is_over:
                 simulation.step()
     return None
 
 
-def _intents_when_cut_off(simulation: Simulation) -> dict[str, list[Any]]:
+def _intents_when_cut_off(simulation: Simulation, agent: int | None = None) -> dict[str, list[Any]]:
+    """With this agent cut off, or everyone."""
     runtime, bus, engine = simulation.runtime, simulation.bus, simulation.engine
     if not isinstance(runtime, LocalRuntime):
         raise TypeError(f"'{simulation.method_id}' is no local method")
     links = np.zeros(bus.endpoints, LINK)
-    links["silent"] = True
+    links["silent"][slice(None) if agent is None else agent] = True
     bus.begin_step(
         engine.state.step, Conditions(links, len(simulation.scenario.palace)), engine.view().agents
     )
     view, intents = simulation.ask(engine.view())
     claims = np.where(intents.claims == NONE, NONE, view.jobs["id"][intents.claims])
     found = {"claim": claims.tolist(), "target": intents.targets.tolist()}
-    return found if intents.moves is None else found | {"ranking of moves": intents.moves.tolist()}
+    rankings = [[NOWHERE]] * len(claims) if intents.moves is None else intents.moves.tolist()
+    gives_back = np.zeros(len(claims), np.bool_) if intents.give_back is None else intents.give_back
+    return found | {
+        "ranking of moves": [None if row[0] == NOWHERE else row for row in rankings],
+        "wish to give back": gives_back.tolist(),
+    }
 
 
 def _scramble(state: State, is_far: Flags, scenario: Scenario, rng: np.random.Generator) -> None:

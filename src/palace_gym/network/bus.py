@@ -50,6 +50,7 @@ class Bus:
         self.step = self.tick = 0
         self.alarms = Alarms(self.endpoints)
         self.observer: Observer | None = None
+        self.overrun: str | None = None  # the first wait for more ticks than were left, in words
         self._air = Air(key, self.first_controller, self.endpoints, radio, script)
         self._signer = Signer(key, self.endpoints) if is_signed else None
         self._adversary = Adversary()
@@ -83,6 +84,11 @@ class Bus:
 
     def wait(self, ticks: int = 1) -> None:
         """Let time pass, at most to the end of the step."""
+        if ticks > self.ticks_left and not self.overrun:
+            self.overrun = (
+                f"in step {self.step:,} the method waited for {ticks:,} ticks with {self.ticks_left} left. "
+                f"A step has {TICKS}, so what is sent after the last arrives in the next step."
+            )
         self.tick += max(0, min(ticks, self.ticks_left))
 
     def send(self, topic: Topic, messages: Table, channel: str = OWN) -> None:
@@ -137,9 +143,12 @@ class Bus:
         self._counts[f"{channel}messages_sent"] += messages
         self._counts[f"{channel}bytes_sent"] += messages * self._size(topic)
 
+    def channel_of(self, topic: Topic) -> str:
+        return self._channels[topic.name]
+
     def signal(self, askers: Ints, partners: Ints) -> Flags:
         """Which askers get their partner's answer. This phase has ten ticks of its own."""
-        if self.is_perfect and not self.observer:
+        if self.is_perfect:
             self.count(REQUEST, len(askers), SIGNALLING)
             self.count(ANSWER, len(askers), SIGNALLING)
             return np.ones(len(askers), np.bool_)

@@ -119,16 +119,6 @@ class Topic:
                 content[name] = value
         return contents
 
-    def sizes(self, messages: Table) -> Ints:
-        """The bytes of each message: 8 for a number, and text as UTF-8."""
-        sizes = np.full(len(messages), _WORD * len(ENVELOPE))
-        for name, field in self.declared.items():
-            if field.kind is str:
-                sizes += [len(text.encode(errors="replace")) for text in messages[name].tolist()]
-            else:
-                sizes += _WORD * (messages[field.length_column] if field.is_list else field.most or 1)
-        return sizes
-
     def as_words(self, messages: Table) -> Ints:
         """The same memory as [message, word], which NumPy indexes and joins much faster."""
         return messages.view(np.int64).reshape(len(messages), self.row.itemsize // _WORD)

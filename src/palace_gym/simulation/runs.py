@@ -93,6 +93,7 @@ def run(
     if recording:
         recording.close("complete", metrics)
     notices += [*simulation.write_back(), *simulation.method.setting.notices]
+    notices += filter(None, [simulation.bus.overrun])
     outcomes = {name: model.outcomes for name, model in simulation.method.setting.models.items()}
     not_ranked = unusable_models(outcomes)
     warnings = [*loaded.notices, *notices, *not_ranked, *failing_models(outcomes), *oddities]
