@@ -86,7 +86,7 @@ class Cbba(Agent):
         self.stamps = [max(each) for each in zip(self.stamps, *(m.stamps for m in messages), strict=True)]
 
     def resolve(self, i, k, theirs, mine, stamps):
-        """The paper's Table 1: agent i hears from k, who thinks that m wins, and itself thinks that n does."""
+        """The paper's Table 1. Agent i thinks that n wins, and hears from k that m does."""
         m, n = theirs[1], mine[1]
         knows_m, knows_n = (a == k or (a not in (i, NOBODY) and stamps[a] > self.stamps[a]) for a in (m, n))
         if m in (i, NOBODY):

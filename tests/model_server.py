@@ -28,6 +28,8 @@ def sensible(data):
 class ModelServer(ThreadingHTTPServer):
     """`answer` takes a request's data, and returns (status, body[, headers]) or a way to misbehave."""
 
+    request_queue_size = 64  # many agents ask at once
+
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"

@@ -1,3 +1,4 @@
+from .conformance.harness import Harness as Harness
 from .envs.aec import env as env
 from .envs.batch import BatchEnv as BatchEnv
 from .envs.parallel import parallel_env as parallel_env
@@ -31,7 +32,6 @@ from .routing.trips import Trips as Trips
 from .scenario.loading import load_scenario as load_scenario
 from .scenario.scenario import Scenario as Scenario
 from .search.semantic import find_path as find_path
-from .simulation.harness import Harness as Harness
 from .simulation.plan_check import Shield as Shield
 from .simulation.runs import Observer as Observer
 from .simulation.runs import Result as Result

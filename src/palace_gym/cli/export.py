@@ -14,7 +14,7 @@ from palace_gym.files.writing import check_replaceable, write_output
 
 def export(
     folder: RunFolder,
-    format: Annotated[str, typer.Option(metavar="mapf|positions|jobs|gif", help="What to write.")],
+    format: Annotated[str, typer.Option(metavar="mapf|positions|jobs|messages|gif", help="What to write.")],
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="By default stdout, or DIR/replay.gif.")
     ] = None,
@@ -22,6 +22,7 @@ def export(
     force: Force = False,
 ) -> None:
     """Write a recorded run in a format that other tools read."""
+    from palace_gym.network.archive import RecordedMessages
     from palace_gym.record.reader import Record
     from palace_gym.report.exports import TEXT_FORMATS
 
@@ -41,6 +42,8 @@ def export(
         write_output(out, animate(record, span, notice), force)
         print(out)
         return
+    if format == "messages" and (limit := RecordedMessages(record).limit_notice):
+        notice(limit)
     pieces = TEXT_FORMATS[format](record)
     if out:
         write_output(out, pieces, force)

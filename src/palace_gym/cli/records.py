@@ -63,13 +63,15 @@ def explain(
     """Say what an agent proposed in a step, what happened, and why."""
     from palace_gym.record.reader import Record
     from palace_gym.report.explain.explanation import agent_number, explain
+    from palace_gym.report.explain.messages import conversation
     from palace_gym.report.explain.moment import Moment
 
     record = Record(folder)
     number = agent_number(agent, len(record.start["nodes"]))
     told = explain(Moment(record, step), number)
+    talk = conversation(record, number, step)
     if as_json:
-        print_json(asdict(told))
+        print_json(asdict(told) | talk.to_dict())
         return
     streak = f", held for {told.held_for:,} steps in a row" if told.held_for > 1 else ""
     print(f"{told.agent} ({told.role}) in step {told.step}, at {told.node}\n")
@@ -84,7 +86,7 @@ def explain(
         rows.append(("battery", f"{told.charge:,} moves left"))
     for label, lines in (("why", told.why), ("events", told.events)):
         rows += [("" if i else label, line) for i, line in enumerate(lines)]
-    print_table(rows)
+    print_table(rows + talk.rows())
 
 
 def view(folder: RunFolder, span: Span = None, force: Force = False) -> None:

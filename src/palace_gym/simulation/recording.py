@@ -11,6 +11,7 @@ import numpy as np
 from palace_gym.errors import MethodError
 from palace_gym.methods.outside_plan import OutsidePlan
 from palace_gym.methods.registry import plugin_of
+from palace_gym.network import archive
 from palace_gym.palace.pheromones import CHANNELS
 from palace_gym.record.codes import JOB_RELEASED, JOB_TAKEN, NONE
 from palace_gym.record.contents import OF_ALL_JOBS, OF_ALL_STEPS, Arrays
@@ -27,12 +28,24 @@ from palace_gym.record.writer import (
     RecordWriter,
 )
 from palace_gym.scenario.scenario import Scenario
+from palace_gym.simulation.runtimes.central import DirectRuntime
 from palace_gym.simulation.simulation import Simulation
 from palace_gym.world.view import pheromones_of
 
 PLAN = "plan.npz"
 
-_OWN_NAMES = (MANIFEST, SCENARIO, FLOOR_ARRAYS, FLOOR_DATA, START, PHEROMONES, PLAN, "steps", FOLDER)
+_OWN_NAMES: tuple[str, ...] = (
+    MANIFEST,
+    SCENARIO,
+    FLOOR_ARRAYS,
+    FLOOR_DATA,
+    START,
+    PHEROMONES,
+    PLAN,
+    "steps",
+    FOLDER,
+)
+_OWN_NAMES += (archive.FOLDER,)
 _PLAIN_NAME = re.compile(r"\w[\w.-]*")
 
 
@@ -63,10 +76,13 @@ class Recording:
         if isinstance(simulation.method, OutsidePlan):
             self.writer.write_arrays(PLAN, {"paths": simulation.method.paths})
         self._journal = JournalWriter(self.writer)
+        is_direct = isinstance(simulation.runtime, DirectRuntime)
+        self._messages = archive.MessageWriter(self.writer, simulation.bus, is_direct)
         self._add_to_journal()
 
     def add_step(self) -> None:
         self._add_to_journal()
+        self._messages.add_step(self.simulation.why)
         self.writer.add_step(**last_step(self.simulation))
 
     def add_attachments(self) -> None:
@@ -87,6 +103,7 @@ class Recording:
             PHEROMONES, {channel: field.levels(channel, state.step) for channel in CHANNELS}
         )
         self._journal.flush()
+        self._messages.close()
         self.writer.close(status, error=error, metrics=metrics)
 
     def _add_to_journal(self) -> None:

@@ -92,6 +92,7 @@ class Simulation:
             self.runtime = CentralRuntime(setting, scenario.spec, self.engine.view(), keys.network)
         self._guarded(self.method.begin, setting)
         self.plans: Ints = np.zeros((scenario.agents, 0), np.int32)  # the last that reached the agents
+        self.why: dict[int, str] = {}  # the words in which agents said why they wait in this step
         self._is_steering = is_steering
         self._drawers: dict[int, str] = {}  # that agents chose in this step
         self._causes: Ints | None = None
@@ -108,6 +109,7 @@ class Simulation:
         view, answer = self.ask(truth)
         self.plans, claims, causes = self.runtime.deliver(truth, state, view, answer, self.method.causes)
         self._causes = causes
+        self.why = getattr(answer, "why", {})
         return self.plans[:, 0], claims
 
     def execute(self, decisions: Ints, claims: Ints) -> None:

@@ -21,6 +21,7 @@ from palace_gym.report.pages import render_page
 from palace_gym.report.pictures.floor_plan import LANE_WIDTH, SHAPES, FloorPlan
 from palace_gym.report.pictures.palette import COLOURS, TAGS, WINGS
 from palace_gym.report.pictures.timeline import read_timeline, span_of
+from palace_gym.report.replay.messages import messages_between
 
 REPLAY = "replay.html"
 
@@ -39,6 +40,7 @@ def write_replay(
     events = record.events[record.events["step"] <= timeline.last]
     events = events[np.argsort(events["step"], kind="stable")]
     jobs = record.jobs[: np.count_nonzero(events["kind"] == codes.JOB_RELEASED)]
+    talk, messages = messages_between(record, timeline.first, timeline.last)
     data = {
         "run": {key: manifest.get(key) for key in ("status", "error", "steps", "roles", "listed_jobs")}
         | {"first": timeline.first, "last": timeline.last, "step_seconds": scenario.get("step_seconds")}
@@ -53,6 +55,8 @@ def write_replay(
         "agents": _packed(role=record.start["roles"]),
         "events": _packed(**{key: events[key] for key in events.dtype.names or ()}),
         "jobs": _packed(**{key: jobs[key] for key in _JOB_FIELDS}),
+        "talk": talk,
+        "messages": _packed(**messages),
         "inquiries": _inquiries(record, plan.palace, timeline.last),
     }
     page = render_page(

@@ -146,6 +146,7 @@ const SECTIONS = [
   ["This step", stepSection],
   ["Job", jobSection],
   ["Inquiry", inquirySection],
+  ["Messages", messagesSection],
   ["Route", routeSection],
   ["Holds", holdsSection],
 ];

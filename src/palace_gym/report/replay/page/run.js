@@ -18,9 +18,10 @@ async function unpack(packed) {
 class Run {
   static async load(data) {
     const run = Object.assign(new Run(), data.run, { floor: data.floor, codes: data.codes, palette: data.palette });
-    for (const key of ["moves", "agents", "events", "jobs"]) run[key] = await unpack(data[key]);
+    for (const key of ["moves", "agents", "events", "jobs", "messages"]) run[key] = await unpack(data[key]);
     for (const key of ["nodes", "corridors"]) run[key] = await unpack(data.floor[key]);
     run.inquiries = data.inquiries;
+    run.talk = data.talk;
     run.team = run.agents.role.length;
     run.times = run.last - run.first + 1;
     const { tail = [], head, isOneWay } = run.corridors;
