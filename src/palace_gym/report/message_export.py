@@ -9,12 +9,13 @@ import numpy as np
 from palace_gym.errors import InputError
 from palace_gym.files.cells import csv_text
 from palace_gym.network.archive import RecordedMessages
-from palace_gym.network.fates import DELIVERED, FATE_NAMES
+from palace_gym.network.fates import DELIVERED, FATE_NAMES, FORGED, REJECTED, REPLAYED
 from palace_gym.network.history import SeenMessage, Sighting
 from palace_gym.record.codes import agent_name
 from palace_gym.record.reader import Record
 
 _AT_ONCE = 1_000
+_ADDED = (FORGED, REPLAYED, REJECTED)  # the metrics count these among the board's messages too
 
 
 def message_table(record: Record) -> Iterator[str]:
@@ -31,7 +32,9 @@ def message_table(record: Record) -> Iterator[str]:
 
 def _on_the_bus(archive: RecordedMessages, end: int, agents: int) -> Iterator[SeenMessage]:
     for sightings in archive.sightings(0, end):
-        topics = [_unpacked(each, agents) for each in sightings if each.is_own]
+        topics = [
+            _unpacked(each.take(each.is_own | np.isin(each.fates, _ADDED)), agents) for each in sightings
+        ]
         yield from merge(*topics, key=lambda message: message.step)
 
 

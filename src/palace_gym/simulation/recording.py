@@ -76,7 +76,7 @@ class Recording:
         if isinstance(simulation.method, OutsidePlan):
             self.writer.write_arrays(PLAN, {"paths": simulation.method.paths})
         self._journal = JournalWriter(self.writer)
-        is_direct = isinstance(simulation.runtime, DirectRuntime)
+        is_direct = type(simulation.runtime) is DirectRuntime
         self._messages = archive.MessageWriter(self.writer, simulation.bus, is_direct)
         self._add_to_journal()
 

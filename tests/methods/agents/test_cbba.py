@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from palace_gym import Harness, Scenario
+from palace_gym.methods.registry import known_methods
 from tests.floors import floor
 
 AGENTS, JOBS, BUNDLE = 5, 8, 2
@@ -12,13 +13,18 @@ RING = floor(" ".join(f"n{i}-n{(i + 1) % 40}" for i in range(40)))
 
 
 def standing(example, seed):
-    """The agents cannot move, so the problem stays the paper's, and a step is a round."""
+    """The agents do not move, so the problem stays the paper's, and a step is a round."""
     example("cbba")
     places = [f"n{i}" for i in np.random.default_rng(seed).permutation(40)]
     jobs = [{"at": at, "to": to} for at, to in zip(places[10 : 10 + JOBS], places[20:], strict=False)]
     scenario = Scenario(palace=RING, agents={"start": places[:AGENTS]}, jobs={"list": jobs}, steps=200)
-    stall = {"id": "AGENT-STALL", "intensity": 1, "start": 0, "at": [f"agent_{i}" for i in range(AGENTS)]}
-    return Harness("cbba", scenario, faults=[stall], overrides={"method.patience": 2 * AGENTS})
+
+    class Standing(known_methods()["cbba"]):
+        def step(self, me):
+            super().step(me)
+            me.claim(None)
+
+    return Harness(Standing, scenario)
 
 
 def held(harness):

@@ -84,5 +84,6 @@ def _shown(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.4g}"
     if isinstance(value, list):
-        return f"[{', '.join([*map(_shown, value[: _SHORT.maxlist]), *['...'] * (len(value) > _SHORT.maxlist)])}]"
+        more = ", ..." if len(value) > _SHORT.maxlist else ""
+        return f"[{', '.join(map(_shown, value[: _SHORT.maxlist]))}{more}]"
     return _SHORT.repr(value)
