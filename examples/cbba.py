@@ -1,7 +1,7 @@
-"""The consensus-based bundle algorithm (Choi, Brunet and How 2009), as one agent runs it.
+"""The consensus-based bundle algorithm (Choi, Brunet and How 2009), as one agent runs it."""
 
-palace run lab --plugin examples/cbba.py --method cbba
-"""
+from itertools import compress, count
+from operator import gt
 
 from palace_gym import Agent, Topic, register_method
 
@@ -42,12 +42,10 @@ class Cbba(Agent):
 
     def bid(self, me, jobs):
         """Add the job that gains most. No bid tops the one before, which convergence rests on."""
-        place, clock, cap = me.at, 0, self.table[self.path[-1]][0] if self.path else float("inf")
-        for job in [me.job] * me.carrying + [jobs[id] for id in self.path]:
-            if job:
-                clock += job.distance if place == me.at else me.distance(place, job.at)
-                clock += me.distance(job.at, job.to) if job.id in self.path else 0
-                place = job.to
+        cap = self.table[self.path[-1]][0] if self.path else float("inf")
+        place, clock = (me.job.to, me.job.distance) if me.carrying and me.job else (me.at, 0)
+        for job in map(jobs.get, self.path):
+            place, clock = job.to, clock + me.distance(place, job.at) + me.distance(job.at, job.to)
         offers = []
         for id, job in jobs.items():
             worth, best = REWARDS[job.priority] * DISCOUNT**clock, self.table.get(id, FREE)
@@ -78,19 +76,22 @@ class Cbba(Agent):
         for k, message in zip(senders, messages, strict=True):
             self.stamps[k] = max(self.stamps[k], message.stamps[k])
         for k, message in zip(senders, messages, strict=True):
-            if message.stamps[k] == self.stamps[k]:  # it was not overtaken
-                told = dict(zip(message.jobs, zip(message.bids, message.winners, strict=True), strict=True))
-                for job in {job for job, _ in told.items() ^ self.table.items()}:
-                    entry = self.resolve(i, k, told.get(job, FREE), self.table.pop(job, FREE), message.stamps)
-                    self.table.update({} if entry == FREE else {job: entry})
+            if message.stamps[k] < self.stamps[k]:  # a later one has overtaken it
+                continue
+            newer = {k, *compress(count(), map(gt, message.stamps, self.stamps))} - {i}  # k knows better
+            entries = zip(message.jobs, message.bids, message.winners, strict=True)
+            jobs = {job for job, _, winner in entries if winner in newer}
+            for job in jobs.union([job for job, entry in self.table.items() if entry[1] in newer]):
+                self.resolve(i, k, job, message, newer)
         self.stamps = [max(each) for each in zip(self.stamps, *(m.stamps for m in messages), strict=True)]
 
-    def resolve(self, i, k, theirs, mine, stamps):
-        """The paper's Table 1. Agent i thinks that n wins, and hears from k that m does."""
+    def resolve(self, i, k, job, message, newer):
+        """The paper's Table 1. Agent i thinks that n wins the job, and hears from k that m does."""
+        at = message.jobs.index(job) if job in message.jobs else None
+        theirs = FREE if at is None else (message.bids[at], message.winners[at])
+        mine = self.table.get(job, FREE)
         m, n = theirs[1], mine[1]
-        knows_m, knows_n = (a == k or (a not in (i, NOBODY) and stamps[a] > self.stamps[a]) for a in (m, n))
-        if m in (i, NOBODY):
-            return FREE if knows_n else mine
-        if knows_m and (knows_n or n == m or theirs > mine):
-            return theirs
-        return FREE if n == k or (knows_n and stamps[m] < self.stamps[m]) else mine
+        if m in newer and (n in newer or theirs > mine):
+            self.table[job] = theirs
+        elif n == k or (n in newer and (m in (i, NOBODY) or message.stamps[m] < self.stamps[m])):
+            del self.table[job]

@@ -133,7 +133,8 @@ class Topic:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Topic":
         kinds = {"int": int, "float": float, "str": str}
-        fixed, typed = [], {}
+        fixed = []
+        typed: dict[str, Any] = {}
         for name, kind, most, is_list in data["fields"]:
             if kind == "int" and not is_list and not typed:
                 fixed.append(name if most is None else (name, most))

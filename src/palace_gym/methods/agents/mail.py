@@ -5,8 +5,9 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from palace_gym.compiled import Table
+from palace_gym.compiled import Ints, Table
 from palace_gym.network.bus import Bus
 from palace_gym.network.topics import Topic
 from palace_gym.record.codes import agent_name
@@ -26,18 +27,21 @@ class Mail:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self._topics: dict[str, Topic] = {}
-        self._outgoing: dict[str, list[Table]] = defaultdict(list)
+        self._outgoing: dict[str, list[tuple[Table, Ints]]] = defaultdict(list)
         self._inboxes: dict[str, dict[int, list[Message]]] = {}
 
-    def post(self, topic: Topic, messages: Table) -> None:
+    def post(self, topic: Topic, message: Table, recipients: ArrayLike) -> None:
         if self._topics.setdefault(topic.name, topic).row != topic.row:
             raise ValueError(f"two topics with different fields are called '{topic.name}'; rename one")
-        self._outgoing[topic.name].append(messages)
+        self._outgoing[topic.name].append((message, np.asarray(recipients, np.int64)))
 
     def send(self) -> None:
-        for name, batches in self._outgoing.items():
+        for name, posted in self._outgoing.items():
             topic = self._topics[name]
-            self._bus.send(topic, topic.from_words(np.concatenate([*map(topic.as_words, batches)])))
+            messages, recipients = zip(*posted, strict=True)
+            words = np.concatenate([*map(topic.as_words, messages)]).repeat([*map(len, recipients)], axis=0)
+            words[:, 1] = np.concatenate(recipients)
+            self._bus.send(topic, topic.from_words(words))
         self._outgoing.clear()
 
     def collect(self) -> None:

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from palace_gym.compiled import Ints, Table, tight_kernel
+from palace_gym.compiled import Ints, Table, Words, tight_kernel
 from palace_gym.errors import unknown
 from palace_gym.methods.agents.mail import Mail, Message
 from palace_gym.methods.contract import Setting
 from palace_gym.network.topics import Topic
 from palace_gym.palace.floor import Floor
 from palace_gym.record.codes import KINDS, NONE, PRIORITIES, agent_name
-from palace_gym.search.distances import UNREACHABLE, Distances
+from palace_gym.search.distances import UNREACHABLE, Distances, find_row
 from palace_gym.world.board import Board, believed_hops
 from palace_gym.world.local_view import LocalView
 
@@ -69,9 +69,20 @@ class Moment:
 
     def __init__(self, view: LocalView) -> None:
         self.view, self.round = view, 0
-        self.offers = view.jobs[view.board.queue]
+        offers = view.jobs[view.board.queue]
+        self.offers = offers.view(np.dtype((np.void, offers.dtype)))  # whose rows are quicker to read
         self.hops = np.empty((len(view.agents), len(self.offers)), np.int32)
         _rate_offers(view.floor, view.distances, view.board, view.agents, self.hops)
+        self._lacks = view.agents["lacks"].tolist()
+        self._hops_to: dict[tuple[int, int], Words] = {}
+
+    def distance(self, agent: int, start: int, target: int) -> float:
+        """As the view's, but many agents ask the way to the same few places."""
+        key, distances = (target, self._lacks[agent]), self.view.distances
+        if key not in self._hops_to:
+            self._hops_to[key] = distances.hops[find_row(distances, self.view.floor, *key)].copy()
+        hops = int(self._hops_to[key][start])
+        return float("inf") if hops == UNREACHABLE else hops
 
 
 class Me:
@@ -140,7 +151,7 @@ class Me:
 
     def distance(self, start: str | int, target: str | int) -> float:
         """Its own steps of travel between two places; infinite with no way."""
-        return self._view.distance(self.number, self._node_of(start), self._node_of(target))
+        return self._moment.distance(self.number, self._node_of(start), self._node_of(target))
 
     def inbox(self, topic: Topic) -> list[Message]:
         """What has arrived since the round before, in order."""
@@ -201,9 +212,7 @@ class Me:
         return int(found.argmax()) if found.any() else NONE
 
     def _post(self, topic: Topic, recipients: Any, fields: dict[str, Any]) -> None:
-        words = topic.as_words(topic.compose(self.number, self.number, **fields)).repeat(len(recipients), 0)
-        words[:, 1] = recipients
-        self._mail.post(topic, topic.from_words(words))
+        self._mail.post(topic, topic.compose(self.number, self.number, **fields), recipients)
 
     def _agent_of(self, agent: str | int) -> int:
         name = agent if isinstance(agent, str) else agent_name(agent)
