@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 
-from palace_gym import START_RUN, WAIT, Kernel, Method, Proposal, register_method
+from palace_gym import START_RUN, WAIT, Kernel, Method, Proposal, Topic, register_method
 from palace_gym.methods.contract import Intents, LocalMethod
 
 
@@ -113,6 +113,21 @@ class Peeks(LocalMethod):
 
     def propose(self, view):
         return Intents(np.full(len(view.agents), -1), np.roll(view.agents["node"], 1))
+
+
+@register_method("snoops")
+class Snoops(LocalMethod):
+    """Each agent makes for the place in the inbox of another."""
+
+    here = Topic("here", "node")
+
+    def propose(self, view):
+        bus, agents = self.setting.bus, np.arange(len(view.agents))
+        bus.send(self.here, self.here.compose(agents, np.roll(agents, 1), node=view.places))
+        bus.wait()
+        mail, targets = bus.receive(self.here), np.full(len(agents), -1)
+        targets[(mail["recipient"] - 1) % len(agents)] = mail["node"]
+        return Intents(np.full(len(agents), -1), targets)
 
 
 register_method("poses_as_local", Sound, card={"view": "local"})

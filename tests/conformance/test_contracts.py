@@ -24,6 +24,7 @@ BREACHES = [
     ("agent_progress", "jams", "has come no nearer to"),
     ("recovery", "gives_up", "after AGENT-STALL in steps"),
     ("locality", "peeks", "though it could sense no difference"),
+    ("locality", "snoops", "with the messages that only others got"),
     ("locality", "poses_as_local", "Subclass LocalMethod"),
     ("budget", "overspends", "bids is 10, over its bound of 9"),
     ("budget", "ignores_its_cap", "bids is 10, over its bound of 5 (max_bids)"),

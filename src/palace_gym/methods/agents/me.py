@@ -94,6 +94,7 @@ class Me:
         self.others = tuple(name for name in self._numbers if name != self.name)
         self._everyone_else = np.delete(np.arange(setting.agents), number)
         self._setting, self._mail = setting, mail
+        self._jobs: list[Job] | None = None  # made when they are first asked for in a step
         self._claimed: int | None = None  # a job's id
         self._carried: tuple[int, Table] | None = None  # its slot, and the job as it was offered
 
@@ -188,7 +189,7 @@ class Me:
     def _enter(self, moment: Moment) -> None:
         self._moment, self._view = moment, moment.view
         self._wishes = Wishes()
-        self._jobs: list[Job] | None = None
+        self._jobs = None
         slot = int(self._setting.bus.onboard["job"][self.number]) if self.carrying else NONE
         if slot == NONE:
             self._carried = None

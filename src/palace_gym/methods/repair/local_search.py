@@ -6,7 +6,7 @@ choose next; if no occupant can leave, the choice is undone and it tries its nex
 
 from typing import Any
 
-from palace_gym.methods.repair.request import MOVE
+from palace_gym.faults.catalogue import MOVE
 
 _Agent = dict[str, Any]
 _MOST_TRIES = 2_000
