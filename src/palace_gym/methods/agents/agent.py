@@ -58,7 +58,8 @@ class Agent(LocalMethod):
 class _Team:
     def __init__(self, original: Agent, setting: Setting) -> None:
         self._bus, self._mail = setting.bus, Mail(setting.bus)
-        shared = {id(each): each for each in (setting, *models_in(original))}  # one budget, and one log
+        # The agents share a model, with its budget and its log, and their right of way.
+        shared = {id(each): each for each in (setting, original.traffic_stage, *models_in(original)) if each}
         self.members: list[tuple[Agent, Me]] = []
         for number, rng in enumerate(setting.rng.spawn(setting.agents)):
             agent = copy.deepcopy(original, dict(shared))
