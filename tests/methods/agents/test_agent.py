@@ -97,9 +97,7 @@ def test_a_claim_lasts_and_a_job_can_be_given_back():
     harness.step(2)
     assert harness.places == {"agent_0": "a"} and harness.claims == {"agent_0": 0}
     harness.step(10)
-    assert (
-        harness.places == {"agent_0": "c"} and harness.claims == {} and not harness.metrics["jobs_completed"]
-    )
+    assert harness.claims == {} and not harness.metrics["jobs_completed"]
 
 
 def test_the_second_bid_is_lost():

@@ -131,7 +131,7 @@ def test_a_change_in_what_a_plugin_imports_changes_its_methods_keys():
         ("seeds: 2", "seeds: 100000", "over the limit"),
         ("seeds: 2", "metric: thruput", "Did you mean 'throughput'?"),
         ("seeds: 2", "baseline: w2", "Did you mean 'w20'?"),
-        ("seeds: 2", "set: {method.horizon: 3}", "kernel_pibt: method.horizon"),
+        ("seeds: 2", "set: {method.horizn: 3}", "No method of this study has it"),
         ("format: 1", "format: 2", "Upgrade"),
         ("*.map", "*.scen", "no file matches"),
         ("- kernel_pibt", "- kernel_pbit", "Did you mean 'kernel_pibt'?"),
