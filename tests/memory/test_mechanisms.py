@@ -225,7 +225,7 @@ def phase(memory):
     return learned_links(memory)
 
 
-@case(learning_rate=0)
+@case({"learning_rate": 0.15}, learning_rate=0)
 def hebbian_rule(memory):
     twins(memory)
     for answer in ("wrong", "right", "right", "right"):
@@ -305,7 +305,7 @@ def limit_on_span(memory):
     return not linked(memory)
 
 
-@case(repel_similarity=1)
+@case({"learning_rate": 0.15}, repel_similarity=1)
 def repulsion(memory):
     text = "The autoclave gasket leaks hot steam daily"
     memory.add_all([Note(text, "a", type="event"), Note(f"{text} again", "b", type="concept")])

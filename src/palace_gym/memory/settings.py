@@ -110,7 +110,7 @@ class Settings(BaseModel):
     room_size: Annotated[int, Field(ge=1)] = 80  # where they name no rooms
 
     # Learning
-    learning_rate: Share = 0.15
+    learning_rate: Share = 0.0  # of the Hebbian rule, which wears lessons away; 0.15 is a usual rate
     min_weight: Share = 0.05
     content_floor: Share = 0.3  # a link that was read from the text weakens no further
     max_span: Count = 3

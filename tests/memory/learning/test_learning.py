@@ -94,6 +94,7 @@ def test_a_stated_goal_emits_with_every_question(memory):
 
 
 def test_telemetry_follows_its_formulas(memory):
+    memory.configure(learning_rate=0.15)
     graph, attention = network(4, []), Attention()
     attention.absorb(graph, spread(graph, {0: 1.0, 1: 1.0}), [], Settings())
     expected = {"focus": 1 - math.log(2) / math.log(4), "stability": 1 / (1 + 10 * 0.25)}
@@ -112,6 +113,7 @@ def test_first_weights():
 
 @pytest.mark.parametrize(("phase", "rate"), [("explore", 0.15), ("consolidate", 0.03), ("inference", 0)])
 def test_the_hebbian_rule_on_energies_scaled_to_their_peak(memory, phase, rate):
+    memory.configure(learning_rate=0.15)
     tie(memory, ("f0", "f1"), ("f2", "f3"))
     memory.configure(phase=phase)
     memory.learn(firing(f0=0.2, f1=0.16))
@@ -120,6 +122,7 @@ def test_the_hebbian_rule_on_energies_scaled_to_their_peak(memory, phase, rate):
 
 
 def test_a_used_link_stays_and_an_unused_one_goes_under_the_least_weight(memory):
+    memory.configure(learning_rate=0.15)
     tie(memory, ("f0", "f1"), ("f0", "f2"))
     for _ in range(14):
         memory.learn(firing(f0=0.1, f1=0.1))
@@ -130,6 +133,7 @@ def test_a_used_link_stays_and_an_unused_one_goes_under_the_least_weight(memory)
 
 
 def test_a_link_read_from_the_text_weakens_only_to_its_floor(memory):
+    memory.configure(learning_rate=0.15)
     memory.add("We sent Ana away.", id="note")
     for _ in range(20):
         memory.learn(firing(note=1))
@@ -137,6 +141,7 @@ def test_a_link_read_from_the_text_weakens_only_to_its_floor(memory):
 
 
 def test_unlike_types_that_are_too_similar_repel(memory):
+    memory.configure(learning_rate=0.15)
     for name, kind in (("a", "goal"), ("b", "constraint"), ("c", "goal")):
         memory.add("Paint the fence green", id=name, type=kind)
     memory.learn(firing(a=1, b=1, c=1))
@@ -184,6 +189,13 @@ def test_a_topic_that_recurs_in_new_words_is_found_sooner(memory):
     memory.learn(memory.recall("who does furnace upkeep?"), "f0")
     hit = memory.recall("furnace upkeep in the library")[0]
     assert (hit.id, hit.steps[0].relation) == ("f0", "LINKED_BY")
+
+
+def test_a_lesson_outlasts_other_questions_that_touch_its_answer(memory):
+    memory.learn(memory.recall("furnace"), "f0")
+    for _ in range(20):
+        memory.learn(memory.recall("is the boiler on the invoices?"), "f2")
+    assert [hit.id for hit in memory.recall("furnace", k=1, fresh=True)] == ["f0"]
 
 
 def test_contexts_form_from_goals_and_from_decisions():
@@ -234,6 +246,7 @@ def test_a_dense_clique_gets_a_hyperedge_every_fifty_queries_as_an_option(memory
 
 
 def test_consolidation_replays_a_frequent_path_and_adds_a_shortcut(memory):
+    memory.configure(learning_rate=0.15)
     memory.add_fact("Ana", "works_at", "North Lab", id="a")
     memory.add_fact("North Lab", "located_in", "Bergen", id="c")
     memory.configure(phase="consolidate")
@@ -246,6 +259,7 @@ def test_consolidation_replays_a_frequent_path_and_adds_a_shortcut(memory):
 
 
 def test_consolidation_fades_idle_links_and_touches_neither_text_nor_floor(memory):
+    memory.configure(learning_rate=0.15)
     def fixed():
         links = graph_of(memory).links
         return memory.notes(), memory.layout(), links[links["relation"] <= Relation.HAS_DRAWER].tolist()
