@@ -239,7 +239,7 @@ class Memory(MemoryHandle):
         return graph.ids(beaten)
 
     def learn(self, recalled: Recall, answer: str | None = None) -> None:
-        """Strengthen what fired together, and what led to the `answer` if one was found.
+        """Tie the `answer`, if one was found, to what led to it. With a `learning_rate`, reweigh links too.
 
         It does nothing in the inference phase, or with learning switched off.
         """
