@@ -11,9 +11,9 @@ from palace_gym.record import codes
 from palace_gym.record.reader import Record
 from palace_gym.report.pictures.palette import COLOURS
 from palace_gym.report.replay.replay_page import write_replay
+from tests.report.replay.watching import DRAWN, point_of
 
 FAULTS = ["DOOR-CLOSE", "ZONE-FREEZE", "DEVICE-FAIL", "AGENT-CRASH", "AGENT-STALL:0.1", "TOKEN-REVOKE"]
-DRAWN = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 @pytest.fixture(scope="module", params=["lab", "warehouse"])
@@ -24,32 +24,9 @@ def record(request, tmp_path_factory):
     return Record(folder)
 
 
-@pytest.fixture
-def watch(visit):
-    def open_replay(folder, link="#step=0"):
-        page = visit(folder / "replay.html", link)
-        page.evaluate("ready.then((player) => { window.player = player; })")
-        page.evaluate(DRAWN)
-        return page
-
-    return open_replay
-
-
 def seek(page, step):
     page.fill("#scrub", str(step))
     page.evaluate(DRAWN)
-
-
-def point_of(page, agent):
-    x, y = page.evaluate(
-        """(agent) => {
-            const { run, camera, time } = player, [x, y] = run.place(agent, time);
-            return [(x - camera.left) * camera.scale, (y - camera.top) * camera.scale];
-        }""",
-        agent,
-    )
-    stage = page.locator("#stage").bounding_box()
-    return stage["x"] + x, stage["y"] + y
 
 
 def test_scrubbing_either_way_shows_the_recorded_state(watch, record):
@@ -97,7 +74,8 @@ def test_a_click_on_a_held_agent_tells_its_job_its_route_and_why(watch, record):
         if (after[step] == (node := chunk["proposed"][step, agent])).sum() == floor.capacity[node]
     )
     wanted, job = chunk["proposed"][step, agent], chunk["claims"][step, agent]
-    blocker = np.flatnonzero(after[step] == wanted)[0]
+    blocker = chunk["blockers"][step, agent]
+    assert after[step][blocker] == wanted
     page = watch(record.folder, f"#step={step}")
     page.mouse.click(*point_of(page, agent))
     page.evaluate(DRAWN)
@@ -105,7 +83,7 @@ def test_a_click_on_a_held_agent_tells_its_job_its_route_and_why(watch, record):
     assert told.startswith(f"agent_{agent}\n")
     assert "Held: INV-ROUTE-001" in told
     assert f"move to {Palace.from_dict(record.scenario['palace']).ids[wanted]}" in told
-    assert f"taken by agent_{blocker}" in told
+    assert page.inner_text(".blocker button >> nth=0") == f"agent_{blocker}"
     assert record.job_name(job) in told
     assert "ROUTE\n" in told
 
@@ -164,6 +142,8 @@ def test_it_shows_who_waits_for_a_lost_plan(watch, palace, tmp_path):
     step, agent = waiting[-1].tolist()
     assert 0.9 * lost < len(waiting) <= lost
     assert "waits for a plan" in palace("explain", tmp_path, "--agent", f"agent_{agent}", "--step", step).out
+    write_replay(record)
+    assert "It waits for a plan" in watch(tmp_path, f"#step={step}&agent={agent}").inner_text("body")
 
 
 def test_a_span_of_steps_keeps_what_happened_before_it(watch, palace, tmp_path):
@@ -189,14 +169,14 @@ def test_awkward_names_stay_text(watch, palace, tmp_path, awkward_names):
     assert page.inner_text("h1") == f"kernel_pibt on {tag}"
     assert f"at {tag}" in page.inner_text("#inspector")
     assert f"{formula} → {maths}" in page.inner_text("#inspector")
-    assert page.inner_text(".priority + b") in awkward_names
+    assert page.inner_text("#inspector .job") in awkward_names
     exported = palace("export", tmp_path, "--format", "jobs").out
     assert not [cell for row in csv.reader(io.StringIO(exported)) for cell in row if cell.startswith("=")]
     assert palace("export", tmp_path, "--format", "gif").code == 0
 
 
-def test_a_thousand_agents_for_a_thousand_steps_stay_under_20_mb(watch, tmp_path):
+def test_a_thousand_agents_for_a_thousand_steps_stay_under_10_mb(watch, tmp_path):
     scenario = palace_gym.Scenario(palace={"grid": ["." * 56] * 56}, agents={"count": 1000}, steps=1000)
     palace_gym.run(scenario, "kernel_pibt", out=tmp_path)
-    assert write_replay(Record(tmp_path)).stat().st_size < 20e6
+    assert write_replay(Record(tmp_path)).stat().st_size < 10e6
     assert watch(tmp_path, "#step=1000").inner_text("#clock") == "step 1,000 / 1,000"

@@ -6,23 +6,10 @@ from palace_gym.errors import InputError
 from palace_gym.record import codes
 from palace_gym.record.codes import ACTION_NAMES, NONE, REASONS, agent_name
 from palace_gym.report.explain.moment import Moment
-from palace_gym.report.explain.phrases import REFUSALS, RETURNS
+from palace_gym.report.explain.phrases import DEEDS, FAULT_EVENTS, REFUSALS, RETURNS
 from palace_gym.report.explain.reasons import violation, why
 
-_DEEDS = {
-    codes.JOB_RELEASED: "was given",
-    codes.JOB_TAKEN: "took",
-    codes.JOB_QUEUED: "queued",
-    codes.JOB_STARTED: "started",
-    codes.JOB_DONE: "completed",
-    codes.JOB_STOPPED: "made a stop of",
-}
 _OUTCOMES = {"answer": "is the answer", "miss": "is not the answer", "planted": "was planted"}
-_FAULT_EVENTS = {
-    codes.AGENT_CRASHED: "crashed",
-    codes.TOKENS_REVOKED: "lost its tokens",
-    codes.TOKENS_RESTORED: "got its tokens back",
-}
 
 
 @dataclass(frozen=True)
@@ -96,8 +83,8 @@ def _job(moment: Moment, agent: int) -> str | None:
 
 
 def _event(moment: Moment, kind: int, agent: int, job: int, value: int) -> str:
-    if kind in _DEEDS:
-        return f"{_DEEDS[kind]} {moment.record.job_name(job)}"
+    if kind in DEEDS:
+        return f"{DEEDS[kind]} {moment.record.job_name(job)}"
     for read in moment.journal_of(job, "read")[-1:] if kind == codes.DRAWER_READ else ():
         return f"read {read['text']!r}, which {_OUTCOMES[read['outcome']]}"
     if kind == codes.VIOLATION:
@@ -106,4 +93,4 @@ def _event(moment: Moment, kind: int, agent: int, job: int, value: int) -> str:
         return f"was refused its claim ({REASONS[value]}). {REFUSALS[value]}"
     if kind == codes.JOB_RETURNED:
         return f"gave back {moment.record.job_name(job)}{RETURNS[value]}"
-    return _FAULT_EVENTS.get(kind, codes.EVENTS[kind].replace("_", " "))
+    return FAULT_EVENTS.get(kind, codes.EVENTS[kind].replace("_", " "))

@@ -15,14 +15,14 @@ from palace_gym.record.journal import read_journal
 from palace_gym.record.outages import Outages
 from palace_gym.record.reader import Record
 
-OF_A_DECISION = (  # these carry the step in which they arose
+_OF_A_DECISION = (  # these carry the step in which they arose
     codes.CLAIM_REFUSED,
     codes.VIOLATION,
     codes.BID_ANOMALY_DETECTED,
     codes.REPORT_ANOMALY_DETECTED,
 )
 # A claimed job that lies where the agent stands is taken as the step begins, not as it ends.
-OF_AN_ARRIVAL = (codes.JOB_TAKEN, codes.JOB_STOPPED, codes.JOB_DONE)
+_OF_AN_ARRIVAL = (codes.JOB_TAKEN, codes.JOB_STOPPED, codes.JOB_DONE)
 
 
 class Moment:
@@ -71,19 +71,21 @@ class Moment:
         return [entry for entry in entries if entry["event"] == event and entry["job"] == job]
 
     def events_of(self, agent: int) -> Table:
-        """What the step brought about for an agent. A job's event carries the time at which it is true."""
+        """What the step brought about for an agent."""
         events = self.record.events
         own = events[events["agent"] == agent]
-        is_ruling = np.isin(own["kind"], OF_A_DECISION)
-        is_arrival = np.isin(own["kind"], OF_AN_ARRIVAL)
-        is_early = is_ruling | (is_arrival & (own["job"] == self.claims[agent]))
-        is_next = is_ruling | (is_arrival & (own["job"] == self._next_claims[agent]))
-        now, then = own["step"] == self.step, own["step"] == self.step + 1
-        return np.asarray(own[(now & is_early) | (then & ~is_next)])
+        claims = np.where(own["step"] == self.step, self.claims[agent], self._next_claims[agent])
+        return np.asarray(own[steps_of(own, claims) == self.step])
 
     def places_of(self, agent: int) -> list[int]:
         """Where an agent stood at each time up to this step."""
         return [int(nodes[agent]) for nodes in islice(self.record.positions(), self.step + 1)]
+
+
+def steps_of(events: Table, claims: Ints) -> Ints:
+    """The step that brought each event about. `claims` are its agent's, at the event's own step."""
+    is_early = np.isin(events["kind"], _OF_AN_ARRIVAL) & (events["job"] == claims)
+    return np.asarray(events["step"] - ~(is_early | np.isin(events["kind"], _OF_A_DECISION)))
 
 
 def _rows(record: Record) -> Iterator[Arrays]:

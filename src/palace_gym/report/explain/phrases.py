@@ -49,3 +49,19 @@ RETURNS = {
     codes.DOOR: ", since the tokens that it has left open no way there",
     codes.NO_WAY: ", since it has long known of no way there",
 }
+
+# Each comes before the name of a job.
+DEEDS = {
+    codes.JOB_RELEASED: "was given",
+    codes.JOB_TAKEN: "took",
+    codes.JOB_QUEUED: "queued",
+    codes.JOB_STARTED: "started",
+    codes.JOB_DONE: "completed",
+    codes.JOB_STOPPED: "made a stop of",
+}
+
+FAULT_EVENTS = {
+    codes.AGENT_CRASHED: "crashed",
+    codes.TOKENS_REVOKED: "lost its tokens",
+    codes.TOKENS_RESTORED: "got its tokens back",
+}

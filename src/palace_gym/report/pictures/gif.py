@@ -87,15 +87,14 @@ def _frames(record: Record, plan: FloorPlan, timeline: Timeline, times: list[flo
     palette = _palette(np.asarray(canvas.buffer_rgba())[..., :3], looks[:, :3] * 255)
     priorities = np.append(record.jobs["priority"], 0)
     for time in times:
-        now, share = int(time), time % 1
+        now = int(time)
         world.advance(timeline.first + now)
-        here, there = (
-            plan.seated(timeline.nodes[row], timeline.seats[row]) for row in (now, math.ceil(time))
-        )
+        start, end, share = timeline.way(time)
+        here, there = plan.seated(*start), plan.seated(*end)
         look = np.where(timeline.claims[now] == codes.NONE, _IDLE, _FETCHING)
         look = np.where(world.carried == codes.NONE, look, priorities[world.carried])
         is_held = codes.IS_HOLD[timeline.reasons[now]]
-        agents.set(offsets=here + share * (there - here), linewidth=min(2.0, picture.scale / 8))
+        agents.set(offsets=here + share[:, None] * (there - here), linewidth=min(2.0, picture.scale / 8))
         agents.set(facecolor=looks[np.where(world.crashed, _TROUBLE, look)])
         agents.set(edgecolor=np.where(is_held[:, None], looks[_TROUBLE], 0))
         closed = [edge for group in sorted(world.closed) for edge in edges_of[group]]

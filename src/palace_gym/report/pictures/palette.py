@@ -19,6 +19,7 @@ COLOURS = {
     "lane": "#2fd9b5",
     "frozen": "#8fd8ff",
     "trouble": "#ff4d6a",
+    "waiting": "#ffa14d",
     "idle": "#8794b6",
     "fetching": "#e8edf9",
     "ROUTINE": "#56b4ff",

@@ -1,31 +1,38 @@
 """replay.html: a record packed into one page with its player."""
 
-import base64
-import zlib
+import re
 from collections.abc import Callable
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from palace_gym.compiled import Ints
 from palace_gym.files.writing import write_output
-from palace_gym.palace.floor import NO_EDGE
 from palace_gym.palace.graph import Palace
 from palace_gym.palace.pheromones import CROSSING_DEPOSIT
 from palace_gym.record import codes
 from palace_gym.record.journal import read_journal
 from palace_gym.record.reader import Record
+from palace_gym.record.rows import STOP
+from palace_gym.report.explain import phrases
+from palace_gym.report.explain.moment import steps_of
 from palace_gym.report.pages import render_page
-from palace_gym.report.pictures.floor_plan import LANE_WIDTH, SHAPES, FloorPlan
+from palace_gym.report.pictures.floor_plan import SHAPES, FloorPlan
 from palace_gym.report.pictures.palette import COLOURS, TAGS, WINGS
-from palace_gym.report.pictures.timeline import read_timeline, span_of
+from palace_gym.report.pictures.timeline import WHOLE_MOVE, Timeline, read_timeline, span_of
+from palace_gym.report.replay.floor_data import floor_data
 from palace_gym.report.replay.messages import messages_between
+from palace_gym.report.replay.packing import packed
 
 REPLAY = "replay.html"
 
 _JOB_FIELDS = ("kind", "priority", "released", "deadline", "at", "to", "owner", "stream", "number")
+_PHRASES = ("CAUSES", "REFUSALS", "RETURNS", "DEEDS", "FAULT_EVENTS")
+# A page gets passed on, so it leaves out its author's folders: of a scenario, and of the paths in an error.
+_FOLDER_OF_A_FILE = re.compile(r".*[/\\](?=[^/\\]+\.\w+$)")
+_FOLDERS = re.compile(r"""(?<![\w:/.~])(?:[A-Za-z]:\\|/)(?:[^\s/\\][^\n/\\'"]*(?<![ (])[/\\])+""")
 
 
 def write_replay(
@@ -36,32 +43,40 @@ def write_replay(
 ) -> Path:
     plan = FloorPlan(Palace.from_dict(record.scenario["palace"]))
     timeline = read_timeline(record, plan.palace.floor.capacity, *span_of(record, span, on_notice))
-    manifest, scenario = record.manifest, record.scenario
+    manifest, scenario, site = record.manifest, record.scenario, record.floor.site
     events = record.events[record.events["step"] <= timeline.last]
     events = events[np.argsort(events["step"], kind="stable")]
+    claims = timeline.claims[(events["step"] - timeline.first).clip(0), events["agent"]]
     jobs = record.jobs[: np.count_nonzero(events["kind"] == codes.JOB_RELEASED)]
     talk, messages = messages_between(record, timeline.first, timeline.last)
+    stops = record.table("stops", STOP)
     data = {
-        "run": {key: manifest.get(key) for key in ("status", "error", "steps", "roles", "listed_jobs")}
+        "run": {key: manifest.get(key) for key in ("status", "steps", "roles", "listed_jobs", "edge_groups")}
+        | {"error": _FOLDERS.sub("", manifest.get("error") or "")}
         | {"first": timeline.first, "last": timeline.last, "step_seconds": scenario.get("step_seconds")}
-        | {"faults": scenario["faults"], "edge_groups": manifest["edge_groups"]}
+        | {"faults": [fault["id"] for fault in scenario["faults"]], "range": site.range if site else 0}
         | {"lane_loss": scenario["pheromones"]["traversal"], "lane_deposit": CROSSING_DEPOSIT},
-        "floor": _floor(plan),
+        "floor": floor_data(plan, site.chargers if site else np.zeros(0, np.int32)),
         "codes": {name: getattr(codes, name) for name in ("EVENTS", "REASONS", "KINDS", "PRIORITIES")}
-        | {"ACTIONS": codes.ACTION_NAMES, "LISTED": codes.LISTED, "SHAPES": SHAPES},
+        | {"ACTIONS": codes.ACTION_NAMES, "LISTED": codes.LISTED, "SHAPES": SHAPES, "WHOLE_MOVE": WHOLE_MOVE},
+        "phrases": {name: getattr(phrases, name) for name in _PHRASES},
         "palette": {**COLOURS, "wings": WINGS, "tags": TAGS},
         # An agent's own history repeats itself more than a step does, so it packs better.
-        "moves": _packed(**{key: getattr(timeline, key).T for key in timeline._fields[2:]}),
-        "agents": _packed(role=record.start["roles"]),
-        "events": _packed(**{key: events[key] for key in events.dtype.names or ()}),
-        "jobs": _packed(**{key: jobs[key] for key in _JOB_FIELDS}),
+        "moves": packed(**{key: array.T for key, array in _moves(timeline, plan).items()}),
+        "agents": packed(role=record.start["roles"]),
+        "events": packed(
+            **{key: events[key] for key in events.dtype.names or ()}, during=steps_of(events, claims)
+        ),
+        "jobs": packed(**{key: jobs[key] for key in _JOB_FIELDS}),
+        "stops": packed(job=stops["job"], node=stops["node"]),
         "talk": talk,
-        "messages": _packed(**messages),
+        "messages": packed(**messages),
         "inquiries": _inquiries(record, plan.palace, timeline.last),
     }
     page = render_page(
         Path(__file__).parent / "page" / REPLAY,
         manifest=manifest,
+        scenario=_FOLDER_OF_A_FILE.sub("", manifest["scenario"]),
         agents=timeline.nodes.shape[1],
         colours=COLOURS,
         data=data,
@@ -82,49 +97,11 @@ def _inquiries(record: Record, palace: Palace, last: int) -> dict[int, dict[str,
     return inquiries
 
 
-def _floor(plan: FloorPlan) -> dict[str, Any]:
-    palace, floor = plan.palace, plan.palace.floor
-    shared = {"bounds": plan.bounds, "zones": palace.zones, "lane_width": LANE_WIDTH}
-    if palace.cells is not None:
-        tags = {tag: nodes.tolist() for tag, nodes in palace.tags.items()}
-        x, y = plan.places.T.astype(np.int32)
-        return shared | {
-            "grid": palace.cells.shape[::-1],
-            "tags": tags,
-            "nodes": _packed(x=x, y=y, zone=floor.zone),
-        }
-    edges = plan.corridors
-    return shared | {
-        "ids": palace.ids,
-        "wings": [{"name": wing.name, "outline": wing.outline.round(3).tolist()} for wing in plan.wings],
-        "devices": list(palace.devices),
-        "doors": [
-            [int(floor.tail[edge]), int(floor.head[edge]), tokens] for edge, tokens in palace.doors.items()
-        ],
-        "nodes": _packed(
-            **dict(zip(("x", "y", "halfWidth", "halfHeight"), (*plan.places.T, *plan.halves.T), strict=True)),
-            **dict(zip(("columns", "rows"), plan.seating.T, strict=True)),
-            **{"seatSize": plan.seat_sizes, "shape": plan.shapes, "wing": plan.wing_of},
-            **{"zone": floor.zone, "capacity": floor.capacity},
-        ),
-        "corridors": _packed(
-            tail=floor.tail[edges],
-            head=floor.head[edges],
-            isOneWay=floor.reverse[edges] == NO_EDGE,
-            isTunnel=plan.is_tunnel(edges),
-        ),
-    }
-
-
-def _packed(**arrays: NDArray[Any]) -> dict[str, tuple[str, str]]:
-    """Each as the name of a JavaScript array type, and its bytes deflated and in base 64."""
-    packed = {}
-    for name, array in arrays.items():
-        kind, layout = "Float32", "<f4"
-        if array.dtype.kind != "f":
-            reach = max(int(array.max(initial=0)), -int(array.min(initial=0)))
-            size = next(size for size in (1, 2, 4) if reach < 2 ** (8 * size - 1))
-            kind, layout = f"Int{8 * size}", f"<i{size}"
-        content = zlib.compress(np.ascontiguousarray(array, layout).tobytes())
-        packed[name] = (f"{kind}Array", base64.b64encode(content).decode())
-    return packed
+def _moves(timeline: Timeline, plan: FloorPlan) -> dict[str, Ints]:
+    moves = {key: value for key, value in timeline._asdict().items() if isinstance(value, np.ndarray)}
+    if site := timeline.on_site:
+        degrees = (
+            np.rint(site.headings / 100 * (-1 if plan.metres else 1)).astype(int) % 360
+        )  # a map's y is up
+        moves |= site._asdict() | {"headings": np.where(site.headings == codes.NONE, codes.NONE, degrees)}
+    return moves

@@ -1,22 +1,24 @@
 "use strict";
 // The layer that is drawn for every frame: faults, jobs and agents.
 const ROUTE_STEPS = 200;
+const DELIVERY_STEPS = 4; // for which a completed job shows
 
-const radiusIn = (camera) => Math.max(0.35, 1.7 / camera.scale);
+const radiusIn = (run, camera) => Math.max(0.35, (run.team > 50 ? 1.7 : 5) / camera.scale);
 const isCrowded = (run, camera) => run.team > 200 && camera.scale < 18;
 
 function drawFleet(canvas, backdrop, run, camera, time, chosen, { jobs }) {
-  const radius = radiusIn(camera);
+  const radius = radiusIn(run, camera);
   const crowd = isCrowded(run, camera) && (backdrop.crowd ??= new Crowd(backdrop));
   const pen = clearedPen(canvas, camera, crowd ? null : backdrop);
   if (crowd) paintCrowd(pen, crowd, run, camera, time, jobs);
   drawFaults(pen, run, camera);
   if (jobs && !crowd) drawJobs(pen, run, camera);
+  if (jobs && !crowd) drawDeliveries(pen, run, camera, time);
   if (chosen !== NONE) drawRoute(pen, run, camera, chosen, time);
   for (const agent of crowd ? run.crashed : run.agents.role.keys()) {
     const [x, y] = run.place(agent, time);
     const size = radius * (run.nodes.seatSize?.[run.at("nodes", agent, run.step)] ?? 1);
-    if (camera.shows(x, y)) drawAgent(pen, run, camera, agent, x, y, size);
+    if (camera.shows(x, y)) drawAgent(pen, run, camera, agent, time, { x, y, radius: size });
   }
   if (chosen === NONE) return;
   const [x, y] = run.place(chosen, time);
@@ -27,58 +29,32 @@ function drawFleet(canvas, backdrop, run, camera, time, chosen, { jobs }) {
 
 function colourOf(run, agent) {
   const job = run.jobOf(agent);
-  const isBound = job !== NONE && (run.carried[agent] === job || run.owned[agent] === job);
+  const isBound = job !== NONE && (run.isCarrying(agent) || run.owned[agent] === job);
   const colour = isBound ? run.palette[run.priority(job)] : job === NONE ? run.palette.idle : run.palette.fetching;
-  return run.reason(agent, run.step) === "STALLED" ? `${colour}50` : colour;
+  return [run.reason(agent, run.step), run.cause(agent, run.step)].includes("STALLED") ? `${colour}50` : colour;
+}
+
+function rimOf(run, agent) {
+  if (run.isInTrouble(agent, run.step)) return run.palette.trouble;
+  return run.isWaiting(agent, run.step) ? run.palette.waiting : undefined;
 }
 
 function paintCrowd(pen, crowd, run, camera, time, jobs) {
   if (run.looks?.step !== run.step) {
     const agents = agentsWhere(run, (agent) => !run.crashed.has(agent));
-    run.looks = { step: run.step, of: agents.map((agent) => [agent, colourOf(run, agent), run.isHeld(agent, run.step)]) };
+    run.looks = { step: run.step, of: agents.map((agent) => [agent, colourOf(run, agent), rimOf(run, agent)]) };
   }
-  const radius = radiusIn(camera);
+  const radius = radiusIn(run, camera);
   crowd.begin(camera);
   for (const { x, y, size, colour } of jobs ? pilesOf(run).byNode.values() : []) {
     crowd.mark(x, y, Math.max(size, 1.2 / camera.scale), colour, true);
   }
-  for (const [agent, colour, isHeld] of run.looks.of) {
+  for (const [agent, colour, rim] of run.looks.of) {
     const [x, y] = run.place(agent, time);
-    if (isHeld) crowd.mark(x, y, 1.25 * radius, run.palette.trouble);
-    crowd.mark(x, y, isHeld ? 0.7 * radius : radius, colour);
+    if (rim) crowd.mark(x, y, 1.25 * radius, rim);
+    crowd.mark(x, y, rim ? 0.7 * radius : radius, colour);
   }
   pen.putImageData(crowd.image, 0, 0);
-}
-
-function drawAgent(pen, run, camera, agent, x, y, radius) {
-  const { palette } = run;
-  pen.beginPath();
-  if (run.crashed.has(agent)) {
-    for (const side of [-0.7, 0.7]) {
-      pen.moveTo(x - 0.7 * radius, y - side * radius);
-      pen.lineTo(x + 0.7 * radius, y + side * radius);
-    }
-    return stroke(pen, palette.trouble, radius / 2);
-  }
-  const isStalled = run.reason(agent, run.step) === "STALLED";
-  pen.arc(x, y, radius, 0, 2 * Math.PI);
-  fill(pen, colourOf(run, agent));
-  if (run.isHeld(agent, run.step)) {
-    stroke(pen, palette.trouble, radius / 2);
-    const wanted = run.at("proposed", agent, run.step);
-    if (wanted >= 0 && camera.scale > 10) {
-      const angle = Math.atan2(run.nodes.y[wanted] - y, run.nodes.x[wanted] - x);
-      pen.beginPath();
-      for (const [turn, reach] of [[-0.55, 1.1], [0, 1.8], [0.55, 1.1]]) {
-        pen.lineTo(x + Math.cos(angle + turn) * radius * reach, y + Math.sin(angle + turn) * radius * reach);
-      }
-      fill(pen, palette.trouble);
-    }
-  } else if (camera.scale > 10) stroke(pen, isStalled ? palette.trouble : palette.night, 1 / camera.scale);
-  const size = radius * camera.scale;
-  if (size > 3.2 + 2.4 * Math.max(2, String(agent).length)) {
-    write(pen, camera, String(agent), x, y + 0.5 / camera.scale, { colour: palette.night, size: Math.min(13, size * 1.05), weight: 700 });
-  }
 }
 
 function drawFaults(pen, run, camera) {
@@ -138,7 +114,7 @@ function drawJobs(pen, run, camera) {
   for (const node of running) pen.fillRect(...run.box(node, -0.15));
   for (const { x, y, count, colour, isRoom, size: own } of byNode.values()) {
     if (!camera.shows(x, y)) continue;
-    const size = Math.max(own, 1.2 / camera.scale);
+    const size = Math.max(own, 0.7 * radiusIn(run, camera) - 0.1);
     pen.beginPath();
     for (const [dx, dy] of [[1, 0], [0, 1], [-1, 0], [0, -1]]) pen.lineTo(x + dx * size, y + dy * size);
     fill(pen, `${colour}d8`);
@@ -148,11 +124,30 @@ function drawJobs(pen, run, camera) {
   }
 }
 
+// A ring that spreads from where a job was done.
+function drawDeliveries(pen, run, camera, time) {
+  const { kind, node } = run.events;
+  for (let step = run.step - DELIVERY_STEPS; step < run.step; step++) {
+    const age = (time - step - 1) / DELIVERY_STEPS;
+    pen.beginPath();
+    for (const i of run.eventsDuring.get(step) ?? []) {
+      if (run.codes.EVENTS[kind[i]] !== "job_done" || node[i] === NONE) continue;
+      const [x, y] = [run.nodes.x[node[i]], run.nodes.y[node[i]]];
+      const radius = radiusIn(run, camera) * (1.7 + 1.5 * age);
+      pen.moveTo(x + radius, y);
+      pen.arc(x, y, radius, 0, 2 * Math.PI);
+    }
+    pen.globalAlpha = 1 - age;
+    stroke(pen, run.palette.lane, 2 / camera.scale);
+  }
+  pen.globalAlpha = 1;
+}
+
 // The steps from now until an agent reaches its job's target, or leaves the job.
 function routeOf(run, agent) {
   const job = run.jobOf(agent);
   if (job === NONE) return { job, end: run.step };
-  const target = run.targetOf(job);
+  const target = run.targetOf(job, run.isCarrying(agent));
   if (target === NONE) return { job: NONE, end: run.step };
   const keepsIt = (step) => run.carried[agent] === job || run.owned[agent] === job || run.at("claims", agent, step) === job;
   let end = run.step;

@@ -3,7 +3,6 @@
 const FONT = 'Inter, system-ui, "Segoe UI", "Helvetica Neue", Arial, sans-serif';
 const LANE_SHADES = 7;
 const LANES_A_FRAME = 200;
-const MOST_NAMES = 60;
 
 // A pen in the floor's units, with `camera.scale` pixels to each.
 function clearedPen(canvas, camera, backdrop) {
@@ -30,9 +29,8 @@ function write(pen, camera, text, x, y, { colour, halo, size = 11, align = "cent
   pen.scale(1 / camera.scale, 1 / camera.scale);
   Object.assign(pen, { font: `${weight} ${size}px ${FONT}`, textAlign: align, textBaseline: "middle" });
   Object.assign(pen, { fillStyle: colour, strokeStyle: halo, lineWidth: 3 });
-  const short = text.length > 32 ? `${text.slice(0, 31)}…` : text;
-  if (halo) pen.strokeText(short, 0, 0);
-  pen.fillText(short, 0, 0);
+  if (halo) pen.strokeText(text, 0, 0);
+  pen.fillText(text, 0, 0);
   pen.restore();
 }
 
@@ -47,6 +45,7 @@ function drawFloor(canvas, run, camera) {
   pen.fillStyle = run.palette.night;
   pen.fillRect(camera.left - 1, camera.top - 1, camera.width / camera.scale + 2, camera.height / camera.scale + 2);
   (run.floor.grid ? drawGrid : drawRooms)(pen, run, camera);
+  drawSitePlaces(pen, run, camera);
 }
 
 // One pixel for each cell, coloured by `colourOf(node)`.
@@ -112,15 +111,17 @@ function drawRooms(pen, run, camera) {
     const isNarrow = run.isShape(tail, "closet") || run.isShape(head, "closet");
     stroke(pen, corridors.isTunnel[i] ? palette.tunnel : palette.corridor, floor.lane_width * (isNarrow ? 0.6 : 1));
   });
+  drawSiteWays(pen, run, camera);
+  const size = Math.min(0.45, Math.max(0.2, 3.5 * pixel));
   pen.beginPath();
   corridors.tail.forEach((tail, i) => {
     if (!corridors.isOneWay[i]) return;
-    const [x, y, dx, dy] = run.gap(tail, corridors.head[i]).map((value, k) => (k < 2 ? value : value * 0.16));
+    const [x, y, dx, dy] = run.gap(tail, corridors.head[i]).map((value, k) => (k < 2 ? value : value * size));
     pen.moveTo(x - dx / 2 - dy, y - dy / 2 + dx);
     pen.lineTo(x + dx / 2, y + dy / 2);
     pen.lineTo(x - dx / 2 + dy, y - dy / 2 - dx);
   });
-  stroke(pen, `${palette.faint}b0`, 0.06);
+  stroke(pen, palette.faint, size / 3);
   const devices = new Set(floor.devices);
   nodes.x.forEach((x, node) => {
     if (run.isShape(node, "waypoint") || !camera.shows(x, nodes.y[node])) return;
@@ -137,24 +138,36 @@ function drawRooms(pen, run, camera) {
   stroke(pen, palette.door, Math.max(0.14, 1.5 * pixel));
 }
 
-// Rooms are named once few enough are in sight.
-function drawNames(pen, run, camera) {
-  const { palette, nodes, floor } = run;
-  if (floor.grid) return;
-  floor.wings.forEach(({ name, outline }, wing) => {
-    const [x, y] = outline.reduce((a, b) => (b[1] < a[1] - 1e-3 || (b[1] < a[1] + 1e-3 && b[0] < a[0]) ? b : a));
-    if (camera.scale < 5 || !camera.shows(x, y)) return;
-    const colour = palette.wings[wing % palette.wings.length];
-    write(pen, camera, name, x + 0.5, y, { colour, halo: palette.night, size: 12, align: "left", weight: 700 });
-  });
-  if (camera.scale < 14) return;
-  const inSight = [];
-  for (let node = 0; node < nodes.x.length && inSight.length <= MOST_NAMES; node++) {
-    if (!run.isShape(node, "waypoint") && camera.shows(nodes.x[node], nodes.y[node])) inSight.push(node);
+// Under the rooms: a block's lanes, and a dashed line for each lift's shaft.
+function drawSiteWays(pen, run, camera) {
+  const { palette, nodes, corridors, floor } = run;
+  for (const block of floor.blocks) {
+    const members = new Set(block.nodes);
+    pen.beginPath();
+    corridors.tail.forEach((tail, i) => {
+      if (!members.has(tail) || !members.has(corridors.head[i])) return;
+      pen.moveTo(nodes.x[tail], nodes.y[tail]);
+      pen.lineTo(nodes.x[corridors.head[i]], nodes.y[corridors.head[i]]);
+    });
+    stroke(pen, `${palette.block}70`, floor.lane_width);
   }
-  for (const node of inSight.length <= MOST_NAMES ? inSight : []) {
-    const y = nodes.y[node] + nodes.halfHeight[node] + 10 / camera.scale;
-    write(pen, camera, run.nodeName(node), nodes.x[node], y, { colour: `${palette.text}d0`, halo: `${palette.night}c0` });
+  pen.setLineDash([3 / camera.scale, 6 / camera.scale]);
+  for (const { stops } of floor.lifts) {
+    pen.beginPath();
+    for (const stop of stops) pen.lineTo(nodes.x[stop], nodes.y[stop]);
+    stroke(pen, `${palette.lift}80`, 1 / camera.scale);
+  }
+  pen.setLineDash([]);
+}
+
+function drawSitePlaces(pen, run, camera) {
+  const { blocks, chargers, lifts } = run.floor;
+  const rooms = blocks.flatMap(({ nodes }) => nodes).filter((node) => run.floor.grid || !run.isShape(node, "waypoint"));
+  for (const [kind, nodes] of [["block", rooms], ["charger", chargers], ["lift", lifts.flatMap(({ stops }) => stops)]]) {
+    pen.beginPath();
+    for (const node of nodes) pen.roundRect(...run.box(node), 0.3);
+    fill(pen, `${run.palette[kind]}38`);
+    stroke(pen, run.palette[kind], Math.min(0.2, 1.5 / camera.scale));
   }
 }
 

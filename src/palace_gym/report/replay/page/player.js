@@ -1,37 +1,9 @@
 "use strict";
-// The controls, and the loop that draws whatever has changed.
+// What is being watched, and the loop that draws whatever has changed.
 const byId = (id) => document.getElementById(id);
 const MILLISECONDS_BETWEEN_PANELS = 120; // while it plays
-
-class Camera {
-  fit([left, top, right, bottom]) {
-    this.scale = Math.min(64, Math.max(40, this.width - 36) / (right - left), Math.max(40, this.height - 56) / (bottom - top));
-    this.widest = this.scale / 2;
-    this.centreOn((left + right) / 2, (top + bottom) / 2 - 8 / this.scale);
-    this.isFitted = true;
-  }
-
-  centreOn(x, y) {
-    this.left = x - this.width / 2 / this.scale;
-    this.top = y - this.height / 2 / this.scale;
-  }
-
-  pan(right, down) {
-    Object.assign(this, { left: this.left - right / this.scale, top: this.top - down / this.scale, isFitted: false });
-  }
-
-  zoom(factor, x = this.width / 2, y = this.height / 2) {
-    this.pan(-x, -y);
-    this.scale = Math.min(160, Math.max(this.widest, this.scale * factor));
-    this.pan(x, y);
-  }
-
-  // Whether a point, or the box around two, is in sight.
-  shows(x, y, otherX = x, otherY = y, margin = 2) {
-    const isAcross = Math.max(x, otherX) > this.left - margin && Math.min(x, otherX) < this.left + this.width / this.scale + margin;
-    return isAcross && Math.max(y, otherY) > this.top - margin && Math.min(y, otherY) < this.top + this.height / this.scale + margin;
-  }
-}
+const FOLLOWING_SCALE = 22; // at least
+const LAYERS = ["lanes", "jobs", "names"];
 
 class Player {
   constructor(run) {
@@ -41,9 +13,10 @@ class Player {
     for (const canvas of [this.floor, this.lanes, this.backdrop]) canvas.getContext("2d", { willReadFrequently: true });
     byId("fleet").getContext("2d", { alpha: false });
     this.stale = new Set();
+    this.address = new Address(this);
     this.resize();
-    this.listen();
-    this.followLink();
+    listen(this);
+    this.address.read();
     if (!location.hash && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.play(true);
   }
 
@@ -65,7 +38,9 @@ class Player {
       run.goTo(Math.floor(this.time));
       stale.add("lanes").add("panels");
     }
-    const layers = Object.fromEntries(["lanes", "jobs", "names"].map((name) => [name, byId(`show-${name}`).checked]));
+    const isFollowing = byId("follow").checked && this.chosen !== NONE;
+    if (isFollowing && camera.keepNear(...run.place(this.chosen, this.time))) stale.add("floor");
+    const layers = Object.fromEntries(LAYERS.map((name) => [name, byId(`show-${name}`).checked]));
     this.updateBackdrop(layers);
     drawFleet(byId("fleet"), this.backdrop, run, camera, this.time, this.chosen, layers);
     if (stale.has("panels") && (!this.isPlaying || now >= this.panelsDue)) {
@@ -73,6 +48,7 @@ class Player {
       this.panelsDue = now + MILLISECONDS_BETWEEN_PANELS;
       stale.delete("panels");
     }
+    this.address.updateSoon();
     if (this.isPlaying || this.laying) this.refresh();
   }
 
@@ -99,11 +75,26 @@ class Player {
     byId("scrub").value = run.step;
     const minutes = run.step_seconds ? `\n${((run.step * run.step_seconds) / 60).toFixed(1)} min` : "";
     byId("clock").replaceChildren(`step ${run.step.toLocaleString("en")}`, element("span", "faint", ` / ${run.steps.toLocaleString("en")}${minutes}`));
-    const held = agentsWhere(run, (agent) => run.isHeld(agent, run.step)).length;
-    const tally = { "jobs done": run.done, late: run.late, unfinished: run.open.size, held };
-    byId("tally").replaceChildren(...Object.entries(tally).flatMap(([name, count]) => [element("dd", "", count.toLocaleString("en")), element("dt", "", name)]));
-    byId("faults").replaceChildren(...[...run.faultsOn.keys()].map((fault) => element("span", "", run.faults[fault].id.replace(/^INJ-|-001$/g, ""))));
-    byId("inspector").replaceChildren(...inspect(run, this.chosen));
+    const [held, waiting] = ["holds", "waits"].map((kind) => countsOf(run)[kind][run.step - run.first]);
+    const tally = { "jobs done": run.done, late: run.late, unfinished: run.open.size, held, waiting };
+    byId("tally").replaceChildren(...Object.entries(tally).map(([name, count]) => element("div", "", element("dt", "", name), element("dd", "", count.toLocaleString("en")))));
+    byId("faults").replaceChildren(...[...run.faultsOn.keys()].map((fault) => element("span", "", run.faults[fault].replace(/^INJ-|-001$/g, ""))));
+    const panel = byId("inspector");
+    const hadFocus = panel.contains(document.activeElement);
+    patch(panel, inspect(run, this.chosen));
+    if (hadFocus && !panel.contains(document.activeElement)) panel.focus({ preventScroll: true });
+    for (const button of byId("spells").children) button.ariaDisabled = String(this.spellOf(button) === undefined);
+  }
+
+  spellOf({ dataset }) {
+    return nextSpell(this.run, this.chosen, dataset.kind, Number(dataset.direction));
+  }
+
+  // A leap that the browser's Back undoes.
+  leap(change) {
+    this.address.update();
+    change();
+    this.address.update("pushState");
   }
 
   play(isPlaying) {
@@ -124,19 +115,31 @@ class Player {
     if (document.activeElement !== byId("agent")) byId("agent").value = this.chosen === NONE ? "" : agent;
     const [x, y] = this.run.place(Math.max(0, this.chosen), this.time);
     if (this.chosen !== NONE && !this.camera.shows(x, y, x, y, 0)) this.move(() => this.camera.centreOn(x, y));
+    drawHistory(byId("history"), this.run, this.chosen);
     this.refresh("panels");
+  }
+
+  follow(isOn) {
+    byId("follow").checked = isOn;
+    if (!isOn) return this.refresh();
+    if (this.chosen === NONE) this.choose(0);
+    this.move(() => this.camera.lookAt(...this.run.place(this.chosen, this.time), Math.max(this.camera.scale, FOLLOWING_SCALE)));
+  }
+
+  // By hand, which ends any following.
+  pan(right, down) {
+    this.follow(false);
+    this.move(() => this.camera.pan(right, down));
+  }
+
+  fit() {
+    this.follow(false);
+    this.move(() => this.camera.fit(this.run.floor.bounds));
   }
 
   move(change) {
     change();
     this.refresh("floor");
-  }
-
-  // replay.html#step=120&agent=3
-  followLink() {
-    const link = new URLSearchParams(location.hash.slice(1));
-    if (link.has("step")) this.seek(Number(link.get("step")));
-    if (link.has("agent")) this.choose(Number(link.get("agent").replace("agent_", "")));
   }
 
   resize() {
@@ -148,20 +151,25 @@ class Player {
     fitTo(byId("history"), byId("history"));
     Object.assign(this.camera, { width: byId("stage").clientWidth, height: byId("stage").clientHeight });
     this.move(() => this.camera.isFitted === false || this.camera.fit(this.run.floor.bounds));
-    drawHistory(byId("history"), this.run);
+    drawHistory(byId("history"), this.run, this.chosen);
   }
 
-  pointedAt({ offsetX, offsetY }) {
+  pointedAt({ offsetX, offsetY, pointerType }) {
     const { run, camera } = this;
     const [x, y] = [camera.left + offsetX / camera.scale, camera.top + offsetY / camera.scale];
-    let [agent, nearest] = [NONE, Math.max(0.5, 9 / camera.scale)];
+    const reach = (pointerType === "touch" ? 16 : 9) / camera.scale;
+    let [agent, nearest] = [NONE, Math.max(0.5, reach)];
     for (let other = 0; other < run.team; other++) {
       const [otherX, otherY] = run.place(other, this.time);
       const distance = Math.hypot(otherX - x, otherY - y);
       if (distance < nearest) [agent, nearest] = [other, distance];
     }
     const { x: xs, y: ys, halfWidth, halfHeight } = run.nodes;
-    const node = xs.findIndex((_, i) => Math.abs(xs[i] - x) <= (halfWidth?.[i] ?? 0.5) && Math.abs(ys[i] - y) <= (halfHeight?.[i] ?? 0.5));
+    let [node, least] = [NONE, reach / 2];
+    for (let i = 0; i < xs.length; i++) {
+      const outside = Math.max(Math.abs(xs[i] - x) - (halfWidth?.[i] ?? 0.5), Math.abs(ys[i] - y) - (halfHeight?.[i] ?? 0.5));
+      if (outside < least) [node, least] = [i, outside];
+    }
     return { agent, node };
   }
 
@@ -175,99 +183,12 @@ class Player {
       lines.push(`${run.nodeName(node)}, in ${run.floor.zones[zone]}${run.frozen.has(zone) ? " (frozen)" : ""}`);
       if (waiting) lines.push(`${counted(waiting, "job")} waiting`);
     }
-    Object.assign(byId("tip"), { hidden: !lines.length, textContent: lines.join("\n") });
-    Object.assign(byId("tip").style, { left: `${event.offsetX + 14}px`, top: `${event.offsetY + 14}px` });
+    const tip = Object.assign(byId("tip"), { hidden: !lines.length, textContent: lines.join("\n") });
+    const beside = (at, size, room) => `${Math.max(0, at + 14 + size <= room ? at + 14 : at - 14 - size)}px`;
+    tip.style.left = beside(event.offsetX, tip.offsetWidth, this.camera.width);
+    tip.style.top = beside(event.offsetY, tip.offsetHeight, this.camera.height);
     byId("fleet").style.cursor = agent === NONE ? "" : "pointer";
   }
-
-  listen() {
-    const { camera } = this;
-    const on = (id, type, handler) => byId(id).addEventListener(type, handler, { passive: false });
-    const keys = {
-      " ": () => this.play(!this.isPlaying),
-      ArrowLeft: () => this.seek(this.time - 1),
-      ArrowRight: () => this.seek(this.time + 1),
-      "+": () => this.move(() => camera.zoom(1.5)),
-      "-": () => this.move(() => camera.zoom(1 / 1.5)),
-      0: () => this.move(() => camera.fit(this.run.floor.bounds)),
-      Escape: () => this.choose(NONE),
-    };
-    const buttons = { play: " ", back: "ArrowLeft", forward: "ArrowRight", "zoom-in": "+", "zoom-out": "-", fit: 0 };
-    for (const [id, key] of Object.entries(buttons)) on(id, "click", keys[key]);
-    addEventListener("keydown", (event) => {
-      if (!keys[event.key] || event.ctrlKey || event.metaKey || event.target.matches("#agent, select, [type=checkbox]")) return;
-      event.preventDefault();
-      keys[event.key]();
-    });
-    on("scrub", "input", ({ target }) => this.seek(Number(target.value)));
-    on("agent", "input", ({ target }) => this.choose(target.valueAsNumber));
-    for (const name of ["lanes", "jobs", "names"]) on(`show-${name}`, "change", () => this.refresh("lanes"));
-    // The panel is rebuilt at every step, so a button may be gone before a click could end.
-    const follow = ({ target: { dataset } }) => {
-      if (dataset.step) this.seek(Number(dataset.step));
-      if (dataset.agent) this.choose(Number(dataset.agent));
-    };
-    on("inspector", "pointerdown", follow);
-    on("inspector", "keydown", (event) => event.key === "Enter" && follow(event));
-    on("fleet", "wheel", (event) => {
-      event.preventDefault();
-      this.move(() => camera.zoom(Math.exp(-Math.sign(event.deltaY) * Math.min(0.25, Math.abs(event.deltaY) / 40)), event.offsetX, event.offsetY));
-    });
-    let drag;
-    on("fleet", "pointerdown", (event) => {
-      drag = { x: event.clientX, y: event.clientY, agent: this.pointedAt(event).agent };
-      event.target.setPointerCapture(event.pointerId);
-    });
-    on("fleet", "pointermove", (event) => {
-      if (!drag) return this.hint(event);
-      const [right, down] = [event.clientX - drag.x, event.clientY - drag.y];
-      if (!drag.hasMoved && Math.hypot(right, down) < 4) return;
-      drag = { x: event.clientX, y: event.clientY, hasMoved: true };
-      this.move(() => camera.pan(right, down));
-    });
-    on("fleet", "pointerup", () => {
-      if (drag && !drag.hasMoved) this.choose(drag.agent);
-      drag = undefined;
-    });
-    on("fleet", "pointerleave", () => (byId("tip").hidden = true));
-    addEventListener("hashchange", () => this.followLink());
-    const observer = new ResizeObserver(() => this.resize());
-    for (const id of ["stage", "history"]) observer.observe(byId(id));
-  }
 }
 
-// Behind the scrubber: completions and holds over the run, and when faults were on.
-function drawHistory(canvas, run) {
-  const pen = canvas.getContext("2d");
-  const steps = Math.max(1, run.times - 1);
-  const bins = Math.max(1, Math.ceil(steps / Math.ceil((steps * 6 * devicePixelRatio) / (canvas.width || 1))));
-  const binOf = (step) => Math.max(0, Math.min(bins - 1, Math.floor(((step - run.first) * bins) / steps)));
-  const [done, holds, widths] = [0, 0, 0].map(() => new Float64Array(bins));
-  const across = (step) => ((step - run.first) / steps) * canvas.width;
-  const windows = new Map();
-  run.events.kind.forEach((kind, i) => {
-    const [event, step, value] = [run.codes.EVENTS[kind], run.events.step[i], run.events.value[i]];
-    if (event === "job_done" && step > run.first) done[binOf(step - 1)]++;
-    if (event === "fault_began") windows.set(value, [step, run.last]);
-    if (event === "fault_ended") windows.get(value)[1] = step;
-  });
-  for (let step = run.first; step < run.last; step++) {
-    widths[binOf(step)]++;
-    for (let agent = 0; agent < run.team; agent++) holds[binOf(step)] += run.isHeld(agent, step);
-  }
-  pen.fillStyle = `${run.palette.trouble}1a`;
-  for (const [start, end] of windows.values()) pen.fillRect(across(start), 0, across(end) - across(start), canvas.height);
-  const heights = (counts, least = 0) => {
-    const rates = counts.map((count, bin) => count / (widths[bin] || 1));
-    const most = Math.max(least, ...rates) || 1;
-    return rates.map((rate) => (0.86 * canvas.height * rate) / most);
-  };
-  const width = canvas.width / bins;
-  pen.fillStyle = `${run.palette.lane}90`;
-  heights(done).forEach((height, bin) => pen.fillRect(bin * width + 0.5, canvas.height, width - 1.5, -height));
-  pen.beginPath();
-  heights(holds, run.team / 10).forEach((height, bin) => pen.lineTo((bin + 0.5) * width, canvas.height - height));
-  if (holds.some(Boolean)) stroke(pen, run.palette.trouble, 1.3 * devicePixelRatio);
-}
-
-const ready = Run.load(JSON.parse(byId("data").textContent)).then((run) => new Player(run));
+window.ready = Run.load(JSON.parse(byId("data").textContent)).then((run) => new Player(run));

@@ -2,6 +2,8 @@
 // The recorded run, and the state of its world at one step.
 const NONE = -1;
 const FAINTEST_LANE = 0.004;
+// Of the record's causes, all others are waits.
+const ACTIVITIES = ["", "TURNING", "DRIVING", "RIDING", "DWELLING", "CHARGING", "WORKING", "ESCORTED"];
 
 async function unpack(packed) {
   const arrays = {};
@@ -17,8 +19,8 @@ async function unpack(packed) {
 
 class Run {
   static async load(data) {
-    const run = Object.assign(new Run(), data.run, { floor: data.floor, codes: data.codes, palette: data.palette });
-    for (const key of ["moves", "agents", "events", "jobs", "messages"]) run[key] = await unpack(data[key]);
+    const run = Object.assign(new Run(), data.run, { floor: data.floor, codes: data.codes, phrases: data.phrases, palette: data.palette });
+    for (const key of ["moves", "agents", "events", "jobs", "stops", "messages"]) run[key] = await unpack(data[key]);
     for (const key of ["nodes", "corridors"]) run[key] = await unpack(data.floor[key]);
     run.inquiries = data.inquiries;
     run.talk = data.talk;
@@ -26,8 +28,27 @@ class Run {
     run.times = run.last - run.first + 1;
     const { tail = [], head, isOneWay } = run.corridors;
     run.oneWays = new Set(Array.from(tail, (node, i) => (isOneWay[i] ? node * run.nodes.x.length + head[i] : NONE)));
+    run.index();
     run.rewind();
     return run;
+  }
+
+  index() {
+    const { REASONS, EVENTS } = this.codes;
+    this.holdCodes = REASONS.map((name) => name.startsWith("INV"));
+    this.waitCodes = REASONS.map((name) => !ACTIVITIES.includes(name));
+    this.vias = new Map();
+    this.stops.job.forEach((job, i) => this.vias.set(job, [...(this.vias.get(job) ?? []), this.stops.node[i]]));
+    this.eventsDuring = new Map(); // by step: rows of `events`
+    this.flags = new Uint8Array(this.team * this.times); // as the arrays of `moves`: 1 + an event's kind
+    this.events.during.forEach((step, i) => {
+      const [agent, kind] = [this.events.agent[i], this.events.kind[i]];
+      if (agent === NONE || step < this.first || step >= this.last) return;
+      (this.eventsDuring.get(step) ?? this.eventsDuring.set(step, []).get(step)).push(i);
+      const cell = agent * this.times + step - this.first;
+      const outranks = EVENTS[kind] === "violation" || (EVENTS[kind] === "claim_refused" && !this.flags[cell]);
+      if (outranks) this.flags[cell] = 1 + kind;
+    });
   }
 
   at(key, agent, step) {
@@ -38,8 +59,48 @@ class Run {
     return this.codes.REASONS[this.at("reasons", agent, step)];
   }
 
+  cause(agent, step) {
+    return this.codes.REASONS[this.at("causes", agent, step)];
+  }
+
+  // "violation", "claim_refused" or undefined.
+  flag(agent, step) {
+    return this.codes.EVENTS[this.flags[agent * this.times + step - this.first] - 1];
+  }
+
   isHeld(agent, step) {
-    return this.reason(agent, step).startsWith("INV");
+    return this.holdCodes[this.at("reasons", agent, step)];
+  }
+
+  // The shield held it, refused its claim, or would have but for `monitor`.
+  isInTrouble(agent, step) {
+    return this.isHeld(agent, step) || this.flags[agent * this.times + step - this.first] > 0;
+  }
+
+  isWaiting(agent, step) {
+    return this.waitCodes[this.at("causes", agent, step)] && !this.isHeld(agent, step);
+  }
+
+  // Where it is bound as a step ends.
+  bound(agent, step) {
+    return this.moves.bound && step >= this.first ? this.at("bound", agent, step) : this.at("nodes", agent, step + 1);
+  }
+
+  stopsOf(job) {
+    return [this.jobs.at[job], ...(this.vias.get(job) ?? []), this.jobs.to[job]].filter((node) => node !== NONE);
+  }
+
+  liftName({ id }) {
+    return /lift/i.test(id) ? id : `lift ${id}`;
+  }
+
+  liftBetween(tail, head) {
+    return this.floor.lifts.find(({ stops }) => tail !== head && stops.includes(tail) && stops.includes(head));
+  }
+
+  // A job that it claims in this step is not yet its own, even if it takes it on the spot.
+  isCarrying(agent) {
+    return this.carried[agent] !== NONE && this.at("claims", agent, this.step) === NONE;
   }
 
   isShape(node, shape) {
@@ -61,7 +122,7 @@ class Run {
   }
 
   jobOf(agent) {
-    if (this.carried[agent] !== NONE) return this.carried[agent];
+    if (this.isCarrying(agent)) return this.carried[agent];
     const claim = this.at("claims", agent, this.step);
     if (claim !== NONE) return claim;
     // A job that is for this agent alone needs no claim.
@@ -69,12 +130,13 @@ class Run {
   }
 
   // Where a carried inquiry leads shows only in its next read, so after the last one it has no target.
-  targetOf(job) {
-    if (this.inquiries[job] && this.open.get(job) === "job_taken") {
+  targetOf(job, isCarried = false) {
+    if (this.inquiries[job] && isCarried) {
       return this.inquiries[job].reads.find((read) => read.step > this.step)?.node ?? NONE;
     }
-    const isAtOrigin = this.open.get(job) === "job_released" || this.jobs.to[job] === NONE;
-    return isAtOrigin ? this.jobs.at[job] : this.jobs.to[job];
+    const stops = this.stopsOf(job);
+    if (isCarried) return stops[Math.min(stops.length - 1, 1 + (this.stopsMade.get(job) ?? 0))];
+    return ["job_queued", "job_started"].includes(this.open.get(job)) ? stops.at(-1) : stops[0];
   }
 
   rewind() {
@@ -82,7 +144,7 @@ class Run {
     Object.assign(this, { step: NONE, seen: 0, done: 0, late: 0, carried: none(), owned: none() });
     this.open = new Map(); // each unfinished job's last event
     this.crashed = new Set();
-    this.planless = { total: 0, lastAt: none() }; // waits because no plan had arrived
+    this.stopsMade = new Map(); // by job, on the way
     // How many faults bear on each, since two may overlap.
     for (const key of ["faultsOn", "closed", "frozen", "down", "revoked"]) this[key] = new Map();
   }
@@ -113,6 +175,7 @@ class Run {
       case "job_returned": return this.open.set(job, "job_released");
       case "job_taken":
         this.carried[agent] = job;
+        this.stopsMade.delete(job);
         return this.open.set(job, event);
       case "job_queued":
       case "job_started": return this.open.set(job, event);
@@ -121,9 +184,7 @@ class Run {
         this.late += step > this.jobs.deadline[job];
         return this.open.delete(job);
       case "agent_crashed": return this.crashed.add(agent);
-      case "no_plan":
-        this.planless.total++;
-        return (this.planless.lastAt[agent] = step);
+      case "job_stopped": return this.stopsMade.set(job, value);
       case "fault_began": return count(this.faultsOn, 1);
       case "fault_ended": return count(this.faultsOn, -1);
       case "edges_closed": return count(this.closed, 1);
@@ -153,8 +214,8 @@ class Run {
     for (; this.laidUntil < this.step; this.laidUntil++) {
       const left = this.lane_deposit * kept ** (this.step - this.laidUntil - 1);
       for (let agent = 0; agent < this.team; agent++) {
-        const tail = this.at("nodes", agent, this.laidUntil);
-        const head = this.at("nodes", agent, this.laidUntil + 1);
+        const tail = this.bound(agent, this.laidUntil - 1);
+        const head = this.bound(agent, this.laidUntil);
         const edge = tail * this.nodes.x.length + head;
         if (tail !== head) this.levels.set(edge, (this.levels.get(edge) ?? 0) + left);
       }
@@ -162,20 +223,37 @@ class Run {
     return this.levels;
   }
 
-  // Where an agent stands at a time between steps.
+  // Where an agent is at a time between steps.
   place(agent, time) {
     const step = Math.floor(time);
-    const [x, y] = this.seat(agent, step);
-    if (time === step) return [x, y];
-    const [nextX, nextY] = this.seat(agent, step + 1);
-    return [x + (time - step) * (nextX - x), y + (time - step) * (nextY - y)];
+    const node = this.at("nodes", agent, step);
+    const [x, y] = this.seat(node, this.at("seats", agent, step));
+    let share = time - step;
+    if (this.moves.progress) {
+      const { WHOLE_MOVE } = this.codes;
+      const start = this.at("progress", agent, step);
+      const end = this.at("nodes", agent, step + 1) === node ? this.at("progress", agent, step + 1) : WHOLE_MOVE;
+      share = (start + share * (end - start)) / WHOLE_MOVE;
+    }
+    if (!share) return [x, y];
+    const seat = this.moves.next_seats ? this.at("next_seats", agent, step) : this.at("seats", agent, step + 1);
+    const [nextX, nextY] = this.seat(this.bound(agent, step), seat);
+    return [x + share * (nextX - x), y + share * (nextY - y)];
   }
 
-  seat(agent, step) {
+  // In radians, clockwise from the right; undefined where it has none.
+  heading(agent, time) {
+    if (!this.moves.headings) return undefined;
+    const step = Math.floor(time);
+    const [start, end] = [this.at("headings", agent, step), this.at("headings", agent, step + 1)];
+    if (start === NONE) return undefined;
+    const turn = end === NONE ? 0 : ((end - start + 540) % 360) - 180;
+    return ((start + (time - step) * turn) * Math.PI) / 180;
+  }
+
+  seat(node, seat) {
     const { x, y, columns, rows, seatSize } = this.nodes;
-    const node = this.at("nodes", agent, step);
     if (!columns) return [x[node], y[node]];
-    const seat = this.at("seats", agent, step);
     const right = (seat % columns[node]) - (columns[node] - 1) / 2;
     const down = Math.floor(seat / columns[node]) - (rows[node] - 1) / 2;
     return [x[node] + right * seatSize[node], y[node] + down * seatSize[node]];

@@ -1,0 +1,71 @@
+"""A smoke test in the machine's own Firefox, by keyboard alone."""
+
+import shutil
+import socket
+
+import pytest
+
+import palace_gym
+from palace_gym.record.reader import Record
+from palace_gym.report.replay.replay_page import write_replay
+from tests.sites import random_site
+
+# It runs in the page, and answers once the page has been drawn.
+STATE = """const answer = arguments[0];
+window.ready.then((player) => requestAnimationFrame(() => requestAnimationFrame(() => {
+    const { data } = player.backdrop.getContext("2d").getImageData(0, 0, innerWidth, innerHeight);
+    answer({
+        step: player.run.step,
+        left: player.camera.left,
+        colours: new Set(new Uint32Array(data.buffer)).size,
+        width: document.documentElement.scrollWidth,
+        panel: document.getElementById("inspector").innerText,
+    });
+})));"""
+
+
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    driver = pytest.importorskip("marionette_driver.marionette")
+    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("no Firefox is on PATH.")
+    with socket.create_server(("127.0.0.1", 0)) as vacant:
+        port = vacant.getsockname()[1]
+    log = str(tmp_path_factory.mktemp("firefox") / "log")
+    offline = {"network.dns.disabled": True}
+    browser = driver.Marionette(bin=program, port=port, headless=True, gecko_log=log, prefs=offline)
+    browser.start_session()
+    browser.set_window_rect(width=1400, height=1000)
+    yield browser
+    profile = browser.instance.profile
+    browser.cleanup()
+    profile.cleanup()
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_it_draws_steps_pans_and_finds_a_wait(width, firefox, tmp_path):
+    from marionette_driver.keys import Keys
+
+    def press(*keys, holding=None):
+        sequence = firefox.actions.sequence("key", "keyboard")
+        if holding:
+            sequence.key_down(holding)
+        sequence.send_keys(keys).perform()
+        firefox.actions.release()
+        return firefox.execute_async_script(STATE, sandbox=None)
+
+    palace_gym.run(palace_gym.Scenario(**random_site(0, steps=300)), "kernel_pibt", out=tmp_path / "run")
+    write_replay(Record(tmp_path / "run"))
+    # No window of Firefox is as narrow as a phone.
+    frame = f'<iframe src="run/replay.html#step=0" width="{width}" height="780"></iframe>'
+    (tmp_path / "frame.html").write_text(frame)
+    firefox.navigate((tmp_path / "frame.html").as_uri())
+    firefox.switch_to_frame(0)
+    firefox.execute_script("document.getElementById('fit').focus()")
+    first = press(Keys.ARROW_RIGHT)
+    assert (first["step"], first["width"]) == (1, width)
+    assert first["colours"] > 50
+    assert press(Keys.ARROW_RIGHT, holding=Keys.SHIFT)["left"] > first["left"]
+    waiting = press(Keys.TAB, "0", *[Keys.TAB] * 5, " ")
+    assert waiting["step"] > 1
+    assert waiting["panel"].startswith("agent_0") and "Waiting: " in waiting["panel"]
