@@ -43,6 +43,11 @@ class Telling(palace_gym.Method):
         return palace_gym.Proposal([view.neighbours(0)[0], *[palace_gym.WAIT] * 3], [0] * 4)
 
 
+class Insisting(palace_gym.Method):
+    def propose(self, view):
+        return palace_gym.Proposal([1, 1], [0, -1])
+
+
 def runs():
     faults = ["COMMS-DROP:0.3", "AGENT-CRASH"]
     yield "lab", "kernel_whca", {"steps": 120, "faults": faults}
@@ -65,7 +70,7 @@ def runs():
     yield Scenario(palace=floor("a-b b-c"), agents={"start": ["a"]}, jobs=errand), "kernel_pibt", {}
     wreck = [{"id": "AGENT-CRASH", "at": "agent_1", "start": 0, "end": 1}]
     keys = {"agents": {"start": list("ab")}, "jobs": {"list": [{"at": "c"}]}, "faults": wreck}
-    yield Scenario(palace=floor("a-b b-c"), **keys), Hostile(), {"steps": 5}
+    yield Scenario(palace=floor("a-b b-c"), **keys), Insisting(), {"steps": 5}
     keys = {"agents": {"start": list("acde")}, "jobs": {"list": [{"at": "f"}]}}
     yield Scenario(palace=floor("a-b b-c c-d d-e e-f"), **keys), Telling(), {"steps": 3}
 

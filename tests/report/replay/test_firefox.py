@@ -1,5 +1,6 @@
 """A smoke test in the machine's own Firefox, by keyboard alone."""
 
+import gc
 import shutil
 import socket
 
@@ -37,9 +38,9 @@ def firefox(tmp_path_factory):
     browser.start_session()
     browser.set_window_rect(width=1400, height=1000)
     yield browser
-    profile = browser.instance.profile
     browser.cleanup()
-    profile.cleanup()
+    browser.instance = None
+    gc.collect()  # its profile cannot remove itself once Python is shutting down
 
 
 @pytest.mark.parametrize("width", [1280, 390])
@@ -61,6 +62,7 @@ def test_it_draws_steps_pans_and_finds_a_wait(width, firefox, tmp_path):
     (tmp_path / "frame.html").write_text(frame)
     firefox.navigate((tmp_path / "frame.html").as_uri())
     firefox.switch_to_frame(0)
+    firefox.execute_async_script(STATE, sandbox=None)
     firefox.execute_script("document.getElementById('fit').focus()")
     first = press(Keys.ARROW_RIGHT)
     assert (first["step"], first["width"]) == (1, width)
