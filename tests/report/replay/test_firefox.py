@@ -19,6 +19,7 @@ window.ready.then((player) => requestAnimationFrame(() => requestAnimationFrame(
         step: player.run.step,
         left: player.camera.left,
         colours: new Set(new Uint32Array(data.buffer)).size,
+        focus: document.activeElement.ariaLabel ?? document.activeElement.id,
         width: document.documentElement.scrollWidth,
         panel: document.getElementById("inspector").innerText,
     });
@@ -68,6 +69,8 @@ def test_it_draws_steps_pans_and_finds_a_wait(width, firefox, tmp_path):
     assert (first["step"], first["width"]) == (1, width)
     assert first["colours"] > 50
     assert press(Keys.ARROW_RIGHT, holding=Keys.SHIFT)["left"] > first["left"]
-    waiting = press(Keys.TAB, "0", *[Keys.TAB] * 5, " ")
+    for control, key in (("agent", "0"), ("Next wait", " ")):
+        assert any(press(Keys.TAB)["focus"] == control for _ in range(8))
+        waiting = press(key)
     assert waiting["step"] > 1
     assert waiting["panel"].startswith("agent_0") and "Waiting: " in waiting["panel"]
