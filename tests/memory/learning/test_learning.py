@@ -260,6 +260,7 @@ def test_consolidation_replays_a_frequent_path_and_adds_a_shortcut(memory):
 
 def test_consolidation_fades_idle_links_and_touches_neither_text_nor_floor(memory):
     memory.configure(learning_rate=0.15)
+
     def fixed():
         links = graph_of(memory).links
         return memory.notes(), memory.layout(), links[links["relation"] <= Relation.HAS_DRAWER].tolist()
