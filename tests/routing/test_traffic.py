@@ -60,7 +60,7 @@ def test_a_lane_is_the_same_however_it_is_written():
 @pytest.mark.parametrize("method", [*METHODS, "kernel_auction_edf"])
 @pytest.mark.parametrize(("name", "optimum"), [("dead-end-order", 7), ("give-way", 6), ("alcove", 4)])
 def test_small_puzzles_take_at_most_twice_the_optimum(name, optimum, method):
-    assert all(run(name, method, seed)["makespan"] <= 2 * optimum for seed in range(5))
+    assert all(run(name, method, seed)["makespan"] <= 2 * optimum for seed in range(10))
 
 
 @pytest.mark.parametrize("method", METHODS)

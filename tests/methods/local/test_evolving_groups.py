@@ -80,7 +80,7 @@ def test_a_group_avoids_a_zone_that_only_another_has_been_slow_in(is_heard):
     jobs = [{"at": "i0", "to": "i29"}, {"at": "home", "to": "z", "released": 41}]
     scenario = Scenario(palace=palace, agents={"start": ["home", "i0"]}, jobs={"list": jobs}, faults=faults)
     north, ways = scenario.palace.zones.index("north"), set()
-    for seed in range(6):
+    for seed in range(6 if is_heard else 16):
         simulation = Simulation(scenario, EvolvingGroups({"claims": {"avoidance": 8}}, share_every=10), seed)
         ways.add(places_of(simulation, 0, 43)[-1])
         assert (simulation.method.experience.beliefs[0, north, DELAY] > 0) == is_heard

@@ -25,6 +25,7 @@ UNBOOKED_STEPS = 1 << 20  # the delay of an agent that has no way to its target
 _UNBOOKED_COST = 1 << 40
 _LARGEST_GROUP = 12
 _TRIES, _TRIES_UNBOOKED = 3, 8  # for one agent, until its plan changes
+_TRIES_TO_REST = 32  # a goal comes only once, and may shut others out
 _MOST_TURNS = 32
 _REORDERS = 5  # how often a member that finds no way may be moved to the front
 
@@ -47,7 +48,8 @@ def admit(
             if booking.start == NONE or booking.is_fixed or (booking.arrival == NONE) != (i < len(order)):
                 continue
             is_first = booking.tries < 0
-            has_tries = booking.tries < (_TRIES_UNBOOKED if booking.arrival == NONE else _TRIES)
+            most = _TRIES_TO_REST if booking.rests else _TRIES_UNBOOKED if booking.arrival == NONE else _TRIES
+            has_tries = booking.tries < most
             if (is_first or (has_tries and search.expansions < effort)) and _booked_delay(table, agent) > 0:
                 booking.tries += 1
                 _try_group(floor, hops, table, drafts, agent, draw(key, agent, turn))
@@ -93,7 +95,7 @@ def _try_group(floor: Floor, hops: Words, table: Timetable, drafts: Drafts, seed
     is_unbooked = table.bookings[seed].arrival == NONE
     trial.is_for_seed = is_unbooked and table.bookings[seed].tries > 1 and (lot >> 8) & 1 == 1
     trial.keeps_routes = table.bookings[seed].tries == 0 or (lot >> 16) % 4 < (3 if is_unbooked else 1)
-    reorders = _REORDERS if is_unbooked else 1
+    reorders = _REORDERS if is_unbooked or table.bookings[seed].rests else 1
     for attempt in range(reorders + 1):
         trial.lot = draw(lot, attempt, 0)
         failed = _draft_group(floor, hops, table, drafts)
@@ -117,32 +119,28 @@ def _draft_group(floor: Floor, hops: Words, table: Timetable, drafts: Drafts) ->
     Those who only stepped aside have a second turn, the last of them first.
     """
     trial, i = drafts.trial[0], 0
+    trial.is_second_turn = False
     while i < trial.size:
-        if not _draft(floor, hops, table, drafts, drafts.group[i], i < 0):
+        if not _draft(floor, hops, table, drafts, drafts.group[i]):
             return i
         _add_displaced(table, drafts, drafts.group[i])
         if trial.size > _LARGEST_GROUP:
             return 0
         i += 1
+    trial.is_second_turn = True
     for i in range(trial.size - 1, -1, -1):
         if _drafted_delay(table, drafts, drafts.group[i]) == UNBOOKED_STEPS:
             _withdraw(table, drafts, drafts.group[i])
-            if not _draft(floor, hops, table, drafts, drafts.group[i], i >= 0):
+            if not _draft(floor, hops, table, drafts, drafts.group[i]):
                 return 0
     return NONE
 
 
 @inner
-def _draft(
-    floor: Floor,
-    hops: Words,
-    table: Timetable,
-    drafts: Drafts,
-    agent: int,
-    is_second_turn: bool,
-) -> bool:
+def _draft(floor: Floor, hops: Words, table: Timetable, drafts: Drafts, agent: int) -> bool:
     """To the target if it can, and else aside; each first around the others, and then through them."""
     search, trial, booking = drafts.search[0], drafts.trial[0], table.bookings[agent]
+    is_second_turn = trial.is_second_turn
     lot = draw(trial.lot, agent, 0)
     search.lot = (lot >> 16) & 0xFFFF
     latest = booking.soonest + max(0, min(_gain(table, drafts) // booking.weight, UNBOOKED_STEPS))

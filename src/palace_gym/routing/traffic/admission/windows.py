@@ -27,6 +27,7 @@ _TRIAL = row_type(
     size=np.int32,  # of the group
     lot=np.int64,
     is_for_seed=np.bool_,  # the others first get out of its way, wherever they are going
+    is_second_turn=np.bool_,  # of those who only stepped aside in the first
     keeps_routes=np.bool_,  # the others change only what they do after their targets
 )
 _MEMBER = row_type(
