@@ -30,6 +30,5 @@ if __name__ == "__main__":
         kept.append(cpu_seconds())
         with patch("palace_gym.network.archive.Watcher", Unwatched):
             left_out.append(cpu_seconds())
-    print(
-        f"{min(kept):.3f} s with messages, {min(left_out):.3f} s without: {min(kept) / min(left_out) - 1:+.0%}"
-    )
+    added = min(kept) / min(left_out) - 1
+    print(f"{min(kept):.3f} s with messages, {min(left_out):.3f} s without: {added:+.0%}")
