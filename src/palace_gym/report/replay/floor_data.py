@@ -6,7 +6,7 @@ import numpy as np
 
 from palace_gym.compiled import Ints
 from palace_gym.palace.floor import NO_EDGE
-from palace_gym.report.pictures.floor_plan import LANE_WIDTH, ROOM, WAYPOINT, FloorPlan
+from palace_gym.report.pictures.floor_plan import CLOSET, LANE_WIDTH, ROOM, WAYPOINT, FloorPlan
 from palace_gym.report.replay.packing import packed
 
 
@@ -57,7 +57,8 @@ def _by_importance(plan: FloorPlan, chargers: Ints) -> list[list[int]]:
     palace = plan.palace
     notable = [palace.node(stop) for lift in palace.lifts for stop in lift.stops]
     notable += [*chargers.tolist(), *palace.devices]
-    notable += [node for nodes in sorted(palace.tags.values(), key=len) for node in nodes.tolist()]
+    for nodes in sorted(palace.tags.values(), key=len):
+        notable += nodes[plan.shapes[nodes] != CLOSET].tolist()
     ranks = dict.fromkeys(notable, 0)
     for node in np.flatnonzero(plan.shapes != WAYPOINT).tolist():
         ranks.setdefault(node, 1 if plan.shapes[node] == ROOM else 2)

@@ -1,6 +1,6 @@
 "use strict";
 // The names of wings, levels and places. None covers another or a room, and the most telling choose first.
-const MOST_NAMES = 120; // that are tried for one view
+const MOST_NAMES = 80; // that are tried for one view
 const MOST_AVOIDED = 2500; // rooms, or points of corridors
 const LEAST_SCALES = [2, 14, 14]; // at which each rank of places is named
 const SIDES = [[0, 1], [0, -1], [1, 0], [-1, 0], [1, 1], [-1, 1], [1, -1], [-1, -1]];
