@@ -31,7 +31,8 @@ function colourOf(run, agent) {
   const job = run.jobOf(agent);
   const isBound = job !== NONE && (run.isCarrying(agent) || run.owned[agent] === job);
   const colour = isBound ? run.palette[run.priority(job)] : job === NONE ? run.palette.idle : run.palette.fetching;
-  return [run.reason(agent, run.step), run.cause(agent, run.step)].includes("STALLED") ? `${colour}50` : colour;
+  const isStalled = run.reason(agent, run.step) === "STALLED" || run.cause(agent, run.step) === "STALLED";
+  return isStalled ? `${colour}50` : colour;
 }
 
 function rimOf(run, agent) {

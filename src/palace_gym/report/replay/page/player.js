@@ -48,7 +48,7 @@ class Player {
       this.panelsDue = now + MILLISECONDS_BETWEEN_PANELS;
       stale.delete("panels");
     }
-    this.address.updateSoon();
+    if (!this.isPlaying) this.address.updateSoon();
     if (this.isPlaying || this.laying) this.refresh();
   }
 

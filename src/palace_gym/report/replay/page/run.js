@@ -134,9 +134,10 @@ class Run {
     if (this.inquiries[job] && isCarried) {
       return this.inquiries[job].reads.find((read) => read.step > this.step)?.node ?? NONE;
     }
+    const stage = this.open.get(job);
+    if (!isCarried) return stage === "job_queued" || stage === "job_started" ? this.jobs.to[job] : this.jobs.at[job];
     const stops = this.stopsOf(job);
-    if (isCarried) return stops[Math.min(stops.length - 1, 1 + (this.stopsMade.get(job) ?? 0))];
-    return ["job_queued", "job_started"].includes(this.open.get(job)) ? stops.at(-1) : stops[0];
+    return stops[Math.min(stops.length - 1, 1 + (this.stopsMade.get(job) ?? 0))];
   }
 
   rewind() {
