@@ -25,6 +25,8 @@ budgets:
   bids_max: max_bids
   expansions_max: max_expansions
 weaknesses:
+  - The congestion term gains nothing in its showcase, where the mean service time is 13.1 steps with it or without.
+  - Heeding load gains 3% in its showcase, where `baseline_nearest` still completes more.
   - A window cannot see its way out of every jam, and leaves those to traffic control.
   - Planning costs far more a step than PIBT's.
   - All depends on one planner and its link to the agents.

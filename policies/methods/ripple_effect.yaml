@@ -13,6 +13,7 @@ guarantees: [deadlock_free]
 budgets:
   messages_per_agent_round_max: 4
 weaknesses:
+  - News of congestion gains nothing in its showcase, where the mean service time is 9.3 steps with it or without.
   - News needs a chain of neighbours, so on a sparse floor rivals learn of each other late.
   - It takes a bound on trust, so an underbidder turns others away.
   - An agent whose destination a crashed agent fills waits there for good.
