@@ -91,11 +91,13 @@ class ScenarioText:
         speed, step_seconds, grid = self.robots.speed, self.robots.step_seconds, self.site.grid
         if not speed or not step_seconds:
             return 0
-        lengths = [lane.length or 0 for lane in self.site.lanes]
-        longest = (
-            (len(grid.rows) + len(grid.rows[0])) * grid.cell if grid else max(sum(lengths) / 3, *lengths)
-        )
-        return _ROUND * min(100, math.ceil(6 * longest / speed / step_seconds / _ROUND))
+        if grid:
+            metres = 6 * (len(grid.rows) + len(grid.rows[0])) * grid.cell
+        else:
+            lengths = [lane.length or 0 for lane in self.site.lanes]
+            # A tenth of a run without a delivery counts as a stall, so it must outlast a lane's round trip.
+            metres = max(2 * sum(lengths), 25 * max(lengths))
+        return _ROUND * min(100, math.ceil(metres / speed / step_seconds / _ROUND))
 
     def _agents(self) -> dict[str, Any]:
         if not self.work.pickups and not self.site.grid:
