@@ -152,7 +152,7 @@ def _by_load(view: View, queue: Ints) -> Ints:
     may_wait = (
         (jobs["kind"] == codes.RUN) & (jobs["status"] == codes.WAITING) & (jobs["priority"] != codes.STAT)
     )
-    return queue[(loads * may_wait).argsort(kind="stable")]
+    return np.asarray(queue[(loads * may_wait).argsort(kind="stable")])
 
 
 @inlined

@@ -154,7 +154,7 @@ def _pick(
         cost = hops - _STEPS_PER_CLASS * int(job.priority) - (board.step - job.released) / _WAIT_PER_STEP
         if is_in_reach and mind.congestion >= _FAINT:
             is_in_the_crowd = (
-                hops_between(distances, floor, mind.hot_node, job.target, agent["lacks"]) <= _CROWD_REACH
+                hops_between(distances, floor, mind.hot_node, job.target, int(agent["lacks"])) <= _CROWD_REACH
             )
             cost += _STEPS_PER_NEIGHBOUR * mind.congestion / FULL * is_in_the_crowd
         is_best = is_in_reach and cost < least and not shuns(board, intention, row)
