@@ -41,7 +41,7 @@ def lie(conditions: Conditions, topic: Topic, messages: Table, lots: Ints, struc
         lied = conditions.links["poisons"][messages["sender"]]
         messages["node"][lied] = _pick(lots[lied], FALSE_PLACE, conditions.nodes)
         struck["COMMS-POISON"] += int(lied.sum())
-    if topic.declared.get("cost") in (Field("cost", int), Field("cost", float)):
+    if "cost" in topic.declared and topic.declared["cost"].kind is not str:
         underbid = conditions.links["underbids"][messages["sender"]]
         costs = messages["cost"][underbid]
         messages["cost"][underbid] = np.minimum(
