@@ -143,7 +143,7 @@ def _draft(floor: Floor, hops: Words, table: Timetable, drafts: Drafts, agent: i
     is_second_turn = trial.is_second_turn
     lot = draw(trial.lot, agent, 0)
     search.lot = (lot >> 16) & 0xFFFF
-    latest = booking.soonest + max(0, min(_gain(table, drafts) // booking.weight, UNBOOKED_STEPS))
+    latest = booking.soonest + max(0, min(_gain(table, drafts) // int(booking.weight), UNBOOKED_STEPS))
     share = ALL // 2 if (lot >> 8) % 4 == 0 else 0
     if agent == trial.seed:  # any way is better than none, so its first must not be at the others' cost
         share = 0 if booking.arrival == NONE else (lot >> 8) % 3 * ALL // 2

@@ -43,7 +43,7 @@ def follow_plans(
         booking = table.bookings[agent]
         _note_trip(floor, hops, trips, table, agent, rows[agent], knocks[agent], now)
         age = (now - booking.since) // _STEPS_PER_WEIGHT
-        booking.weight = (_WEIGHT + min(age, 1 << 12)) * (1 + max(priorities[agent], 0))
+        booking.weight = (_WEIGHT + min(age, 1 << 12)) * (1 + max(int(priorities[agent]), 0))
         if is_escorted[agent]:
             booking.start = NONE
         if not _is_on_plan(floor, trips, table, drafts.is_closed, agent, now):
