@@ -89,7 +89,7 @@ def _cost(table: Timetable, agent: int, delay: int) -> int:
 def _try_group(floor: Floor, hops: Words, table: Timetable, drafts: Drafts, seed: int, lot: int) -> None:
     """Draft the seed and whom it displaces. One that finds no way goes to the front, and all start again."""
     trial, group = drafts.trial[0], drafts.group
-    trial.seed, trial.size = seed, 1
+    trial.seed, trial.count = seed, 1
     group[0] = seed
     drafts.members[seed].state = QUEUED
     is_unbooked = table.bookings[seed].arrival == NONE
@@ -102,13 +102,13 @@ def _try_group(floor: Floor, hops: Words, table: Timetable, drafts: Drafts, seed
         if failed == NONE and _gain(table, drafts) > 0:
             _commit(table, drafts)
             break
-        for agent in group[: trial.size]:
+        for agent in group[: trial.count]:
             _withdraw(table, drafts, agent)
         if failed <= 0:
             break
         for i in range(failed, 0, -1):
             group[i], group[i - 1] = group[i - 1], group[i]
-    for agent in group[: trial.size]:
+    for agent in group[: trial.count]:
         drafts.members[agent].state = OUTSIDE
 
 
@@ -120,15 +120,15 @@ def _draft_group(floor: Floor, hops: Words, table: Timetable, drafts: Drafts) ->
     """
     trial, i = drafts.trial[0], 0
     trial.is_second_turn = False
-    while i < trial.size:
+    while i < trial.count:
         if not _draft(floor, hops, table, drafts, drafts.group[i]):
             return i
         _add_displaced(table, drafts, drafts.group[i])
-        if trial.size > _LARGEST_GROUP:
+        if trial.count > _LARGEST_GROUP:
             return 0
         i += 1
     trial.is_second_turn = True
-    for i in range(trial.size - 1, -1, -1):
+    for i in range(trial.count - 1, -1, -1):
         if _drafted_delay(table, drafts, drafts.group[i]) == UNBOOKED_STEPS:
             _withdraw(table, drafts, drafts.group[i])
             if not _draft(floor, hops, table, drafts, drafts.group[i]):
@@ -169,7 +169,7 @@ def _draft(floor: Floor, hops: Words, table: Timetable, drafts: Drafts, agent: i
 def _gain(table: Timetable, drafts: Drafts) -> int:
     """By how much the group's weighted delay falls, if those still queued are not delayed at all."""
     gain = 0
-    for agent in drafts.group[: drafts.trial[0].size]:
+    for agent in drafts.group[: drafts.trial[0].count]:
         delay = _drafted_delay(table, drafts, agent) if drafts.members[agent].state == DRAFTED else 0
         gain += _cost(table, agent, _booked_delay(table, agent)) - _cost(table, agent, delay)
     return gain
@@ -181,7 +181,7 @@ def _mark_wanted(
 ) -> None:
     """Mark the shortest ways of the members that have none yet, and if `is_wide` the nodes beside them."""
     number, trial = drafts.search[0].marks, drafts.trial[0]
-    for other in drafts.group[: trial.size]:
+    for other in drafts.group[: trial.count]:
         booking, member = table.bookings[other], drafts.members[other]
         if other == agent or keeps_route(table, drafts, other):
             continue
@@ -204,8 +204,8 @@ def _add_displaced(table: Timetable, drafts: Drafts, agent: int) -> None:
         for rival in drafts.rivals[:count]:
             if drafts.members[rival].state == OUTSIDE and not table.bookings[rival].is_fixed:
                 drafts.members[rival].state = QUEUED
-                drafts.group[drafts.trial[0].size] = rival
-                drafts.trial[0].size += 1
+                drafts.group[drafts.trial[0].count] = rival
+                drafts.trial[0].count += 1
         number = table.visits[number].next
 
 
@@ -219,7 +219,7 @@ def _withdraw(table: Timetable, drafts: Drafts, agent: int) -> None:
 
 @inner
 def _commit(table: Timetable, drafts: Drafts) -> None:
-    for agent in drafts.group[: drafts.trial[0].size]:
+    for agent in drafts.group[: drafts.trial[0].count]:
         booking, member = table.bookings[agent], drafts.members[agent]
         booking.is_set_back |= _drafted_delay(table, drafts, agent) > _booked_delay(table, agent)
         drop_visits(table, booking.first, NONE)

@@ -24,7 +24,7 @@ SEARCH = row_type(
 )
 _TRIAL = row_type(
     seed=np.int32,  # the agent for whose sake a group is planned afresh
-    size=np.int32,  # of the group
+    count=np.int32,  # of the group's members
     lot=np.int64,
     is_for_seed=np.bool_,  # the others first get out of its way, wherever they are going
     is_second_turn=np.bool_,  # of those who only stepped aside in the first
