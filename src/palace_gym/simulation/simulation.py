@@ -17,7 +17,7 @@ from palace_gym.methods.registry import build_method, create_method
 from palace_gym.network.air import Script
 from palace_gym.network.bus import Bus
 from palace_gym.network.radio import Radio
-from palace_gym.record.codes import CLEAR, NONE
+from palace_gym.record.codes import CLEAR, WAIT, NONE
 from palace_gym.record.reader import Record
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.engine import Engine
@@ -118,7 +118,8 @@ class Simulation:
         has_no_say = getattr(self.method.choose_drawer, "__func__", None) is Method.choose_drawer
         causes = self._causes
         if causes is not None and not self._is_steering:  # they explain only the method's own decisions
-            causes = np.where(decisions == self.plans[:, 0], causes, CLEAR)
+            own = np.where(self.plans[:, 0] == self.engine.state.agents["node"], WAIT, self.plans[:, 0])
+            causes = np.where(decisions == own, causes, CLEAR)
         self.engine.step(decisions, claims, None if has_no_say else self._choose_drawer, causes)
         self._follow_injections()
         for event, agents in self.bus.alarms.raised:

@@ -40,9 +40,8 @@ def test_edf_goes_by_priority_then_deadline():
 def test_edf_ages_a_job_so_that_it_does_not_starve(ageing, is_served):
     jobs = [{"list": [{"at": "a", "to": "f"}]}, {"kind": "deliver", "backlog": 2, "priorities": {"STAT": 1}}]
     scenario = Scenario(palace=LINE, agents={"count": 1}, jobs=jobs, steps=150, method={"ageing": ageing})
-    assert (
-        palace_gym.run(scenario, "kernel_pibt").metrics["service_time_mean_routine"] is not None
-    ) == is_served
+    age = palace_gym.run(scenario, "kernel_pibt").metrics["service_time_mean_routine"]
+    assert (age < 150) == is_served
 
 
 @pytest.mark.parametrize("method", ["kernel_whca", "kernel_pibt", "centralized_planner"])

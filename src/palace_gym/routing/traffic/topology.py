@@ -150,7 +150,7 @@ def dead_end_depths(floor: Floor) -> Ints:
     part = parts_of(floor, is_inside[floor.tail] & is_inside[floor.head])
     is_inside &= np.isin(part, part[is_end])
     if is_inside.all():  # a single line has a dead end either way
-        return is_end.astype(np.int32)
+        return np.asarray(is_end, np.int32)
     depths = dijkstra(floor.graph(), indices=np.flatnonzero(~is_inside), min_only=True, unweighted=True)
     return np.asarray(np.where(np.isfinite(depths), depths, 0), np.int32)
 
