@@ -18,13 +18,15 @@ QUERIES_BETWEEN_CONSOLIDATIONS = 5000
 SWITCHED_OFF = {
     "All of learning": {"learning": False},
     "New links": {"links_per_query": 0},
-    "The Hebbian rule": {"learning_rate": 0},
     "Shortcuts": {"uses_for_shortcut": 10**9},
     "Fading": {"unused_kept": 1},
-    "Repulsion": {"repel_similarity": 1},
     "The limits on new links": {"links_per_query": 1000, "links_per_sitting": 1000, "max_span": 1000},
 }
-SWITCHED_ON = {"Hyperedges": {"together": 10}, "With cliques": {"together": 10, "cliques": True}}
+SWITCHED_ON = {
+    "The Hebbian rule": {"learning_rate": 0.15},
+    "Hyperedges": {"together": 10},
+    "With cliques": {"together": 10, "cliques": True},
+}
 
 
 def teach(memory, question):

@@ -7,6 +7,10 @@ parameters:
   max_agents: The most agents in one request.
   backend: offline (a local search, and no language model), openai or replay.
   replies: The recorded run that the replay backend answers from.
+  model: The model's name; by default that of the flags and variables.
+  server: The NAME of the variables PALACE_LLM_URL_NAME and PALACE_LLM_API_KEY_NAME.
+  max_concurrent: The most questions in flight at once.
+  reply_check: hold refuses a reply that fails its check, and monitor hands it on.
   max_calls: The most calls in a run.
   max_tokens: The most tokens in a run, of prompts and replies together.
   max_reply_tokens: The most tokens in one reply.

@@ -31,7 +31,8 @@ def floor_entries(palace: Palace, site: RecordedSite | None = None) -> dict[str,
     entries = {
         "degrees": np.diff(floor.first),
         "offsets": floor.head - floor.tail,
-        "capacity": floor.capacity,
+        # As written, and not as the shield has them, so that the referee sees it if those were changed.
+        "capacity": np.array([node.capacity for node in palace.nodes] or [1] * len(palace), np.int32),
         "zones": palace.zones,
         "doors": list(palace.doors.items()),
         "devices": list(palace.devices),

@@ -17,7 +17,7 @@ from palace_gym.methods.registry import build_method, create_method
 from palace_gym.network.air import Script
 from palace_gym.network.bus import Bus
 from palace_gym.network.radio import Radio
-from palace_gym.record.codes import CLEAR, WAIT, NONE
+from palace_gym.record.codes import CLEAR, NONE, WAIT
 from palace_gym.record.reader import Record
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.engine import Engine

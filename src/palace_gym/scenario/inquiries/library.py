@@ -30,7 +30,7 @@ from palace_gym.world.agenda import Agenda
 MAX_NODES_WITH_MEMORY = 200_000  # each gets a vector
 
 # In a run every lesson was checked by reading the drawer, so learned links count for more than elsewhere.
-# And a fleet asks so many other questions before a topic recurs that the usual rate would have worn it away.
+# And a fleet asks so many other questions before a topic recurs that a higher rate would wear it away.
 # An agent's second try at a question multiplies `shared`, to follow names further than the name hop does.
 _IN_RUNS = {"shared": 40.0, "learned": 40.0, "learning_rate": 0.03}
 _ALL = "*"
