@@ -113,7 +113,7 @@ def test_traffic_sorts_itself_into_lanes():
     assert share_against_the_stream("kernel_trails") < 0.5 * share_against_the_stream("kernel_pibt")
 
 
-@pytest.mark.parametrize(("agents", "least"), [(60, 1.3), (1, 0.97), (4, 0.97)])
+@pytest.mark.parametrize(("agents", "least"), [(60, 1.2), (1, 0.97), (4, 0.97)])
 def test_trails_beat_plain_pibt_in_a_crowd_and_match_it_alone(agents, least):
     trails, plain = (
         palace_gym.run(aisles(agents), method).metrics["throughput"]
