@@ -10,7 +10,7 @@ from palace_gym.palace.floor import NO_EDGE, reachable
 from palace_gym.routing.traffic.guarantee import Guarantee, Role, guarantee_of
 from palace_gym.routing.traffic.limits import blocks_of
 from palace_gym.routing.traffic.topology import dead_end_depths, topology_of
-from palace_gym.scenario.load import Load, load_of
+from palace_gym.scenario.offered_load import Load, load_of
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.scenario.team import Team
 

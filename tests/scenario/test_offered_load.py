@@ -1,7 +1,7 @@
 import pytest
 
 from palace_gym import Scenario
-from palace_gym.scenario.load import load_of
+from palace_gym.scenario.offered_load import load_of
 from palace_gym.scenario.survey import survey
 from tests.floors import floor
 
