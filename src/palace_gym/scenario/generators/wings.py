@@ -5,7 +5,6 @@ hangs between two rooms, so nobody needs its token to get anywhere else.
 """
 
 import math
-from collections import Counter
 from itertools import product
 from typing import Any
 
@@ -15,10 +14,10 @@ from pydantic import Field, model_validator
 from palace_gym.chance import keys_of
 from palace_gym.files.limits import MAX_NODES
 from palace_gym.files.schema import Name, Schema
-from palace_gym.palace.parts import Device, Drawing, Edge, Node
+from palace_gym.palace.parts import Device, Drawing, Edge
+from palace_gym.scenario.generators.rooms import CORNERS, ROOM_SPACING, draw_rooms, edge
 
-ROOM_SPACING, _WING_GAP = 4, 3
-CORNERS = ((1, 1), (-1, -1), (1, -1), (-1, 1))
+_WING_GAP = 3
 
 
 class Layout(Schema):
@@ -55,27 +54,12 @@ def generate(layout: Layout) -> Drawing:
     for wing in range(layout.wings):
         rooms += _rooms(layout, wing, across, wing in vaulted, rng)
         edges += _halls(layout, wing, wing in vaulted, rng) + _tunnels(layout, wing, across, rng)
-    ways = Counter(end for edge in edges for end in (edge.source, edge.target))
-    nodes = []
-    for room in rooms:
-        is_junction = ways[room["id"]] >= 3
-        nodes.append(
-            Node(kind="junction" if is_junction else "room", capacity=4 if is_junction else 2, **room)
-        )
-        for number, (right, down) in enumerate(CORNERS[: layout.closets]):
-            closet, tag = f"{room['id']}.c{number}", "safe" if "requires" in room else "closet"
-            x, y = room["x"] + right, room["y"] + down
-            nodes.append(Node(id=closet, kind="closet", wing=room["wing"], tags=(tag,), x=x, y=y))
-            edges.append(_edge(room["id"], closet, "HAS_CLOSET"))
-    return Drawing(nodes=tuple(nodes), edges=tuple(edges))
+    closets = [[f"{room['id']}.c{number}" for number in range(layout.closets)] for room in rooms]
+    return draw_rooms(zip(rooms, closets, strict=True), edges)
 
 
 def _room(wing: int, row: int, column: int) -> str:
     return f"w{wing}.r{row}-{column}"
-
-
-def _edge(source: str, target: str, relation: str = "HALL") -> Edge:
-    return Edge.model_validate({"from": source, "to": target, "relation": relation})
 
 
 def _rooms(
@@ -108,22 +92,20 @@ def _halls(layout: Layout, wing: int, has_vault: bool, rng: np.random.Generator)
     halls = []
     for row, column in product(range(layout.rows), range(layout.columns)):
         if column + 1 < layout.columns:
-            halls.append(_edge(_room(wing, row, column), _room(wing, row, column + 1)))
+            halls.append(edge(_room(wing, row, column), _room(wing, row, column + 1)))
         if row + 1 < layout.rows and (column in (0, layout.columns - 1) or rng.random() < 0.6):
-            halls.append(_edge(_room(wing, row, column), _room(wing, row + 1, column)))
-    return halls + [
-        _edge(_room(wing, 0, column), f"w{wing}.vault") for column in range(2 if has_vault else 0)
-    ]
+            halls.append(edge(_room(wing, row, column), _room(wing, row + 1, column)))
+    return halls + [edge(_room(wing, 0, column), f"w{wing}.vault") for column in range(2 if has_vault else 0)]
 
 
 def _tunnels(layout: Layout, wing: int, across: int, rng: np.random.Generator) -> list[Edge]:
     tunnels = []
     if (wing + 1) % across and wing + 1 < layout.wings:
         for row in sorted(rng.permutation(layout.rows)[: layout.tunnels]):
-            tunnels.append(_edge(_room(wing, row, layout.columns - 1), _room(wing + 1, row, 0), "TUNNEL"))
+            tunnels.append(edge(_room(wing, row, layout.columns - 1), _room(wing + 1, row, 0), "TUNNEL"))
     if wing + across < layout.wings:
         for column in sorted(rng.permutation(layout.columns)[: layout.tunnels]):
             tunnels.append(
-                _edge(_room(wing, layout.rows - 1, column), _room(wing + across, 0, column), "TUNNEL")
+                edge(_room(wing, layout.rows - 1, column), _room(wing + across, 0, column), "TUNNEL")
             )
     return tunnels

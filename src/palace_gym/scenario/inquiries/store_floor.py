@@ -5,13 +5,12 @@ two wings touch there is a tunnel. A room with more closets than corners takes s
 """
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from itertools import product
 
 from palace_gym.memory.storage.placement import Location
-from palace_gym.palace.parts import Drawing, Edge, Node
-from palace_gym.scenario.generators.wings import CORNERS, ROOM_SPACING
+from palace_gym.palace.parts import Drawing
+from palace_gym.scenario.generators.rooms import CORNERS, ROOM_SPACING, draw_rooms, edge
 
 _LEAST_SIDE = 3  # so that even the smallest store has room for a few agents
 
@@ -31,20 +30,16 @@ def floor_of(layout: Sequence[Location]) -> Drawing:
         for (row, column), room in zip(product(range(rows), range(columns)), rooms, strict=True)
     }
     edges = [
-        _edge(name, other[0], "HALL" if wing == other[1] else "TUNNEL")
+        edge(name, other[0], "HALL" if wing == other[1] else "TUNNEL")
         for (row, column), (name, wing, _) in placed.items()
         for other in (placed.get((row, column + 1)), placed.get((row + 1, column)))
         if other
     ]
-    ways, nodes = Counter(end for edge in edges for end in (edge.source, edge.target)), []
+    spaced = []
     for (row, column), (name, wing, closets) in placed.items():
         x, y = column * ROOM_SPACING, row * ROOM_SPACING
-        room = Node(id=name, capacity=2, wing=wing, tags=("room",), x=x, y=y)
-        nodes.append(room.model_copy(update={"kind": "junction", "capacity": 4}) if ways[name] > 2 else room)
-        for closet, (right, down) in zip(closets, CORNERS, strict=False):
-            nodes.append(Node(id=closet, kind="closet", wing=wing, tags=("closet",), x=x + right, y=y + down))
-            edges.append(_edge(name, closet, "HAS_CLOSET"))
-    return Drawing(nodes=tuple(nodes), edges=tuple(edges))
+        spaced.append(({"id": name, "wing": wing, "tags": ("room",), "x": x, "y": y}, closets))
+    return draw_rooms(spaced, edges)
 
 
 def _rooms(layout: Sequence[Location]) -> list[tuple[str, str, list[str]]]:
@@ -61,7 +56,3 @@ def _rooms(layout: Sequence[Location]) -> list[tuple[str, str, list[str]]]:
                 name = room if part == 1 else f"{room}//{part}"
                 rooms.append((name, wing, names[first : first + len(CORNERS)]))
     return rooms
-
-
-def _edge(source: str, target: str, relation: str) -> Edge:
-    return Edge.model_validate({"from": source, "to": target, "relation": relation})
