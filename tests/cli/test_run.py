@@ -45,7 +45,7 @@ def test_a_run_that_completes_nothing_says_so(palace):
         ("--fault DOOR-CLOSE:2", "intensity: it must be less than or equal to 1"),
         ("lob", "Did you mean 'lab'?"),
         ("missing.yaml", "missing.yaml: cannot read it"),
-        ("a.map --agents 9", "9 agents do not fit; where a runner may start there is room for 8"),
+        ("a.map --agents 9", "9 agents do not fit; where the role runner may start there is room for 8"),
         ("wall.scen", "wall.scen, line 2, agents.start[0]: '2,0' is in a wall"),
         ("cut.scen", "cut.scen, line 2, agents.goals[0]: '4,1' is unreachable from '0,0'"),
         ("ragged.map", "ragged.map, line 6: this row has 4 cells, but the map is 5 wide"),

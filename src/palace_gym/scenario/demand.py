@@ -138,8 +138,8 @@ class DemandBuilder:
             sizes = np.bincount(region[goals], minlength=region.max() + 1)
             if sizes.max() < 2:
                 raise InputError(
-                    f"{place}: lifelong visits need two places that a {self.team.role_names[role]} can go "
-                    "back and forth between. Name more, or give the stream a `rate`."
+                    f"{place}: lifelong visits need two places that the role {self.team.role_names[role]} "
+                    "can go back and forth between. Name more, or give the stream a `rate`."
                 )
             first = self._store(goals)[0] + np.cumsum(sizes) - sizes
             if (sizes[region] < 2).any():

@@ -71,8 +71,8 @@ class Team:
             seats = np.cumsum(room[pool], dtype=np.int64)
             if not len(seats) or seats[-1] < len(members):
                 raise InputError(
-                    f"{self.source.place('agents', 'count')}: {self.count:,} agents do not fit; where a "
-                    f"{self.role_names[role]} may start there is room for "
+                    f"{self.source.place('agents', 'count')}: {self.count:,} agents do not fit; where "
+                    f"the role {self.role_names[role]} may start there is room for "
                     f"{self.floor.capacity[pool].sum():,}. "
                     "Use fewer agents, more start nodes or greater capacities."
                 )

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from palace_gym.compiled import Ints, Table, steady
+from palace_gym.faults.aftermath import Aftermath
 from palace_gym.record.codes import CLEAR, NONE
 from palace_gym.record.writer import chain_hash
 from palace_gym.scenario.scenario import Scenario
@@ -39,6 +40,7 @@ class Engine:
         self.decision_hash = ""
         self.rescue = Rescue()
         self.messages_struck = Counter[str]()  # by each fault, while there was work
+        self.aftermath = Aftermath(self.scenario.faults, self.scenario.steps)
         self.starts = self.state.agents["node"].copy()
         self.inquiries = new_inquiry_runner(self.scenario, seed)
         self.texts = self.inquiries.texts if self.inquiries else self.scenario.new_texts(seed)
@@ -80,6 +82,7 @@ class Engine:
         if self.baseline:
             self.rescue.release(self.baseline)
         self.decision_hash = chain_hash(self.decision_hash, buffers.verdict.decisions)
+        self.aftermath.note_step(self.state)
         if self.inquiries:
             self.inquiries.attend(self.state, self.distances, choose)
 

@@ -8,6 +8,7 @@ from palace_gym.compiled import Ints, Table
 from palace_gym.faults.physical import physical_strikes
 from palace_gym.record import codes
 from palace_gym.record.codes import INVARIANTS, PRIORITIES
+from palace_gym.scenario.resampling import has_arrivals
 from palace_gym.search.distances import find_row
 from palace_gym.simulation.engine import Engine
 from palace_gym.simulation.utilisation import time_and_distance
@@ -55,6 +56,7 @@ def measure(engine: Engine) -> dict[str, Any]:
         "longest_stall": int(clock.longest_stall),
         "longest_agent_wait": int(clock.longest_agent_wait),
         "stalled": is_stalled(state) and not engine.is_finished,
+        **engine.aftermath.metrics(state, has_arrivals(engine.scenario.jobs)),
         "fairness_gini": _gini(state.bodies["completed"]),
         **time_and_distance(engine),
         "decision_hash": engine.decision_hash,

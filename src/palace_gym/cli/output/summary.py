@@ -20,6 +20,9 @@ def print_summary(metrics: dict[str, Any]) -> None:
         rows += _site(metrics)
     if metrics["recovery_steps"]:
         rows.append(("recovery steps", f"{metrics['recovery_steps']:,}"))
+    if (is_back := metrics["throughput_recovered"]) is not None:
+        back = "{time_to_recover:,} steps after the fault" if is_back else "not before the run ended"
+        rows.append(("throughput back", back.format(**metrics)))
     if "drawer_visits" in metrics:
         rows.append(("drawer visits", _visits(metrics)))
     if metrics.get("messages_sent"):
