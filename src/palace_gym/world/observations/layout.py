@@ -8,12 +8,14 @@ from palace_gym.record import codes
 # After WAIT (0) and a move through each port come these.
 DEEDS = (codes.QUEUE_RUN, codes.START_RUN, codes.READ)
 
+KINDS_SHOWN = 4  # saved policies rest on this width, so a later kind of job shows as a delivery
+
 # An agent's own fields and their widths. They open every observation.
 OWN_FIELDS = {
     "has_target": 1,
     "distance": 1,
     "carrying": 1,
-    "kind": len(codes.KINDS),
+    "kind": KINDS_SHOWN,
     "priority": 1,
     "slack": 1,
     "on_arrival": len(DEEDS),

@@ -134,7 +134,8 @@ def _write_own(
         row[at.DISTANCE] = 1 if distance == UNREACHABLE else _squashed(distance, _HALF_WAY)
     if slot != NONE:
         job = jobs[slot]
-        row[at.CARRYING], row[at.KIND + job.kind] = agent["carrying"], 1
+        row[at.CARRYING] = agent["carrying"]
+        row[at.KIND + (job.kind if job.kind < at.KINDS_SHOWN else codes.DELIVER)] = 1
         row[at.PRIORITY] = job.priority / codes.STAT
         row[at.SLACK] = _squashed(job.deadline - step - distance, _HALF_WAY)
     for i in range(len(DEEDS)):
