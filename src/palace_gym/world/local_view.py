@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from palace_gym.compiled import Flags, Ints
+from palace_gym.compiled import Flags, Ints, Table
 from palace_gym.record.codes import NONE
 from palace_gym.world.board import Board, was_announced
 from palace_gym.world.rules import NEVER
@@ -17,6 +17,7 @@ class LocalView(View):
 
     board: Board
     in_frozen_zone: Flags  # [agent]
+    carried: Table  # [agent]: the job that it carries, as a row of `jobs` would be; blank without one
 
     @property
     def open_jobs(self) -> Ints:

@@ -12,7 +12,7 @@ from palace_gym.methods.checks import (
     checked_plans,
     checked_reasons,
 )
-from palace_gym.methods.contract import Intents, Part, Setting
+from palace_gym.methods.contract import Intents, Part, Proposal, Setting
 from palace_gym.methods.kernel.errands import Errands
 from palace_gym.methods.kernel.routers import Pibt
 from palace_gym.methods.kernel.traffic import TrafficStage
@@ -36,6 +36,7 @@ class CheckedIntents(NamedTuple):
     moves: Ints | None
     give_back: Flags | None
     why: dict[int, str]
+    steers: bool = False  # `moves` are its decisions, and there is no right of way
 
 
 class LocalRuntime:
@@ -72,6 +73,8 @@ class LocalRuntime:
         is_free = ~(agents["carrying"] | agents["charging"])
         agents["target"][is_free], agents["priority"][is_free] = agents["rest"][is_free], NONE
         in_frozen_zone = read_only(state.frozen[truth.floor.zone[truth.places]] > 0)
+        carried = truth.jobs.take(truth.agents["job"])
+        carried.view(np.uint8).reshape(len(carried), -1)[~agents["carrying"]] = 0
         return LocalView(
             truth.step,
             read_only(agents),
@@ -82,9 +85,13 @@ class LocalRuntime:
             board.queue,
             board,
             in_frozen_zone,
+            read_only(carried),
         )
 
     def check(self, view: LocalView, intents: object) -> CheckedIntents:
+        """A `Proposal`, whose claims are rows of the board, is from agents that steer by themselves."""
+        if isinstance(intents, Proposal) and intents.claims is not None:
+            return self.check(view, Intents(intents.claims, moves=intents.plans))._replace(steers=True)
         if not isinstance(intents, Intents):
             raise InvalidProposalError(
                 f"`propose` returned {type(intents).__name__}, not Intents(claims, targets, moves)"
@@ -110,6 +117,8 @@ class LocalRuntime:
         """Neighbours settle who moves by signals."""
         rows, targets = intents.claims.copy(), intents.targets.copy()
         self._board.hand_out_goals(rows)
+        if intents.steers and intents.moves is not None:
+            return Orders(intents.moves, self._board.slots_of(rows), causes)
         if self._last_resort and not self.bus.is_perfect:
             has_order = (rows != NONE) | (targets != NONE)
             is_alone = self._last_resort.find_alone(truth.agents, self._has_heard, has_order)
