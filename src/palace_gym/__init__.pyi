@@ -26,6 +26,8 @@ from .record.codes import GIVE_BACK as GIVE_BACK
 from .record.codes import QUEUE_RUN as QUEUE_RUN
 from .record.codes import READ as READ
 from .record.codes import START_RUN as START_RUN
+from .record.codes import TURN_LEFT as TURN_LEFT
+from .record.codes import TURN_RIGHT as TURN_RIGHT
 from .record.codes import WAIT as WAIT
 from .referee import verify as verify
 from .routing.trips import Trips as Trips

@@ -6,7 +6,6 @@ import pytest
 
 import palace_gym
 from palace_gym import InputError, Scenario, load_scenario
-from palace_gym.record.reader import Record
 
 MAP = "type octile\nheight 3\nwidth 4\nmap\n.S.@\n.T..\nE..G\n"
 
@@ -45,28 +44,6 @@ def test_a_scen_file_is_a_one_shot_problem_on_the_map_beside_it(tmp_path, separa
         5,
         5,
     ]
-
-
-def league(folder, **changes):
-    problem = {"mapFile": "a.map", "agentFile": "a.agents", "teamSize": 2, "taskFile": "a.task"}
-    problem |= {"numTasksReveal": 1, "taskAssignmentStrategy": "roundrobin"} | changes
-    write(folder, a_map=MAP, a_agents="2\n0\n11\n", a_task="3\n2\n8\n7\n", a_json=json.dumps(problem))
-    return folder / "a.json"
-
-
-def test_league_tasks_are_dealt_round_robin(tmp_path):
-    result = palace_gym.run(league(tmp_path), steps=30, out=tmp_path / "run")
-    ids, jobs = load_scenario(tmp_path / "a.map").palace.ids, Record(tmp_path / "run").jobs
-    assert [ids[node] for node in jobs["at"][jobs["owner"] == 1][:4]] == ["0,2", "2,0", "3,1", "0,2"]
-    assert "do not turn" in result.warnings[0]
-
-
-@pytest.mark.parametrize(
-    "change", [{"taskAssignmentStrategy": "greedy"}, {"numTasksReveal": 1.5}, {"version": "2024"}]
-)
-def test_other_league_dialects_are_refused(tmp_path, change):
-    with pytest.raises(InputError, match=next(iter(change))):
-        load_scenario(league(tmp_path, **change))
 
 
 def test_yaml_names_stay_names_and_numbers_are_numbers(tmp_path):

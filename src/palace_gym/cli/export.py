@@ -14,7 +14,9 @@ from palace_gym.files.writing import check_replaceable, write_output
 
 def export(
     folder: RunFolder,
-    format: Annotated[str, typer.Option(metavar="mapf|positions|jobs|messages|gif", help="What to write.")],
+    format: Annotated[
+        str, typer.Option(metavar="mapf|positions|jobs|messages|league|gif", help="What to write.")
+    ],
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="By default stdout, or DIR/replay.gif.")
     ] = None,

@@ -26,7 +26,7 @@ def run(
     plan: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="Execute another solver's plan, in the mapf format, in place of a method."
+            metavar="FILE", help="Execute another solver's plan (mapf, or a League output) as the method."
         ),
     ] = None,
     llm_url: Annotated[

@@ -10,7 +10,7 @@ from palace_gym.palace.floor import NO_EDGE, Floor
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE
 from palace_gym.world.dynamics import Verdict
-from palace_gym.world.site import FULL_TURN, TICKS_PER_STEP, Site, can_join, is_in_block, memberships
+from palace_gym.world.site import FULL_TURN, TICKS_PER_STEP, Site, can_join, is_in_block, is_turn, memberships
 from palace_gym.world.state import State
 
 _QUARTER_TURN = FULL_TURN // 4
@@ -26,6 +26,8 @@ def schedule_moves(site: Site | None, floor: Floor, state: State, verdict: Verdi
     for number in range(len(state.agents)):
         if verdict.decisions[number] >= 0:
             _commit(site, floor, state, number, verdict.decisions[number], verdict.edges[number])
+        elif is_turn(verdict.decisions[number]):
+            _turn(site, state, number, verdict.decisions[number])
     is_forward = True
     while _wait_for_room(floor, state, verdict, is_forward):
         is_forward = not is_forward
@@ -70,6 +72,17 @@ def quarter_turns(heading: int, bearing: int) -> int:
     if heading == NONE or bearing == NONE or bend < _FREE_BEND - _ROUNDING:
         return 0
     return (bend - _ROUNDING + _QUARTER_TURN - 1) // _QUARTER_TURN
+
+
+@inlined
+def _turn(site: Site, state: State, number: int, decision: int) -> None:
+    """On the spot, so an agent can face its next place while that is still taken."""
+    agent = state.agents[number]
+    if agent.heading != NONE:
+        bend = _QUARTER_TURN if decision == codes.TURN_RIGHT else FULL_TURN - _QUARTER_TURN
+        agent.heading = (agent.heading + bend) % FULL_TURN
+    agent.busy_until = state.clock[0].step + site.turn_steps
+    state.bodies[number].activity = codes.TURNING
 
 
 @inner

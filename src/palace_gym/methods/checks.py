@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from palace_gym.compiled import Flags, Ints, tight_kernel
-from palace_gym.record.codes import GIVE_BACK, NONE, agent_name
+from palace_gym.record.codes import LEAST_DECISION, NONE, agent_name
 
 _LONGEST_REASON = 200
 
@@ -17,7 +17,7 @@ class InvalidProposalError(ValueError):
 
 def checked_plans(plans: Any, agents: int, nodes: int, what: str = "plans") -> Ints:
     """[agent, step], of nodes and actions."""
-    return _checked(plans, agents, GIVE_BACK, nodes, what, "node or action", 2)
+    return _checked(plans, agents, LEAST_DECISION, nodes, what, "node or action", 2)
 
 
 def checked_claims(

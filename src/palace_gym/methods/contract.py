@@ -41,8 +41,8 @@ class Setting:
 
 
 class Proposal(NamedTuple):
-    """`plans` is [agent] or [agent, step]: the node to be on next, or WAIT, QUEUE_RUN, START_RUN, READ or
-    GIVE_BACK.
+    """`plans` is [agent] or [agent, step]: the node to be on next, or WAIT, QUEUE_RUN, START_RUN, READ,
+    GIVE_BACK, TURN_RIGHT or TURN_LEFT.
 
     `claims` is [agent]: the slot of the job that it is heading for, or -1. Leave it out to keep them.
     """

@@ -11,6 +11,8 @@ START_RUN = -3
 READ = -4
 NOWHERE = -5  # a move through a port that has no edge
 GIVE_BACK = -6  # the job that it carries returns to where it was released
+TURN_RIGHT = -7  # a quarter turn on the spot, clockwise
+TURN_LEFT = -8
 ACTION_NAMES = {
     WAIT: "WAIT",
     QUEUE_RUN: "QUEUE_RUN",
@@ -18,7 +20,10 @@ ACTION_NAMES = {
     READ: "READ",
     NOWHERE: "NOWHERE",
     GIVE_BACK: "GIVE_BACK",
+    TURN_RIGHT: "TURN_RIGHT",
+    TURN_LEFT: "TURN_LEFT",
 }
+LEAST_DECISION = min(ACTION_NAMES)
 
 # Why a decision was not executed as proposed, and what an agent spent a step on.
 (

@@ -14,6 +14,7 @@ from palace_gym.referee.world import RecordedWorld
 UNDER_WAY = (codes.TURNING, codes.DRIVING, codes.RIDING)
 
 _PERMISSIONS = {codes.QUEUE_RUN: "queue", codes.START_RUN: "start", codes.READ: "read"}
+_PERMISSIONS |= dict.fromkeys((codes.TURN_RIGHT, codes.TURN_LEFT), "move")
 
 
 def report(
@@ -48,8 +49,11 @@ def check_causes(world: RecordedWorld, stretch: Stretch, is_carrying: Flags, rul
     find(has_work & stands & (causes == CLEAR), "has work and stands still, and no cause says why")
     of_moves = (*UNDER_WAY, codes.BEHIND, codes.AWAITS_LIFT) if world.floor.site else (CLEAR,)
     find(~stands & ~np.isin(causes, (*of_moves, codes.ESCORTED)), "moves, but has the cause of a wait")
-    find(stands & np.isin(causes, UNDER_WAY), "stands still, but has the cause of a move")
-    find((causes == codes.WORKING) != (stretch.executed < WAIT), "has a cause that does not fit its action")
+    turns = (causes == codes.TURNING) & bool(world.floor.site)  # the check of motion knows when it may
+    find(stands & np.isin(causes, UNDER_WAY) & ~turns, "stands still, but has the cause of a move")
+    find(stretch.begins_turn & ~turns, "turns, but has another cause")
+    works = (stretch.executed < WAIT) & ~stretch.begins_turn
+    find((causes == codes.WORKING) != works, "has a cause that does not fit its action")
     find(codes.IS_HOLD[causes] & (causes != stretch.reasons), "blames a hold that the shield did not make")
     find((causes == codes.CRASHED) & ~_has_crashed(world, stretch), "blames a crash that it has not had")
 

@@ -30,6 +30,7 @@ class Shares:
         causes = stretch.causes
         self._causes += np.bincount(causes.ravel(), minlength=len(self._causes))
         gets_on = stretch.is_moving & (causes != codes.BEHIND) & (causes != codes.AWAITS_LIFT)
+        gets_on |= causes == codes.TURNING
         self._steps["empty"] += int((gets_on & ~is_carrying).sum())
         self._steps["loaded"] += int((gets_on & is_carrying).sum())
         self._steps["idle"] += int((~stretch.is_moving & (causes == CLEAR)).sum())

@@ -53,6 +53,11 @@ class Stretch:
         return np.asarray(self.places[:-1] != self.bound[1:])
 
     @cached_property
+    def begins_turn(self) -> Flags:
+        """On the spot, and not as part of a move."""
+        return np.isin(self.executed, (codes.TURN_RIGHT, codes.TURN_LEFT))
+
+    @cached_property
     def arrives(self) -> Flags:
         return np.asarray(self.places[:-1] != self.places[1:])
 
@@ -122,8 +127,8 @@ def _is_well_formed(
     if (events.dtype.names, jobs.dtype.names, stops.dtype.names) != (EVENT.names, RELEASE.names, STOP.names):
         return False
     ranges = {
-        "proposed": (codes.GIVE_BACK, nodes),
-        "executed": (codes.GIVE_BACK, nodes),
+        "proposed": (codes.LEAST_DECISION, nodes),
+        "executed": (codes.LEAST_DECISION, nodes),
         "reasons": (0, len(codes.REASONS)),
         "claims": (NONE, _ANY),
         "causes": (0, len(codes.REASONS)),

@@ -6,6 +6,7 @@ from palace_gym.errors import InputError
 from palace_gym.files.cells import csv_text
 from palace_gym.record.codes import JOB_DONE, KINDS, NONE, PRIORITIES, agent_name
 from palace_gym.record.reader import Record
+from palace_gym.report.league_export import league_output
 from palace_gym.report.message_export import message_table
 
 JOB_COLUMNS = ("job", "kind", "released", "at", "to", "priority", "deadline", "role", "duration", "owner")
@@ -58,4 +59,5 @@ TEXT_FORMATS: dict[str, Callable[[Record], Iterator[str]]] = {
     "positions": positions,
     "jobs": jobs,
     "messages": message_table,
+    "league": league_output,
 }

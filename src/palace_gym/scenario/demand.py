@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
@@ -15,10 +15,16 @@ from palace_gym.record.codes import KINDS, LISTED, NONE, PRIORITIES, agent_name
 from palace_gym.scenario import feasibility
 from palace_gym.scenario.spec import ListedJob, Slack, StreamSpec
 from palace_gym.scenario.team import Team
-from palace_gym.world.rules import AS_BACKLOG, AT_RATE, JOB, NEVER, OWN_GOALS, OWN_SEQUENCE, STREAM, Demand
+from palace_gym.world import rules
+from palace_gym.world.rules import AS_BACKLOG, AS_POOL, AT_RATE, JOB, NEVER, OWN_GOALS, STREAM, Demand
 
 _LISTED_FIELDS = ["kind", "priority", "role", "owner", "released", "deadline", "at", "to", "duration"]
 _LISTED_FIELDS += ["first_via", "vias", "pickup_dwell", "dropoff_dwell"]
+_DEALS = {
+    "round_robin": rules.ROUND_ROBIN,
+    "round_robin_once": rules.ROUND_ROBIN_ONCE,
+    "in_turn": rules.IN_TURN,
+}
 
 
 class DemandBuilder:
@@ -85,17 +91,16 @@ class DemandBuilder:
         stream.pickup_dwell, stream.dropoff_dwell = _dwells(spec, spec.kind in ("deliver", "run"), place)
         roles = feasibility.capable_roles(team, stream.kind, stream.role, place)
         self.readers.update(roles if stream.kind == codes.INQUIRY else ())
-        at = self._select(spec, path, "sequence" if spec.sequence else "at")
+        if spec.sequence:
+            self._add_sequence(number, spec, roles, path)
+            return
+        at = self._select(spec, path, "at")
         if at is not None:
             feasibility.check_reached(team, roles, at, self.source.place(*path, "at"))
         if spec.is_lifelong:
-            stream.pace = OWN_SEQUENCE if spec.sequence else OWN_GOALS
+            stream.pace = OWN_GOALS
             team.roles["stream"][roles] = number
-            if spec.sequence and at is not None:
-                self._check_sequence(roles, at, place)
-                stream.at_first, stream.at_size = self._store(at)
-            else:
-                self._add_own_goals(roles, at, place)
+            self._add_own_goals(roles, at, place)
             return
         if spec.rate is None:
             stream.pace, stream.backlog = AS_BACKLOG, spec.backlog or team.count
@@ -151,6 +156,22 @@ class DemandBuilder:
                     (sizes[region] < 2) & (nearest >= 0), region[np.maximum(nearest, 0)], region
                 )
             self.goal_range[role] = np.stack([first[region], sizes[region]], axis=1)
+
+    def _add_sequence(self, number: int, spec: StreamSpec, roles: list[int], path: KeyPath) -> None:
+        stream, place = self.streams[number], self.source.place(*path, "sequence")
+        tours = [(stops,) if isinstance(stops, str) else stops for stops in spec.sequence or ()]
+        stops = self.palace.select(tuple(chain.from_iterable(tours)), place)
+        feasibility.check_reached(self.team, roles, stops, place)
+        self._check_sequence(roles, stops, place)
+        stream.at_first, stream.at_size = self._store(stops)
+        if spec.pool:
+            stream.pace, stream.backlog, stream.tours = AS_POOL, spec.pool, len(tours)
+            stream.first_tour = self._store(stream.at_first + np.cumsum([0, *map(len, tours)]))[0]
+            return
+        stream.pace, stream.reveal = _DEALS[spec.deal or "round_robin"], spec.reveal or 1
+        self.team.roles["stream"][roles] = number
+        if stream.pace != rules.ROUND_ROBIN:
+            stream.count = min(stream.count, len(stops))
 
     def _check_sequence(self, roles: list[int], goals: Ints, place: str) -> None:
         for role in roles:

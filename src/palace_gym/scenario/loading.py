@@ -39,16 +39,11 @@ def load_scenario(
     if isinstance(scenario, Scenario):
         if agents is None and steps is None and not (map_path or faults or overrides):
             return scenario
-        name, (data, source, folder), notices = (
-            scenario.name,
-            scenario.origin,
-            [each for each in scenario.notices if each == league.NOTICE],
-        )
+        name, (data, source, folder) = scenario.name, scenario.origin
         source = Source(source.name, source.lines, set(source.overridden))
     else:
         name, path = os.fspath(scenario), _find(os.fspath(scenario))
         (data, source), folder = _read(path, map_path), path.parent
-        notices = [league.NOTICE] if path.suffix.lower() == ".json" else []
     changes: dict[str, Any] = {"palace": {"grid": read_map(map_path)}} if map_path else {}
     if faults:
         own = with_sets_sorted(data.get("faults") or [])
@@ -60,7 +55,8 @@ def load_scenario(
     data = overridden(overridden(data, changes, source), overrides or {}, source)
     flags = {key: value for key, value in (("agents.count", agents), ("steps", steps)) if value is not None}
     loaded = Scenario.from_data(name, overridden(data, flags, source), source, folder)
-    loaded.notices += notices
+    if league.is_problem(source) and not (loaded.spec.motion and loaded.spec.motion.turning):
+        loaded.notices.append(league.NOTICE)
     return loaded
 
 

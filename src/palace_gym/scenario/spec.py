@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, field_validator, model_validator
 
 from palace_gym.faults.catalogue import FaultSpec
 from palace_gym.files.durations import Duration, Step
-from palace_gym.files.limits import MAX_AGENTS, MAX_DEMAND_SCALE, MAX_JOB_RATE
+from palace_gym.files.limits import MAX_AGENTS, MAX_DEMAND_SCALE, MAX_JOB_RATE, MAX_POOL, MAX_REVEAL
 from palace_gym.files.schema import AsList, Lower, Name, Schema, Upper
 from palace_gym.files.text import encoding_named
 from palace_gym.files.zones import zone_named
@@ -76,7 +76,7 @@ class ListedJob(Schema):
 
 
 class StreamSpec(Schema):
-    """Jobs at a `rate`, or as a `backlog` that is kept up, a `list` or a `file`. Else visits are lifelong."""
+    """Jobs by a `rate`, a `backlog`, a `pool`, a `list` or a `file`. Else visits are lifelong."""
 
     kind: Kind = "visit"
     at: Places | None = None
@@ -91,7 +91,10 @@ class StreamSpec(Schema):
     duration: Duration | None = None
     pickup_dwell: Step | None = None
     dropoff_dwell: Step | None = None
-    sequence: tuple[Name, ...] | None = Field(None, min_length=1)  # lifelong goals, dealt round robin
+    sequence: tuple[Places, ...] | None = Field(None, min_length=1)  # lifelong goals, or a pool's jobs
+    deal: Annotated[Literal["round_robin", "round_robin_once", "in_turn"], Lower] | None = None
+    reveal: int | None = Field(None, ge=1, le=MAX_REVEAL)  # the goals that an agent is dealt ahead
+    pool: int | None = Field(None, ge=1, le=MAX_POOL)  # the unfinished jobs that are kept up
     list: tuple[ListedJob, ...] | None = None
     file: Name | None = None  # a job log
     columns: dict[Name, Name] | None = None  # our name for a column, and the log's
@@ -112,6 +115,7 @@ class StreamSpec(Schema):
             self.kind == "visit"
             and self.rate is None
             and self.backlog is None
+            and self.pool is None
             and self.list is None
             and not self.file
         )
@@ -157,8 +161,7 @@ class StreamSpec(Schema):
             )
         if self.rate is not None and self.backlog is not None:
             raise ValueError("a stream has a `rate` or a `backlog`. Remove one.")
-        if self.sequence and (not self.is_lifelong or self.at):
-            raise ValueError("a `sequence` is for lifelong visits. Remove it, or `kind`, `rate` and `at`.")
+        self._check_sequence(set(given))
         if self.kind == "visit" and self.to:
             raise ValueError("a visit has no `to`. Name its places with `at`, or use `kind: deliver`.")
         if self.kind != "run" and self.duration:
@@ -168,6 +171,17 @@ class StreamSpec(Schema):
         if self.end is not None and self.end <= self.start:
             raise ValueError("the stream never runs. Make `end` later than `start`.")
         return self
+
+    def _check_sequence(self, given: set[str]) -> None:
+        if not self.sequence:
+            for key in given & {"deal", "reveal", "pool"}:
+                raise ValueError(f"`{key}` hands out the jobs of a `sequence`. Give one, or remove it.")
+        elif given & {"kind", "at", "rate", "backlog"}:
+            raise ValueError("a `sequence` is of visits. Remove it, or `kind`, `rate`, `backlog` and `at`.")
+        elif self.pool and given & {"deal", "reveal"}:
+            raise ValueError("the jobs of a `pool` are not dealt. Remove `deal` and `reveal`.")
+        elif not self.pool and not all(isinstance(goal, str) for goal in self.sequence):
+            raise ValueError("a lifelong goal is one place. For jobs with several stops, give a `pool`.")
 
 
 class DemandSpec(Schema):

@@ -6,7 +6,7 @@ from palace_gym.record import codes
 from palace_gym.record.codes import CLEAR, NONE
 from palace_gym.world.access import permits
 from palace_gym.world.rules import MAY_MOVE, MAY_QUEUE, MAY_READ, MAY_START, ROLE_BITS, TOKEN_BITS, Rules
-from palace_gym.world.site import dwell_at
+from palace_gym.world.site import dwell_at, has_turning, is_turn
 from palace_gym.world.state import State
 
 
@@ -25,6 +25,8 @@ def breach_of(rules: Rules, agent: Table, overlay: int, decision: int, edge: int
             return codes.DOOR
         if bars & agent["lacks"] & ROLE_BITS:
             return codes.RBAC
+        permission = MAY_MOVE
+    elif is_turn(decision):
         permission = MAY_MOVE
     elif decision == codes.QUEUE_RUN:
         permission = MAY_QUEUE
@@ -45,6 +47,8 @@ def obstacle_to(rules: Rules, state: State, number: int, action: int) -> int:
     agent = state.agents[number]
     if action == codes.NOWHERE:
         return codes.EDGE
+    if is_turn(action):
+        return CLEAR if has_turning(rules.site) else codes.RBAC
     if action == codes.GIVE_BACK:  # not a job of its own, or it could pick the easy goals
         return CLEAR if agent.carrying and state.jobs[agent.job].owner == NONE else codes.RBAC
     device = rules.demand.device_at[agent.node]

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from palace_gym.errors import InputError
-from palace_gym.methods.outside_plan import OutsidePlan, PlanFile
+from palace_gym.methods.outside import league
+from palace_gym.methods.outside.mapf import MapfPlan
+from palace_gym.methods.outside.method import OutsidePlan
 from palace_gym.record.codes import agent_name
 from palace_gym.scenario.scenario import Scenario
 
@@ -21,18 +23,22 @@ def fit_to_plan(
     seed: int,
 ) -> tuple[Scenario, OutsidePlan, list[str]]:
     """The plan sets the team's size, the run's length, and any starts that the scenario leaves open."""
-    plan, notices = PlanFile(path), []
+    plan = league.LeagueOutput(path) if path.suffix.lower() in league.SUFFIXES else MapfPlan(path)
+    if isinstance(plan, league.LeagueOutput):
+        overrides = {"motion.turning": True, **overrides}
     if agents not in (None, plan.agents):
         raise InputError(
             f"{path}: the plan is for {plan.agents:,} agents, not {agents:,}. Leave out --agents."
         )
     scenario = load(agents=plan.agents, steps=steps, overrides=overrides)
-    paths, ids = plan.paths(scenario.palace), scenario.palace.ids
+    notices = _check_league(plan, scenario) if isinstance(plan, league.LeagueOutput) else []
+    method = plan.plan(scenario.palace)
+    paths, ids = method.paths, scenario.palace.ids
     starts, changes = scenario.new_state(seed).agents["node"], {}
     for agent in np.flatnonzero(paths[:, 0] != starts)[:1].tolist():
         if scenario.team.fixed_starts is not None:
             raise InputError(
-                f"{path}, line {plan.lines[0]}: the plan starts {agent_name(agent)} at "
+                f"{plan.starts_place}: the plan starts {agent_name(agent)} at "
                 f"{ids[paths[agent, 0]]}, and the scenario at {ids[starts[agent]]}. "
                 "Give the scenario that the plan was made for."
             )
@@ -43,6 +49,20 @@ def fit_to_plan(
         steps = max(paths.shape[1] - 1, scenario.steps if scenario.is_one_shot else 1)
     if changes or steps not in (None, scenario.steps):
         scenario = load(agents=plan.agents, steps=steps, overrides={**overrides, **changes})
-    if not all(entry.is_lifelong for entry in scenario.jobs):
+    if method.schedule is None and not all(entry.is_lifelong for entry in scenario.jobs):
         notices.append("a plan claims no jobs, so only the agents' own visits can be completed.")
-    return scenario, OutsidePlan(paths), notices
+    return scenario, method, notices
+
+
+def _check_league(output: league.LeagueOutput, scenario: Scenario) -> list[str]:
+    """Refuses a scenario that the output cannot be for, and returns notices."""
+    if not (scenario.spec.motion and scenario.spec.motion.turning):
+        raise InputError(f"{output.path}: the League's agents turn. Leave out motion.turning=false.")
+    if output.has_schedule != any(entry.pool for entry in scenario.jobs):
+        year = 2024 if output.has_schedule else 2023
+        raise InputError(
+            f"{output.path}: this is an output of {year}. Give the problem that it was made for."
+        )
+    if output.has_schedule and output.has_timeouts:
+        return ["a step that timed out is a wait here, so an errand at the last one's place may count early."]
+    return []

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from palace_gym.errors import MethodError
-from palace_gym.methods.outside_plan import OutsidePlan
+from palace_gym.methods.outside.method import OutsidePlan
 from palace_gym.methods.registry import plugin_of
 from palace_gym.network import archive
 from palace_gym.palace.pheromones import CHANNELS
@@ -74,7 +74,7 @@ class Recording:
         expanded = floor_entries(scenario.palace, _site(scenario))
         self.writer = RecordWriter(folder, header, scenario.to_dict(), expanded, opening(simulation))
         if isinstance(simulation.method, OutsidePlan):
-            self.writer.write_arrays(PLAN, {"paths": simulation.method.paths})
+            self.writer.write_arrays(PLAN, simulation.method.arrays())
         self._journal = JournalWriter(self.writer)
         is_direct = type(simulation.runtime) is DirectRuntime
         self._messages = archive.MessageWriter(self.writer, simulation.bus, is_direct)

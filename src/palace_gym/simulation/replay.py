@@ -14,7 +14,7 @@ from palace_gym.compiled import Table
 from palace_gym.errors import InputError, MethodError
 from palace_gym.files.yaml_file import Source
 from palace_gym.methods.contract import Method
-from palace_gym.methods.outside_plan import OutsidePlan
+from palace_gym.methods.outside.method import OutsidePlan
 from palace_gym.methods.registry import create_method, known_methods
 from palace_gym.record.codes import ACTION_NAMES, NONE, REASONS, agent_name
 from palace_gym.record.contents import OF_ALL_JOBS, OF_ALL_STEPS, ON_SITES, PER_STEP, Arrays
@@ -108,7 +108,7 @@ def _simulation(record: Record) -> Simulation:
 def _method(record: Record, scenario: Scenario) -> str | Method:
     id, plugin = record.manifest["method"], record.manifest.get("plugin")
     if PLAN in record.manifest["files"]:
-        return OutsidePlan(record.read_arrays(PLAN)["paths"])
+        return OutsidePlan(**record.read_arrays(PLAN))
     if id not in known_methods() and id not in scenario.policy.kernels:
         fix = (
             f"Add --plugin with the path of {plugin}."

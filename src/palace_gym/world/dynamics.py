@@ -43,7 +43,8 @@ def apply_claims(rules: Rules, state: State, verdict: Verdict) -> None:
         if not agent.carrying:
             agent.job = verdict.claims[number]
             # Whoever already stands on a claimed job leaves with it in this same step.
-            if agent.job != NONE and state.jobs[agent.job].target == agent.node:
+            job = state.jobs[agent.job]
+            if agent.job != NONE and job.target == agent.node and not job.one_stop_a_step:
                 arrive(rules, state, number)
 
 

@@ -29,13 +29,14 @@ ROLE = row_type(
 )
 TOKEN = row_type(start=np.int32, end=np.int32, uses=np.int32)  # valid in start <= step < end
 
-AT_RATE, AS_BACKLOG, OWN_GOALS, OWN_SEQUENCE = range(4)
+AT_RATE, AS_BACKLOG, AS_POOL, OWN_GOALS, ROUND_ROBIN, ROUND_ROBIN_ONCE, IN_TURN = range(7)
 STREAM = row_type(
     pace=np.int32,
     kind=np.int32,
     role=np.int32,
     rate=np.float64,
-    backlog=np.int32,
+    backlog=np.int32,  # or the size of a pool
+    reveal=np.int32,  # how many goals an agent is dealt ahead
     count=np.int64,
     start=np.int32,
     end=np.int32,
@@ -43,6 +44,8 @@ STREAM = row_type(
     at_size=np.int32,
     to_first=np.int32,
     to_size=np.int32,
+    first_tour=np.int32,  # of a pool: where `Demand.places` says where each job's stops begin
+    tours=np.int32,
     duration=np.int32,  # of a run; NONE for the device's own
     pickup_dwell=np.int32,
     dropoff_dwell=np.int32,
@@ -59,6 +62,7 @@ JOB = row_type(
     status=np.int8,
     open=np.bool_,  # on offer to any agent in `roles`
     shortlisted=np.bool_,
+    one_stop_a_step=np.bool_,  # a stop counts only as a step ends there, the first one too
     role=np.int32,  # the role that must carry it, or NONE
     owner=np.int32,  # the one agent that it is for, or NONE
     released=np.int32,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from palace_gym.compiled import Floats, Ints, Table, frozen, inlined, row_type
-from palace_gym.record.codes import NONE
+from palace_gym.record.codes import NONE, TURN_LEFT, TURN_RIGHT
 
 TICKS_PER_STEP = 1 << 16  # moves keep their fractions of a step, so that a long trip gathers no rounding
 NO_BATTERY = 2**31 - 1
@@ -67,6 +67,18 @@ class Site(NamedTuple):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return frozen, (Site, *self)
+
+
+@inlined
+def is_turn(decision: int) -> bool:
+    return decision in (TURN_RIGHT, TURN_LEFT)
+
+
+@inlined
+def has_turning(site: Site | None) -> bool:
+    if site is None:
+        return False
+    return site.turn_steps > 0
 
 
 @inlined

@@ -109,7 +109,7 @@ DEVICE = row_type(
     running=np.int32,
     down=np.int16,  # by how many faults
 )
-PROGRESS = row_type(released=np.int64, waiting=np.int64)  # of a stream
+PROGRESS = row_type(released=np.int64, waiting=np.int64, dealt=np.int64)  # of a stream
 PHYSICAL_FAULT = row_type(step=np.int32, kind=np.int32, subject=np.int32, until=np.int32, chance=np.float64)
 
 REFUSED, EXECUTED, CAUSES = range(3)
@@ -124,6 +124,7 @@ class State(NamedTuple):
     shortlist: Ints  # slots; see `offers`
     waiting_work: Ints  # [zone]: the scent of the jobs that wait there
     streams: Table
+    dealt: Ints  # [agent, i]: the next goals of those that are dealt in turn, as a ring
     devices: Table
     frozen: Ints  # [zone]: by how many faults
     physical_faults: Table  # what the faults will do, by step
@@ -175,6 +176,7 @@ def new_state(
         shortlist=np.zeros(SHORTLIST_PARTS * (128 + 2 * count), np.int64),
         waiting_work=np.zeros(zones, np.int64),
         streams=np.zeros(len(demand.streams), PROGRESS),
+        dealt=np.zeros((count, demand.streams["reveal"].max(initial=0)), np.int64),
         devices=np.zeros(devices, DEVICE),
         frozen=np.zeros(zones, np.int16),
         physical_faults=physical_faults,

@@ -77,7 +77,8 @@ def _describe(
         elif claims[number] != NONE:
             job = jobs[claims[number]]
             target, action, lateness[rank] = job.target, job.action, -urgency[claims[number]]
-            if target == agent.node and job.then != NONE:  # it takes the job as it leaves
+            takes_it_as_it_leaves = target == agent.node and job.then != NONE and not job.one_stop_a_step
+            if takes_it_as_it_leaves:
                 target, action, can_act = job.then, job.then_action, False
         # Where work is being refused it tries every other step, and lets others by in between.
         is_working = action != WAIT and target == agent.node and agent.held != codes.UNAVAILABLE

@@ -25,6 +25,7 @@ class MotionCheck:
         self._edges = np.append(site.edges, np.zeros(1, site.edges.dtype))
         self._edges[["limit", "bearing", "lift"]][NONE] = (1, NONE, NONE)
         self._turns_owed = RunningSum(len(world.role_of))
+        self._left_of_turn = RunningSum(len(world.role_of))
         self._time_in_hand = RunningSum(len(world.role_of))
 
     def check(self, stretch: Stretch) -> None:
@@ -40,7 +41,8 @@ class MotionCheck:
             is_ride & is_driving | ~is_ride & (stretch.causes == codes.RIDING), "mixes up a ride and a drive"
         )
         find(stretch.arrives & ~is_ride & ~is_driving, "arrives without driving")
-        headings = np.where(edges["bearing"] == NONE, stretch.headings[:-1], edges["bearing"])
+        self._check_turns_on_the_spot(stretch)
+        headings = np.where(edges["bearing"] == NONE, _after_turns(stretch), edges["bearing"])
         find(stretch.headings[1:] != np.where(is_ride, NONE, headings), "does not face the way that it goes")
         find(is_driving & self._owes_a_turn(stretch, edges["bearing"]), "drives before it has turned")
         steps = edges["metres"] / np.minimum(self.site.speeds[world.role_of], edges["limit"])
@@ -49,6 +51,13 @@ class MotionCheck:
         if not ruling.violations:
             check_capacities(world, stretch.places[1:], stretch.first, ruling)
             check_swaps(world, moves_of(world, stretch, is_driving & stretch.is_moving), ruling)
+
+    def _check_turns_on_the_spot(self, stretch: Stretch) -> None:
+        find = partial(report, self.world, stretch, self.ruling, TIMING)
+        turns = ~stretch.is_moving & (stretch.causes == codes.TURNING)
+        left = self._left_of_turn.add(stretch.begins_turn * self.site.turn_steps - turns, stretch.begins_turn)
+        find(turns & (left[1:] < 0), "spends longer on a turn than it takes")
+        find((left[:-1] > 0) & (~turns | stretch.begins_turn), "breaks off a turn")
 
     def _owes_a_turn(self, stretch: Stretch, bearings: Ints) -> Flags:
         """A bend under 45° is free, and a larger one takes a turn for each 90° or part of it."""
@@ -65,3 +74,10 @@ class MotionCheck:
         gained = (stretch.causes == codes.DRIVING) - has_driven * (steps - _TOLERANCE)
         in_hand = self._time_in_hand.add(gained, ~stretch.is_moving | is_ride)
         return np.asarray(has_driven & (in_hand[1:] < np.minimum(in_hand[:-1], 0)))
+
+
+def _after_turns(stretch: Stretch) -> Ints:
+    """The headings that the turns on the spot leave."""
+    before = stretch.headings[:-1]
+    bends = np.where(stretch.executed == codes.TURN_RIGHT, 90, -90) * stretch.begins_turn * _DEGREE
+    return np.where(before == NONE, NONE, (before + bends) % (360 * _DEGREE))

@@ -167,9 +167,12 @@ def _token_problem(moment: Moment, agent: int, token: str) -> str | None:
 
 def _role(moment: Moment, agent: int) -> str:
     (name, role), wish, here = _role_of(moment, agent), int(moment.proposed[agent]), int(moment.before[agent])
-    permission = "move" if wish >= 0 else _PERMISSIONS.get(wish, "act")
+    is_turn = wish in (codes.TURN_RIGHT, codes.TURN_LEFT)
+    permission = "move" if wish >= 0 or is_turn else _PERMISSIONS.get(wish, "act")
     if permission not in role["actions"]:
         return f"The role {name} may not {permission}."
+    if is_turn:
+        return "Agents here do not turn, since the scenario has no `motion.turning`."
     if wish >= 0:
         zone = moment.floor.zones[moment.record.start["zones"][wish]]
         return f"The role {name} may not enter the zone {zone}, where {moment.name(wish)} lies."

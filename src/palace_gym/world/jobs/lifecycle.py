@@ -55,7 +55,7 @@ def arrive(rules: Rules, state: State, number: int) -> None:
         return
     if job.status == codes.WAITING:
         take(rules, state, number, slot)
-        if job.to != NONE and _dwell(rules, state, number, job.pickup_dwell):
+        if job.to != NONE and (_dwell(rules, state, number, job.pickup_dwell) or job.one_stop_a_step):
             return
     if not agent.carrying or job.target != agent.node or job.kind == codes.INQUIRY:
         return

@@ -1,7 +1,7 @@
 """Releasing jobs. The n-th job of a stream, or of an agent, depends on the seed alone."""
 
 from palace_gym.chance import draw, uniform
-from palace_gym.compiled import Table, inlined, inner
+from palace_gym.compiled import Ints, Table, inlined, inner
 from palace_gym.palace.floor import IN_MOVES
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE
@@ -11,12 +11,15 @@ from palace_gym.world.jobs.offers import offer_at_origin
 from palace_gym.world.jobs.stops import stop_of
 from palace_gym.world.rules import (
     AS_BACKLOG,
+    AS_POOL,
     AT_RATE,
+    IN_TURN,
     MAY_CARRY,
     MAY_QUEUE,
     MAY_READ,
     NEVER,
-    OWN_SEQUENCE,
+    OWN_GOALS,
+    ROUND_ROBIN,
     Demand,
     Rules,
 )
@@ -69,6 +72,8 @@ def _due(stream: Table, state: State, source: int) -> int:
         due = int(stream["rate"] + uniform(draw(clock.jobs_key, source, _PACE), clock.step, 0))
     elif stream["pace"] == AS_BACKLOG:
         due = int(stream["backlog"] - progress.waiting)
+    elif stream["pace"] == AS_POOL:
+        due = int(stream["backlog"] - (clock.released - clock.completed))
     is_on = stream["start"] <= clock.step < stream["end"]
     return min(due, int(stream["count"] - progress.released)) if is_on else 0
 
@@ -79,6 +84,9 @@ def _draw_job(rules: Rules, state: State, distances: Distances, source: int) -> 
     key, number = state.clock[0].jobs_key, state.streams[source].released
     slot = _blank_job(stream, state, source, number)
     job = state.jobs[slot]
+    if stream.pace == AS_POOL:
+        _follow_tour(places, stream.first_tour + number % stream.tours, job)
+        return slot
     job.at = places[stream.at_first + draw(draw(key, source, _ORIGIN), number, 0) % stream.at_size]
     attempt = 0
     while stream.to_size > 0:  # loading has made sure that every origin has a destination
@@ -90,6 +98,14 @@ def _draw_job(rules: Rules, state: State, distances: Distances, source: int) -> 
             break
         attempt += 1
     return slot
+
+
+@inlined
+def _follow_tour(places: Ints, tour: int, job: Table) -> None:
+    first, last = places[tour], places[tour + 1] - 1
+    job["at"] = places[first]
+    job["to"] = places[last] if last > first else NONE
+    job["first_via"], job["vias"] = first + 1, max(0, last - first - 1)
 
 
 @inner
@@ -116,7 +132,11 @@ def _draw_own_goal(rules: Rules, state: State, number: int) -> int:
     if not is_on or body.down_until == NEVER:
         return NONE
     turn = int(body.goals) * len(state.agents) + number
-    if stream.pace == OWN_SEQUENCE:
+    if stream.pace == IN_TURN:
+        turn = _deal(state, source, number, stream.reveal)
+    if stream.pace != OWN_GOALS:
+        if turn >= stream.at_size and stream.pace != ROUND_ROBIN:
+            return NONE
         goal = places[stream.at_first + turn % stream.at_size]
     else:
         first, size = rules.demand.goal_range[role, body.last_goal]
@@ -136,6 +156,16 @@ def _draw_own_goal(rules: Rules, state: State, number: int) -> int:
     return slot
 
 
+@inlined
+def _deal(state: State, source: int, number: int, reveal: int) -> int:
+    """Top up an agent's goals from the front of the sequence, and return the place in it of its next."""
+    goals, progress = int(state.bodies[number].goals), state.streams[source]
+    for ahead in range(reveal - 1 if goals else 0, reveal):
+        state.dealt[number, (goals + ahead) % reveal] = progress.dealt
+        progress.dealt += 1
+    return int(state.dealt[number, goals % reveal])
+
+
 @inner
 def _blank_job(stream: Table, state: State, source: int, number: int) -> int:
     slot = _vacant_slot(state)
@@ -144,6 +174,7 @@ def _blank_job(stream: Table, state: State, source: int, number: int) -> int:
     job.owner, job.to, job.deadline, job.duration = NONE, NONE, NONE, stream["duration"]
     job.pickup_dwell, job.dropoff_dwell = stream["pickup_dwell"], stream["dropoff_dwell"]
     job.vias = 0
+    job.one_stop_a_step = stream["pace"] == AS_POOL
     chance = uniform(draw(state.clock[0].jobs_key, source, _PRIORITY), number, 0)
     job.priority = int(chance < stream["stat"]) + int(chance < stream["stat"] + stream["urgent"])
     state.streams[source].released += 1

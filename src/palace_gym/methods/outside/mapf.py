@@ -1,4 +1,4 @@
-"""Another solver's plan, executed in place of a method."""
+"""A plan in the mapf format."""
 
 import re
 from pathlib import Path
@@ -7,19 +7,17 @@ import numpy as np
 
 from palace_gym.compiled import Ints
 from palace_gym.errors import InputError
-from palace_gym.execution.plans import follow, ordered_plans
 from palace_gym.files.text import read_text
-from palace_gym.methods.contract import Method, Proposal, Setting
+from palace_gym.methods.outside.method import OutsidePlan
 from palace_gym.palace.graph import Palace
-from palace_gym.record.codes import CLEAR, UNPLANNED, agent_name
-from palace_gym.world.view import View
+from palace_gym.record.codes import agent_name
 
 _STEP = re.compile(r"(\d{1,9}):((?:\(\d{1,9},\d{1,9}\)[,;]?)+)")
 _HEADER = re.compile(r"\w+=.*|#.*")  # solvers write `agents=50` and `solution=` above the steps
 
 
-class PlanFile:
-    """The mapf format: a line for each step from 0, such as `0:(5,16),(21,29),`."""
+class MapfPlan:
+    """A line for each step from 0, such as `0:(5,16),(21,29),`."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -45,13 +43,13 @@ class PlanFile:
         if not rows:
             raise InputError(f"{path}: the plan has no steps. Give a line for each, such as 0:(x,y),(x,y),")
         self.cells = np.stack(rows)  # [step, agent, (x, y)]
+        self.starts_place = f"{path}, line {self.lines[0]}"
 
     @property
     def agents(self) -> int:
         return int(self.cells.shape[1])
 
-    def paths(self, palace: Palace) -> Ints:
-        """[agent, step], of nodes."""
+    def plan(self, palace: Palace) -> OutsidePlan:
         if palace.cells is None:
             raise InputError(
                 f"{self.path}: the mapf format is for grids, and this floor is none. "
@@ -65,21 +63,4 @@ class PlanFile:
                 f"{x[step, agent]},{y[step, agent]}",
                 f"{self.path}, line {self.lines[step]}, {agent_name(agent)}",
             )
-        return np.ascontiguousarray(nodes.T, np.int32)
-
-
-class OutsidePlan(Method):
-    """Each agent walks its own path, and waits for its turn at each node. So delays cause no collision."""
-
-    def __init__(self, paths: Ints) -> None:
-        self.paths = paths
-
-    def reset(self, setting: Setting) -> None:
-        self._plans = ordered_plans(self.paths, setting.rules.floor.capacity)
-
-    def propose(self, view: View) -> Proposal:
-        can_move = ~view.agents["stalled"] & (view.agents["busy_until"] <= view.step)
-        decisions, causes = np.empty(len(can_move), np.int32), np.empty(len(can_move), np.int8)
-        follow(self._plans, view.places.copy(), can_move, decisions, causes)
-        self.causes = np.where(causes == UNPLANNED, CLEAR, causes)  # no link has failed: its path is over
-        return Proposal(decisions)
+        return OutsidePlan(np.ascontiguousarray(nodes.T, np.int32))

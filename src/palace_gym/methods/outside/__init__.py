@@ -1,0 +1,1 @@
+"""Other solvers' plans: reading them, and executing one in place of a method."""
