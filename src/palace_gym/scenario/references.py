@@ -1,5 +1,6 @@
 """The parts of a scenario that may stand in other files."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,6 @@ from palace_gym.files.shipped import shipped
 from palace_gym.files.yaml_file import Source, read_yaml
 from palace_gym.palace.graph import Palace
 from palace_gym.palace.parts import Drawing
-from palace_gym.scenario.generators.wings import generate
 from palace_gym.scenario.importers.job_log import JobLog
 from palace_gym.scenario.importers.movingai import read_map
 from palace_gym.scenario.importers.sites.graphml.reading import read_graphml
@@ -39,7 +39,7 @@ def resolve_palace(
         drawing = read_graphml(path, source.notices.append)
         source = Source(str(path))
     elif spec.generate:
-        drawing = generate(spec.generate)
+        drawing = spec.generate.drawing()
     drawing = drawing.model_copy(update={"blocks": spec.blocks, "lifts": spec.lifts})
     return Palace(with_places(drawing, pace, source), source)
 
@@ -101,7 +101,13 @@ def resolve_policy(given: str | dict[str, Any], source: Source, folder: Path) ->
         return read_policy(path_of(given, source, folder, "policy"))
     if given not in shipped("policies"):
         raise unknown("policy", given, [*shipped("policies"), "a .yaml file"], source.place("policy"))
-    return read_policy(shipped("policies")[given])
+    return _shipped_policy(given)
+
+
+@cache
+def _shipped_policy(name: str) -> Policy:
+    """Read once, since a new floor for each episode builds many scenarios."""
+    return read_policy(shipped("policies")[name])
 
 
 def read_policy(path: Path) -> Policy:

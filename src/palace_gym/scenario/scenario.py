@@ -19,6 +19,8 @@ from palace_gym.palace.graph import Palace
 from palace_gym.palace.pheromones import CHANNELS, fading
 from palace_gym.scenario.demand import DemandBuilder
 from palace_gym.scenario.faults import edge_group_table, resolve_faults
+from palace_gym.scenario.generators.layout import Layout
+from palace_gym.scenario.overrides import overridden
 from palace_gym.scenario.references import (
     resolve_jobs,
     resolve_method,
@@ -128,6 +130,29 @@ class Scenario:
             return bool(self.spec.motion and self.spec.motion.spacing)
         return any(way.edge.length for way in self.palace.measured.values())
 
+    @property
+    def episode_layout(self) -> Layout | None:
+        """How floors are generated, if each seed has its own. `palace` is then that of seed 0."""
+        layout = self.spec.palace.generate
+        return layout if layout and layout.is_per_episode else None
+
+    def for_seed(self, seed: int) -> "Scenario":
+        """Itself, or under `seed: episode` the same team and work on this seed's floor."""
+        layout = self.episode_layout
+        if layout is None:
+            return self
+        keys_of(seed)  # refuses what is no seed
+        data, source, folder = self.origin
+        source = Source(source.name, source.lines, set(source.overridden))
+        changes = {"palace.generate.seed": int(seed), "agents.count": self.agents}
+        try:
+            drawn = Scenario.from_data(self.name, overridden(data, changes, source), source, folder)
+        except InputError as error:
+            raise InputError(f"on the floor of seed {seed}, {error}") from None
+        # So that one policy fits every floor.
+        drawn.rules = drawn.rules._replace(floor=drawn.rules.floor._replace(ports=layout.most_ports))
+        return drawn
+
     def __repr__(self) -> str:
         return f"<Scenario {self.name}: {self.agents:,} agents on {len(self.palace):,} nodes>"
 
@@ -146,7 +171,8 @@ class Scenario:
         else:
             del data["memory"]
         data["agents"]["count"] = self.agents
-        return data | {"palace": self.palace.to_dict(), "policy": self.policy.to_dict()}
+        palace = self.spec.palace if self.episode_layout else self.palace
+        return data | {"palace": palace.to_dict(), "policy": self.policy.to_dict()}
 
     def new_state(self, seed: int) -> State:
         keys = keys_of(seed)

@@ -11,7 +11,7 @@ from palace_gym.files.schema import AsList, Lower, Name, Schema, Upper
 from palace_gym.files.text import encoding_named
 from palace_gym.files.zones import zone_named
 from palace_gym.palace.parts import Drawing
-from palace_gym.scenario.generators.wings import Layout
+from palace_gym.scenario.generators.kinds import AnyLayout
 from palace_gym.scenario.memory_spec import MemorySpec, QuestionSpec
 from palace_gym.scenario.site_spec import BatterySpec, MotionSpec
 
@@ -27,7 +27,7 @@ class PalaceSpec(Drawing):
     map: Name | None = None
     graphml: Name | None = None
     memory: Name | None = None  # a store, whose rooms and closets become the floor
-    generate: Layout | None = None
+    generate: AnyLayout | None = None
 
     @model_validator(mode="after")
     def _has_one_source(self) -> "PalaceSpec":

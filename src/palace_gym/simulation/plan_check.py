@@ -39,7 +39,7 @@ class Shield:
     """
 
     def __init__(self, scenario: ScenarioLike, seed: int = 0) -> None:
-        self.scenario, self.seed = load_scenario(scenario), seed
+        self.scenario, self.seed = load_scenario(scenario).for_seed(seed), seed
 
     @property
     def starts(self) -> list[str]:

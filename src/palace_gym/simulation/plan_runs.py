@@ -30,7 +30,7 @@ def fit_to_plan(
         raise InputError(
             f"{path}: the plan is for {plan.agents:,} agents, not {agents:,}. Leave out --agents."
         )
-    scenario = load(agents=plan.agents, steps=steps, overrides=overrides)
+    scenario = load(agents=plan.agents, steps=steps, overrides=overrides).for_seed(seed)
     notices = _check_league(plan, scenario) if isinstance(plan, league.LeagueOutput) else []
     method = plan.plan(scenario.palace)
     paths, ids = method.paths, scenario.palace.ids
@@ -48,7 +48,7 @@ def fit_to_plan(
         # A one-shot run keeps its time limit, so that agents who were held can still arrive.
         steps = max(paths.shape[1] - 1, scenario.steps if scenario.is_one_shot else 1)
     if changes or steps not in (None, scenario.steps):
-        scenario = load(agents=plan.agents, steps=steps, overrides={**overrides, **changes})
+        scenario = load(agents=plan.agents, steps=steps, overrides={**overrides, **changes}).for_seed(seed)
     if method.schedule is None and not all(entry.is_lifelong for entry in scenario.jobs):
         notices.append("a plan claims no jobs, so only the agents' own visits can be completed.")
     return scenario, method, notices

@@ -67,7 +67,7 @@ def run(
         if plan is None:
             loaded = load_scenario(
                 scenario, agents=agents, steps=steps, map=map, faults=faults, overrides=overrides
-            )
+            ).for_seed(seed)
         elif method == DEFAULT_METHOD:
             load = partial(load_scenario, scenario, map=map, faults=faults)
             loaded, method, notices = fit_to_plan(Path(plan), load, agents, steps, overrides or {}, seed)

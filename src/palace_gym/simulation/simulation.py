@@ -49,7 +49,7 @@ class Simulation:
 
         A `script` says which messages are lost.
         """
-        self.scenario = scenario
+        self.scenario = scenario = scenario.for_seed(seed)
         self.method_id = (
             method if isinstance(method, str) else getattr(method, "__name__", type(method).__name__)
         )

@@ -6,22 +6,22 @@ hangs between two rooms, so nobody needs its token to get anywhere else.
 
 import math
 from itertools import product
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from palace_gym.chance import keys_of
 from palace_gym.files.limits import MAX_NODES
-from palace_gym.files.schema import Name, Schema
+from palace_gym.files.schema import Name
 from palace_gym.palace.parts import Device, Drawing, Edge
+from palace_gym.scenario.generators.layout import Layout
 from palace_gym.scenario.generators.rooms import CORNERS, ROOM_SPACING, draw_rooms, edge
 
 _WING_GAP = 3
 
 
-class Layout(Schema):
-    seed: int = Field(0, ge=0)  # its own, so that every run and every copy shares the floor
+class Wings(Layout):
+    kind: Literal["wings"] = "wings"
     wings: int = Field(4, ge=1)
     rows: int = Field(3, ge=2)  # of rooms in a wing
     columns: int = Field(3, ge=2)
@@ -33,7 +33,7 @@ class Layout(Schema):
     duration: int = Field(5, ge=1, le=10**6)
 
     @model_validator(mode="after")
-    def _fits(self) -> "Layout":
+    def _fits(self) -> "Wings":
         if self.wings * self.rows * self.columns * (1 + self.closets) > MAX_NODES // 10:
             raise ValueError(
                 f"that is over the limit of {MAX_NODES // 10:,} generated nodes. Use fewer wings."
@@ -44,18 +44,24 @@ class Layout(Schema):
             raise ValueError("a wing has room for one vault, and a room for one device. Use fewer.")
         return self
 
+    @property
+    def most_nodes(self) -> int:
+        return (self.wings * self.rows * self.columns + self.vaults) * (1 + self.closets)
 
-def generate(layout: Layout) -> Drawing:
-    rng = np.random.default_rng(keys_of(layout.seed).layout)
-    across = math.ceil(math.sqrt(layout.wings))
-    vaulted = set(rng.permutation(layout.wings)[: layout.vaults].tolist())
-    rooms: list[dict[str, Any]] = []
-    edges: list[Edge] = []
-    for wing in range(layout.wings):
-        rooms += _rooms(layout, wing, across, wing in vaulted, rng)
-        edges += _halls(layout, wing, wing in vaulted, rng) + _tunnels(layout, wing, across, rng)
-    closets = [[f"{room['id']}.c{number}" for number in range(layout.closets)] for room in rooms]
-    return draw_rooms(zip(rooms, closets, strict=True), edges)
+    @property
+    def most_ports(self) -> int:
+        return 4 + self.closets + (self.vaults > 0)  # four halls or tunnels, and the way into a vault
+
+    def draw(self, rng: np.random.Generator) -> Drawing:
+        across = math.ceil(math.sqrt(self.wings))
+        vaulted = set(rng.permutation(self.wings)[: self.vaults].tolist())
+        rooms: list[dict[str, Any]] = []
+        edges: list[Edge] = []
+        for wing in range(self.wings):
+            rooms += _rooms(self, wing, across, wing in vaulted, rng)
+            edges += _halls(self, wing, wing in vaulted, rng) + _tunnels(self, wing, across, rng)
+        closets = [[f"{room['id']}.c{number}" for number in range(self.closets)] for room in rooms]
+        return draw_rooms(zip(rooms, closets, strict=True), edges)
 
 
 def _room(wing: int, row: int, column: int) -> str:
@@ -63,7 +69,7 @@ def _room(wing: int, row: int, column: int) -> str:
 
 
 def _rooms(
-    layout: Layout, wing: int, across: int, has_vault: bool, rng: np.random.Generator
+    layout: Wings, wing: int, across: int, has_vault: bool, rng: np.random.Generator
 ) -> list[dict[str, Any]]:
     left = wing % across * (layout.columns * ROOM_SPACING + _WING_GAP)
     top = wing // across * (layout.rows * ROOM_SPACING + _WING_GAP)
@@ -87,7 +93,7 @@ def _rooms(
     return [room | {"wing": f"w{wing}"} for room in rooms]
 
 
-def _halls(layout: Layout, wing: int, has_vault: bool, rng: np.random.Generator) -> list[Edge]:
+def _halls(layout: Wings, wing: int, has_vault: bool, rng: np.random.Generator) -> list[Edge]:
     """Every row is a hall and so are the outer walls; the inner cross halls are drawn."""
     halls = []
     for row, column in product(range(layout.rows), range(layout.columns)):
@@ -98,7 +104,7 @@ def _halls(layout: Layout, wing: int, has_vault: bool, rng: np.random.Generator)
     return halls + [edge(_room(wing, 0, column), f"w{wing}.vault") for column in range(2 if has_vault else 0)]
 
 
-def _tunnels(layout: Layout, wing: int, across: int, rng: np.random.Generator) -> list[Edge]:
+def _tunnels(layout: Wings, wing: int, across: int, rng: np.random.Generator) -> list[Edge]:
     tunnels = []
     if (wing + 1) % across and wing + 1 < layout.wings:
         for row in sorted(rng.permutation(layout.rows)[: layout.tunnels]):
