@@ -94,8 +94,8 @@ REASONS = (
 IS_HOLD = np.array([name.startswith("INV-") for name in REASONS])
 INVARIANTS = tuple(name for name in REASONS if name.startswith("INV-"))
 
-VISIT, DELIVER, RUN, INQUIRY = range(4)
-KINDS = ("visit", "deliver", "run", "inquiry")
+VISIT, DELIVER, RUN, INQUIRY, FETCH = range(5)
+KINDS = ("visit", "deliver", "run", "inquiry", "fetch")
 
 ROUTINE, URGENT, STAT = range(3)
 PRIORITIES = ("ROUTINE", "URGENT", "STAT")
@@ -130,7 +130,8 @@ LISTED = -1  # the `stream` of a job that was listed one by one
     DRAWER_READ,  # value: the drawer's place in the store; the journal of inquiries tells more
     NO_PLAN,  # no longer written: it is the cause UNPLANNED
     JOB_STOPPED,  # value: which of its stops was made, counting the origin as 0
-) = range(24)
+    ITEM_TAKEN,  # value: the item
+) = range(25)
 EVENTS = (
     "job_released",
     "job_taken",
@@ -156,6 +157,7 @@ EVENTS = (
     "drawer_read",
     "no_plan",
     "job_stopped",
+    "item_taken",
 )
 
 

@@ -12,9 +12,18 @@ from palace_gym.record.codes import NONE, WAIT
 from palace_gym.search.distances import Distances
 from palace_gym.world.access import refresh_access, spend_tokens
 from palace_gym.world.headway import give_back_if_hopeless, track_headway
-from palace_gym.world.jobs.lifecycle import arrive, finish_runs, give_back, queue_run, read_drawer, start_run
+from palace_gym.world.jobs.lifecycle import (
+    arrive,
+    finish_runs,
+    give_back,
+    queue_run,
+    read_drawer,
+    start_run,
+    take,
+)
 from palace_gym.world.jobs.offers import refresh_offers
 from palace_gym.world.jobs.releases import is_exhausted, release_due_jobs
+from palace_gym.world.jobs.stops import is_taken_anywhere
 from palace_gym.world.rules import TOKEN_BITS, Rules
 from palace_gym.world.state import REFUSED, State, is_underway
 
@@ -42,9 +51,11 @@ def apply_claims(rules: Rules, state: State, verdict: Verdict) -> None:
         agent = state.agents[number]
         if not agent.carrying:
             agent.job = verdict.claims[number]
-            # Whoever already stands on a claimed job leaves with it in this same step.
             job = state.jobs[agent.job]
-            if agent.job != NONE and job.target == agent.node and not job.one_stop_a_step:
+            if agent.job != NONE and is_taken_anywhere(job):
+                take(rules, state, number, agent.job)
+            # Whoever already stands on a claimed job leaves with it in this same step.
+            elif agent.job != NONE and job.target == agent.node and not job.one_stop_a_step:
                 arrive(rules, state, number)
 
 

@@ -103,14 +103,15 @@ def _mark_traps(floor: Floor, state: State) -> bool:
 def look_around(floor: Floor, state: State, node: int, version: int) -> int:
     """The overlay of an agent that has seen the edges within two moves."""
     for edge in range(floor.first[node], floor.first[node + 1]):
-        version = _learn(state, version, edge)
+        version = learn(state, version, edge)
         for beyond in range(floor.first[floor.head[edge]], floor.first[floor.head[edge] + 1]):
-            version = _learn(state, version, beyond)
+            version = learn(state, version, beyond)
     return version
 
 
 @inner
-def _learn(state: State, version: int, edge: int) -> int:
+def learn(state: State, version: int, edge: int) -> int:
+    """The overlay of one who also knows what obstructs this edge."""
     obstruction, overlays = int(state.obstructed[edge].obstruction), state.overlays
     if obstruction == 0 or is_known(overlays, version, obstruction):
         return version

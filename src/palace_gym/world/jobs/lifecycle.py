@@ -8,7 +8,7 @@ from palace_gym.palace.pheromones import mark_success
 from palace_gym.record import codes
 from palace_gym.record.codes import LISTED, NONE, WAIT
 from palace_gym.world.jobs.offers import join_queue, mark_work, offer_at_origin, withdraw
-from palace_gym.world.jobs.stops import aim_at
+from palace_gym.world.jobs.stops import aim_at, is_seeking
 from palace_gym.world.rules import MAY_START, Rules
 from palace_gym.world.site import dwell_at, spare_moves
 from palace_gym.world.state import State, note
@@ -21,7 +21,9 @@ def take(rules: Rules, state: State, number: int, slot: int) -> None:
     withdraw(rules, state, job)
     job.status = codes.CARRIED
     job.agent = number
-    if job.then != NONE:
+    if job.kind == codes.FETCH:  # its target follows between steps, from what the agent believes
+        job.then = NONE
+    elif job.then != NONE:
         aim_at(rules.demand, job, 1)
     if job.kind == codes.INQUIRY:  # its target follows between steps, once the agent has recalled
         job.action = codes.READ
@@ -55,9 +57,10 @@ def arrive(rules: Rules, state: State, number: int) -> None:
         return
     if job.status == codes.WAITING:
         take(rules, state, number, slot)
-        if job.to != NONE and (_dwell(rules, state, number, job.pickup_dwell) or job.one_stop_a_step):
+        is_loaded_here = job.to != NONE and not is_seeking(job)
+        if is_loaded_here and (_dwell(rules, state, number, job.pickup_dwell) or job.one_stop_a_step):
             return
-    if not agent.carrying or job.target != agent.node or job.kind == codes.INQUIRY:
+    if not agent.carrying or job.target != agent.node or is_seeking(job):
         return
     if not body.has_dwelt and _dwell(rules, state, number, job.dropoff_dwell):
         body.has_dwelt = True
@@ -68,6 +71,17 @@ def arrive(rules: Rules, state: State, number: int) -> None:
     elif job.action == WAIT:
         _put_down(rules, state, number)
         _complete(state, slot)
+
+
+@inner
+def pick_up(rules: Rules, state: State, number: int, item: int) -> None:
+    """An agent has found what it is to fetch."""
+    agent = state.agents[number]
+    job = state.jobs[agent.job]
+    aim_at(rules.demand, job, 1)
+    agent.target = job.target
+    note(state, codes.ITEM_TAKEN, number, agent.job, agent.node, item)
+    _dwell(rules, state, number, job.pickup_dwell)
 
 
 @inlined

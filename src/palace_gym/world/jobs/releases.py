@@ -27,7 +27,7 @@ from palace_gym.world.site import NO_BATTERY, Site, dwell_at, spare_moves
 from palace_gym.world.state import State, note
 
 _PACE, _PRIORITY, _ORIGIN, _DESTINATION = range(4)  # a stream's separate draws
-NEEDS = (0, MAY_CARRY, MAY_CARRY | MAY_QUEUE, MAY_READ)  # the permissions to take each kind of job
+NEEDS = (0, MAY_CARRY, MAY_CARRY | MAY_QUEUE, MAY_READ, MAY_CARRY)  # the permissions to take each kind of job
 
 
 @inner
@@ -88,6 +88,8 @@ def _draw_job(rules: Rules, state: State, distances: Distances, source: int) -> 
         _follow_tour(places, stream.first_tour + number % stream.tours, job)
         return slot
     job.at = places[stream.at_first + draw(draw(key, source, _ORIGIN), number, 0) % stream.at_size]
+    if job.kind == codes.FETCH:
+        job.to = job.at
     attempt = 0
     while stream.to_size > 0:  # loading has made sure that every origin has a destination
         job.to = places[

@@ -25,3 +25,15 @@ def aim_at(demand: Demand, job: Table, index: int) -> None:
     job["action"] = action if index == last else WAIT
     job["then"] = stop_of(demand, job, index + 1)
     job["then_action"] = action if index + 1 == last else WAIT
+
+
+@inlined
+def is_seeking(job: Table) -> bool:
+    """Whether its target is only a guess at where a drawer or an item is, so that arriving makes no stop."""
+    return bool(job["kind"] == codes.INQUIRY or (job["kind"] == codes.FETCH and job["stop"] == 0))
+
+
+@inlined
+def is_taken_anywhere(job: Table) -> bool:
+    """A fetch is an order, with nothing to collect where it was released."""
+    return bool(job["kind"] == codes.FETCH and job["open"])
