@@ -264,7 +264,8 @@ class JobCheck:
         """The agent stands on the node, and its zone took work in one of these steps."""
         world, row = self.world, time - self._stretch.first
         place = self._stretch.places[row, agent]
-        if place != node or self._stretch.bound[row, agent] != node:
+        is_leaving = self._stretch.bound[row, agent] != node
+        if place != node or (is_leaving and job.stream not in world.sequences):
             self.ruling.add(
                 JOBS, time, [agent], f"{verb} {job} at {world.name(place)}, which is the wrong place"
             )

@@ -31,6 +31,8 @@ class RecordedWorld:
                 for role in self.roles
             ]
         )
+        streams = [entry for entry in record.scenario["jobs"] if "list" not in entry]
+        self.sequences = {number for number, stream in enumerate(streams) if "sequence" in stream}
         goals = record.scenario["agents"].get("goals", [])[: len(self.role_of)]
         index = {name: node for node, name in enumerate(floor.ids)} if goals else {}
         self.goals: Ints = np.array([index[goal] for goal in goals], np.int64)  # of a one-shot run

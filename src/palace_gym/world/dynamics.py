@@ -16,6 +16,7 @@ from palace_gym.world.jobs.lifecycle import (
     arrive,
     finish_runs,
     give_back,
+    is_at_target,
     queue_run,
     read_drawer,
     start_run,
@@ -86,8 +87,7 @@ def close_step(rules: Rules, state: State) -> None:
     """Arrivals, and the runs that end."""
     clock, agents = state.clock[0], state.agents
     for number in range(len(agents)):
-        agent = agents[number]
-        if agent.job != NONE and state.jobs[agent.job].target == agent.node:
+        if agents[number].job != NONE and is_at_target(rules.site, state, number):
             arrive(rules, state, number)
     finish_runs(state)
     is_stalling = clock.released > clock.completed and clock.last_completion < clock.step

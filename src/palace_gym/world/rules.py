@@ -29,7 +29,8 @@ ROLE = row_type(
 )
 TOKEN = row_type(start=np.int32, end=np.int32, uses=np.int32)  # valid in start <= step < end
 
-AT_RATE, AS_BACKLOG, AS_POOL, OWN_GOALS, ROUND_ROBIN, ROUND_ROBIN_ONCE, IN_TURN = range(7)
+# From AS_POOL on, the jobs come from a sequence.
+AT_RATE, AS_BACKLOG, OWN_GOALS, AS_POOL, ROUND_ROBIN, ROUND_ROBIN_ONCE, IN_TURN = range(7)
 STREAM = row_type(
     pace=np.int32,
     kind=np.int32,
@@ -62,7 +63,7 @@ JOB = row_type(
     status=np.int8,
     open=np.bool_,  # on offer to any agent in `roles`
     shortlisted=np.bool_,
-    one_stop_a_step=np.bool_,  # a stop counts only as a step ends there, the first one too
+    one_stop_a_step=np.bool_,  # the League's rule: a stop counts when, and only when, a step ends there
     role=np.int32,  # the role that must carry it, or NONE
     owner=np.int32,  # the one agent that it is for, or NONE
     released=np.int32,

@@ -10,7 +10,7 @@ from palace_gym.record.codes import LISTED, NONE, WAIT
 from palace_gym.world.jobs.offers import join_queue, mark_work, offer_at_origin, withdraw
 from palace_gym.world.jobs.stops import aim_at, is_seeking
 from palace_gym.world.rules import MAY_START, Rules
-from palace_gym.world.site import dwell_at, spare_moves
+from palace_gym.world.site import Site, dwell_at, spare_moves
 from palace_gym.world.state import State, note
 
 
@@ -48,24 +48,38 @@ def give_back(rules: Rules, state: State, number: int, cause: int) -> None:
     agent.job, agent.carrying = NONE, False
 
 
+@inlined
+def is_at_target(site: Site | None, state: State, number: int) -> bool:
+    """Of its job. One that is still turning away from there makes the stop too, if that takes no time."""
+    agent = state.agents[number]
+    job = state.jobs[agent.job]
+    if site is None:
+        return bool(job.target == agent.node)
+    is_leaving = job.one_stop_a_step and job.target == state.bodies[number].place
+    takes_time = is_leaving and dwell_at(site, job.target, job.pickup_dwell + job.dropoff_dwell) > 0
+    return bool(job.target == agent.node or (is_leaving and not takes_time))
+
+
 @inner
 def arrive(rules: Rules, state: State, number: int) -> None:
     """An agent is at its job's target. Without dwell, taking and handing over cost no extra step."""
     agent, body = state.agents[number], state.bodies[number]
     slot, job = agent.job, state.jobs[agent.job]
-    if agent.busy_until > state.clock[0].step or state.frozen[rules.floor.zone[agent.node]]:
+    place = job.target
+    is_busy = agent.busy_until > state.clock[0].step and agent.node == place
+    if is_busy or state.frozen[rules.floor.zone[place]]:
         return
     if job.status == codes.WAITING:
         take(rules, state, number, slot)
         is_loaded_here = job.to != NONE and not is_seeking(job)
         if is_loaded_here and (_dwell(rules, state, number, job.pickup_dwell) or job.one_stop_a_step):
             return
-    if not agent.carrying or job.target != agent.node or is_seeking(job):
+    if not agent.carrying or job.target != place or is_seeking(job):
         return
     if not body.has_dwelt and _dwell(rules, state, number, job.dropoff_dwell):
         body.has_dwelt = True
     elif job.then != NONE:
-        note(state, codes.JOB_STOPPED, number, slot, agent.node, job.stop)
+        note(state, codes.JOB_STOPPED, number, slot, place, job.stop)
         aim_at(rules.demand, job, job.stop + 1)
         body.has_dwelt = False
     elif job.action == WAIT:

@@ -176,7 +176,7 @@ def _blank_job(stream: Table, state: State, source: int, number: int) -> int:
     job.owner, job.to, job.deadline, job.duration = NONE, NONE, NONE, stream["duration"]
     job.pickup_dwell, job.dropoff_dwell = stream["pickup_dwell"], stream["dropoff_dwell"]
     job.vias = 0
-    job.one_stop_a_step = stream["pace"] == AS_POOL
+    job.one_stop_a_step = stream["pace"] >= AS_POOL
     chance = uniform(draw(state.clock[0].jobs_key, source, _PRIORITY), number, 0)
     job.priority = int(chance < stream["stat"]) + int(chance < stream["stat"] + stream["urgent"])
     state.streams[source].released += 1
