@@ -10,6 +10,7 @@ from palace_gym.record.codes import NONE, WAIT
 from palace_gym.shield.conflicts import Conflicts, rank_of
 from palace_gym.world.access import is_eligible
 from palace_gym.world.dynamics import Verdict
+from palace_gym.world.jobs.stops import is_taken_anywhere
 from palace_gym.world.rules import NEVER
 from palace_gym.world.state import REFUSED, State, note
 
@@ -30,7 +31,9 @@ def check_claims(state: State, claims: Ints, verdict: Verdict, conflicts: Confli
                 _refuse_claim(state, verdict, number, codes.DUPLICATE)
             elif not is_eligible(agent, number, job):
                 _refuse_claim(state, verdict, number, codes.RBAC)
-            elif job.status == codes.WAITING and job.target in (agent.node, verdict.decisions[number]):
+            elif is_taken_anywhere(job) or (
+                job.status == codes.WAITING and job.target in (agent.node, verdict.decisions[number])
+            ):
                 conflicts.pending[contenders] = number
                 contenders += 1
     for number in conflicts.pending[:contenders]:
