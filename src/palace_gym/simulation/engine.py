@@ -8,7 +8,7 @@ from palace_gym.faults.aftermath import Aftermath
 from palace_gym.record.codes import CLEAR, NONE
 from palace_gym.record.writer import chain_hash
 from palace_gym.scenario.scenario import Scenario
-from palace_gym.search.distances import new_distances
+from palace_gym.search.distances import Distances, new_distances
 from palace_gym.shield.recovery import new_baseline
 from palace_gym.shield.rescue import Rescue
 from palace_gym.simulation.step import advance, new_buffers
@@ -27,10 +27,17 @@ _advance = steady(advance)
 class Engine:
     """Holds the state, and trusts its input: callers check proposals first."""
 
-    def __init__(self, scenario: Scenario, seed: int, drives_to_chargers: bool = False) -> None:
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int,
+        drives_to_chargers: bool = False,
+        distances: Distances | None = None,
+    ) -> None:
+        """Runs on one floor may share their `distances`, one thread at a time."""
         self.scenario, self.fixed_rules = scenario, scenario.rules
         floor, agents = scenario.rules.floor, scenario.agents
-        self.distances = new_distances(len(scenario.palace), agents)
+        self.distances = distances or new_distances(len(scenario.palace), agents)
         self.buffers = new_buffers(floor, agents)
         self.baseline = new_baseline(scenario.rules, agents, drives_to_chargers)
         self.reset(seed)
@@ -76,12 +83,19 @@ class Engine:
         buffers = self.buffers
         buffers.proposed[:], buffers.claims[:] = proposed, claims
         buffers.causes[:] = CLEAR if causes is None else causes
+        self.before_advance()
+        self._advance(is_first=False)
+        self.after_advance(choose)
+
+    def before_advance(self) -> None:
+        """This and the next are the parts of a step that are not compiled."""
         if self.baseline:
             self.rescue.prepare(self.fixed_rules, self.state, self.distances, self.baseline)
-        self._advance(is_first=False)
+
+    def after_advance(self, choose: Chooser | None = None) -> None:
         if self.baseline:
             self.rescue.release(self.baseline)
-        self.decision_hash = chain_hash(self.decision_hash, buffers.verdict.decisions)
+        self.decision_hash = chain_hash(self.decision_hash, self.buffers.verdict.decisions)
         self.aftermath.note_step(self.state)
         if self.inquiries:
             self.inquiries.attend(self.state, self.distances, choose)
