@@ -15,6 +15,7 @@ from palace_gym.methods.contract import Factory, Method, Part, Proposal, Setting
 from palace_gym.methods.kernel.allocators import Allocator, Greedy, Matching
 from palace_gym.methods.kernel.auction import Auction
 from palace_gym.methods.kernel.errands import Errands
+from palace_gym.methods.kernel.lookahead import Lookahead
 from palace_gym.methods.kernel.routers import Direct, Pibt, Router, Whca
 from palace_gym.methods.kernel.schedulers import EarliestDeadlineFirst, Scheduler
 from palace_gym.methods.kernel.traffic import TRAFFIC_PARAMETERS, traffic_stage
@@ -24,7 +25,7 @@ from palace_gym.world.view import View
 
 ALLOCATORS: dict[str, type[Allocator]] = {"greedy": Greedy, "matching": Matching, "auction": Auction}
 SCHEDULERS: dict[str, type[Scheduler]] = {"edf": EarliestDeadlineFirst}
-ROUTERS: dict[str, type[Router]] = {"direct": Direct, "pibt": Pibt, "whca": Whca}
+ROUTERS: dict[str, type[Router]] = {"direct": Direct, "pibt": Pibt, "whca": Whca, "lookahead": Lookahead}
 
 _Part = TypeVar("_Part", bound=Part)
 
@@ -126,6 +127,7 @@ KERNELS: dict[str, Factory] = {
     "kernel_whca": partial(Kernel, allocator="greedy", router="whca"),
     "kernel_pibt": partial(Kernel, allocator="greedy", router="pibt"),
     "kernel_trails": partial(Kernel, allocator="greedy", router="pibt", guide="trails", nearest_first=True),
+    "kernel_lookahead": partial(Kernel, allocator="greedy", router="lookahead"),
     "kernel_centralized_edf": partial(Kernel, allocator="greedy", router="direct"),
     "centralized_planner": partial(Kernel, allocator="matching", router="whca"),
     "kernel_auction_edf": partial(Kernel, allocator="auction", router="direct"),

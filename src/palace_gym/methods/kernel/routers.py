@@ -28,6 +28,7 @@ _TRAIL_WEIGHTS = TrailWeights()
 class Router(Part):
     has_traffic_control = False  # unless `traffic` says otherwise
     is_collision_free = False  # its moves fit together, so traffic control keeps them so
+    turns: Ints | None = None  # [agent]: a turn on the spot to make if it stays in this step, or WAIT
 
     @property
     def steps_ahead(self) -> int:

@@ -10,7 +10,7 @@ from palace_gym.methods.checks import checked_plans
 from palace_gym.methods.contract import Part, Setting
 from palace_gym.methods.kernel.routers import Router
 from palace_gym.methods.parameters import configure, parameters_of
-from palace_gym.record.codes import agent_name
+from palace_gym.record.codes import WAIT, agent_name
 from palace_gym.routing.traffic.control import TrafficControl
 from palace_gym.routing.traffic.escort.escorts import PATIENCE_STEPS
 from palace_gym.routing.trips import Trips
@@ -29,6 +29,16 @@ class TrafficStage(Part):
         self._has_warned = False
 
     def route(self, router: Router, view: View, trips: Trips, rankings: Ints | None = None) -> Ints:
+        """[agent, step]. Traffic control knows only nodes, so the router's turns are put in after it."""
+        if router.turns is None:
+            return self._steer(router, view, trips, rankings)
+        router.turns[:] = WAIT  # it is not asked in a step in which all are led
+        routes = self._steer(router, view, trips, rankings)
+        is_turning = (router.turns != WAIT) & (routes[:, 0] == trips.places)
+        routes[is_turning, 0] = router.turns[is_turning]
+        return routes
+
+    def _steer(self, router: Router, view: View, trips: Trips, rankings: Ints | None) -> Ints:
         def ask(asked: Trips) -> Ints:
             routes = router.route(view, asked)
             self.causes = router.causes
