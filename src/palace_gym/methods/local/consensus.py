@@ -69,7 +69,7 @@ class Consensus(LocalMethod):
                 changes = self._digests[value][1]
                 _act_on(view.floor, view.distances, view.board, agents, changes, learned == value, intentions)
         self._keep_accounts(view.step)
-        return Intents(intentions["row"])
+        return Intents(intentions["row"], answered=learned != NOTHING)
 
     def metrics(self) -> dict[str, Any]:
         return {

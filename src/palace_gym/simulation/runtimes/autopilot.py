@@ -29,14 +29,14 @@ class Autopilot:
         self._signalling = Signalling(setting, spec.network, key)
 
     def drive(
-        self, truth: View, decisions: Ints, claims: Ints, is_unplanned: Flags, is_alone: Flags
+        self, truth: View, decisions: Ints, claims: Ints, is_unplanned: Flags
     ) -> tuple[Ints, Ints]:
         """The decisions and claims of all. Those who have a plan keep to it, and have the right of way."""
         board = self._board.read(truth)
         rows = self._board.rows_of(claims)
         self._board.hand_out_goals(rows)
         targets = np.full_like(rows, NONE)
-        self.last_resort.find_work(board, truth.places, is_alone, rows, targets)
+        self.last_resort.find_work(board, truth.places, rows, targets)
         trips = self._board.trips(truth, self._errands, rows, targets)
         trips = trips._replace(
             targets=np.where(is_unplanned, trips.targets, NONE),

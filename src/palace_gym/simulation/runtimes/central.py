@@ -88,7 +88,7 @@ class CentralRuntime(DirectRuntime):
         self._edition = -1  # of the board: the last that reached the hub
         self.bus, self._everyone = bus, np.arange(count)
         self._known = truth.agents.copy()  # at the hub
-        self._issued = COMMAND.compose(bus.hub, self._everyone, slot=NONE, step=-1)
+        self._issued = COMMAND.compose(bus.hub, self._everyone, slot=NONE, step=-1, heard=-1)
         self._received = self._issued.copy()  # on the agents: the last command, and its plan
         self._plans = new_plans(count, PLAN_STEPS, len(truth.floor.capacity))
         self._age_sum = self._views = self._waits_for_plans = 0
@@ -132,13 +132,14 @@ class CentralRuntime(DirectRuntime):
         is_unplanned = waits == codes.UNPLANNED
         if self._autopilot:
             has_heard = self._received["step"] == truth.step
-            is_alone = self._autopilot.last_resort.find_alone(truth.agents, has_heard, claims != NONE)
+            last_resort = self._autopilot.last_resort
+            last_resort.review(truth.step, truth.agents, has_heard, claims != NONE, self._received["heard"])
             # To wait, or to press on against a hold, is right only in a plan that rests on this step's news.
             is_stuck = (decisions == WAIT) | (decisions == truth.places) | (truth.agents["held_for"] > 0)
-            is_unplanned |= is_alone | (is_stuck & (self._received["heard"] < truth.step))
+            is_unplanned |= last_resort.looks_for_work | (is_stuck & (self._received["heard"] < truth.step))
             is_unplanned &= ~truth.agents["stalled"]
             if is_unplanned.any():
-                decisions, claims = self._autopilot.drive(truth, decisions, claims, is_unplanned, is_alone)
+                decisions, claims = self._autopilot.drive(truth, decisions, claims, is_unplanned)
         has_work = (truth.agents["job"] != NONE) | (self._issued["slot"] != NONE)
         waits_for_plan = (
             is_unplanned & has_work & can_move & ((decisions == WAIT) | (decisions == truth.places))

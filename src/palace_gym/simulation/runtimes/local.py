@@ -36,6 +36,7 @@ class CheckedIntents(NamedTuple):
     moves: Ints | None
     give_back: Flags | None
     why: dict[int, str]
+    answered: Flags | None
     steers: bool = False  # `moves` are its decisions, and there is no right of way
 
 
@@ -51,6 +52,7 @@ class LocalRuntime:
         self._signalling = Signalling(setting, spec.network, key)
         self._everyone = np.ones(agents, np.bool_)
         self._has_heard = self._everyone  # the board, in this step
+        self._answered = np.full(agents, -1)  # the step at which its method last did
         self._router = Pibt()
         self._router.begin(setting)
         self._traffic = traffic if isinstance(traffic, TrafficStage) else TrafficStage()
@@ -109,6 +111,7 @@ class LocalRuntime:
             None if intents.moves is None else checked_plans(intents.moves, agents, nodes, "moves"),
             None if intents.give_back is None else checked_flags(intents.give_back, agents, "give_back"),
             checked_reasons(intents.why or {}, agents),
+            None if intents.answered is None else checked_flags(intents.answered, agents, "answered"),
         )
 
     def deliver(
@@ -119,10 +122,11 @@ class LocalRuntime:
         self._board.hand_out_goals(rows)
         if intents.steers and intents.moves is not None:
             return Orders(intents.moves, self._board.slots_of(rows), causes)
+        self._answered[self._everyone if intents.answered is None else intents.answered] = truth.step
         if self._last_resort and not self.bus.is_perfect:
             has_order = (rows != NONE) | (targets != NONE)
-            is_alone = self._last_resort.find_alone(truth.agents, self._has_heard, has_order)
-            self._last_resort.find_work(view.board, truth.places, is_alone, rows, targets)
+            self._last_resort.review(truth.step, truth.agents, self._has_heard, has_order, self._answered)
+            self._last_resort.find_work(view.board, truth.places, rows, targets)
         trips = self._board.trips(truth, self._errands, rows, targets)
         if intents.give_back is not None:
             gives_back = intents.give_back & truth.agents["carrying"]
