@@ -7,6 +7,7 @@ parameters:
   breadth: The jobs that are considered for each free agent.
   max_jobs: The most jobs that a role considers.
   ageing: A waiting job rises a priority class every so many steps.
+  strict_order: No effect with `matching`, which weighs distance itself.
   horizon: The steps that each window plans.
   replan_every: The steps between two windows.
   max_expansions: The most states that one agent's search may expand.

@@ -9,6 +9,7 @@ parameters:
   bar_steps: How long a flagged bidder may not bid.
   detect: Whether bids are checked against the bidder's known place.
   ageing: A waiting job rises a priority class every so many steps.
+  strict_order: Whether jobs go strictly by deadline in a backlog too, however far they are.
   guide: The cost-to-go that agents follow, `hops`, `trails` or `semantic`.
   inquiry_guide: The same for agents on an inquiry.
   refresh: The steps between two searches of a weighted guide.

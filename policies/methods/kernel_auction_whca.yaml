@@ -9,6 +9,7 @@ parameters:
   bar_steps: How long a flagged bidder may not bid.
   detect: Whether bids are checked against the bidder's known place.
   ageing: A waiting job rises a priority class every so many steps.
+  strict_order: Whether jobs go strictly by deadline in a backlog too, however far they are.
   horizon: The steps that each window plans.
   replan_every: The steps between two windows.
   max_expansions: The most states that one agent's search may expand.

@@ -3,6 +3,7 @@ description: Nearest free agent and earliest deadline first; each agent takes it
 view: central
 parameters:
   ageing: A waiting job rises a priority class every so many steps.
+  strict_order: Whether jobs go strictly by deadline in a backlog too, however far they are.
   guide: The cost-to-go that agents follow, `hops`, `trails` or `semantic`.
   inquiry_guide: The same for agents on an inquiry.
   refresh: The steps between two searches of a weighted guide.

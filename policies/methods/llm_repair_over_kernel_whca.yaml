@@ -17,6 +17,7 @@ parameters:
   retries: How often the client tries a failed call again, within the time-out.
   temperature: The model's temperature; by default the server's own.
   ageing: A waiting job rises a priority class every so many steps.
+  strict_order: Whether jobs go strictly by deadline in a backlog too, however far they are.
   horizon: The steps that each window plans.
   replan_every: The steps between two windows.
   max_expansions: The most states that one agent's search may expand.

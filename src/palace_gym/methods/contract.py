@@ -61,8 +61,8 @@ class Intents(NamedTuple):
     `give_back` is [agent]: whether it returns the job that it carries. `why` says in a few words why some
     agents wait, by their numbers, for `palace explain`.
 
-    `answered` is [agent], where agents are told what to do: whether it was told in this step, if only to wait.
-    On a faulty network, one that has come free makes for a job in sight until it is.
+    `answered` is [agent], where agents are told what to do: whether it was told in this step, if only to
+    wait. On a faulty network, one that has come free makes for a job in sight until it is.
     """
 
     claims: ArrayLike

@@ -20,6 +20,10 @@ _IMPOSSIBLE = 1e9
 
 
 class Allocator(Part):
+    serves_in_turn = (
+        False  # it gives out the head of the queue, so the scheduler may say which jobs those are
+    )
+
     def assign(self, view: View, queue: Ints) -> ArrayLike:
         """A job's slot or -1 for each agent. `queue` holds the open jobs, most urgent first.
 
@@ -30,6 +34,8 @@ class Allocator(Part):
 
 class Greedy(Allocator):
     """Each job in turn goes to the nearest permitted free agent, who keeps it."""
+
+    serves_in_turn = True
 
     def assign(self, view: View, queue: Ints) -> Ints:
         claims, free = np.empty((2, len(view.agents)), np.int32)

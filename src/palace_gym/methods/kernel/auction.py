@@ -51,6 +51,8 @@ class Auction(Allocator):
     detect: bool = True
     ablate: Literal["load", "congestion", "detector"] | None = None
 
+    serves_in_turn = True
+
     def reset(self, setting: Setting) -> None:
         self._key = setting.new_key()
         self._barred_until = np.zeros(setting.agents, np.int64)

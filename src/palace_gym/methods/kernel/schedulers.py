@@ -9,10 +9,12 @@ from pydantic import Field
 
 from palace_gym.compiled import Floats, Ints, Table, inlined, steady, tight_kernel
 from palace_gym.methods.contract import Part, Setting
+from palace_gym.methods.kernel.backlog import class_of, new_backlog, put_first
 from palace_gym.record.codes import NONE
 from palace_gym.world.view import View
 
 _CLASS = 2.0**31  # more than any deadline
+_put_first = steady(put_first)
 
 
 class Scheduler(Part):
@@ -24,15 +26,24 @@ class Scheduler(Part):
         """The slots of the open jobs that the allocator is to be given."""
         return view.open_jobs
 
+    def order(self, view: View, queue: Ints) -> Ints:
+        """The queue, most urgent first, in the order for an allocator that serves it in turn."""
+        return queue
+
 
 @dataclass
 class EarliestDeadlineFirst(Scheduler):
-    """Priority class, then earliest deadline. Every `ageing` steps a job rises a class, so none starves."""
+    """Priority class, then earliest deadline. Every `ageing` steps a job rises a class, so none starves.
+
+    In a backlog, jobs near the free agents go first within their class, unless it has `strict_order`.
+    """
 
     ageing: Annotated[int, Field(ge=1, le=10**9)] = 200
+    strict_order: bool = True
 
     def reset(self, setting: Setting) -> None:
         self._urgency = np.zeros(0)
+        self._backlog = new_backlog(0, 0)
 
     def candidates(self, view: View) -> Ints:
         return view.shortlist
@@ -43,6 +54,17 @@ class EarliestDeadlineFirst(Scheduler):
             self._urgency = np.zeros(len(view.jobs))
         _rate_live_jobs(view.jobs, view.shortlist, view.agents, view.step, self.ageing, self._urgency)
         return self._urgency
+
+    def order(self, view: View, queue: Ints) -> Ints:
+        if self.strict_order:
+            return queue
+        if len(self._backlog.taken) != len(view.jobs):
+            self._backlog = new_backlog(len(view.agents), len(view.jobs))
+        queue = queue.copy()
+        _put_first(
+            view.floor, view.distances, view.agents, view.jobs, queue, view.step, self.ageing, self._backlog
+        )
+        return queue
 
     def rate(self, jobs: Table, step: int) -> Floats:
         urgency = np.empty(len(jobs))
@@ -70,6 +92,4 @@ def _rate_live_jobs(
 
 @inlined
 def _urgency_of(job: Table, step: int, ageing: int) -> float:
-    waited = step - job["released"]
-    promotions = waited // ageing if waited >= ageing else 0
-    return float((job["priority"] + promotions) * _CLASS - job["deadline"])
+    return float(class_of(job, step, ageing) * _CLASS - job["deadline"])

@@ -28,9 +28,7 @@ class Autopilot:
         self._router.begin(setting)
         self._signalling = Signalling(setting, spec.network, key)
 
-    def drive(
-        self, truth: View, decisions: Ints, claims: Ints, is_unplanned: Flags
-    ) -> tuple[Ints, Ints]:
+    def drive(self, truth: View, decisions: Ints, claims: Ints, is_unplanned: Flags) -> tuple[Ints, Ints]:
         """The decisions and claims of all. Those who have a plan keep to it, and have the right of way."""
         board = self._board.read(truth)
         rows = self._board.rows_of(claims)
