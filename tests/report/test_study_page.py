@@ -61,7 +61,7 @@ def test_awkward_labels_stay_text_in_the_page(visit, study, awkward_names):
 
 def test_awkward_labels_stay_text_in_the_files(study, awkward_names):
     figures = list((study.folder / "figures").glob("*.svg"))
-    assert len(figures) == 4
+    assert len(figures) == 12
     for figure in figures:
         assert set(awkward_names) <= set(ElementTree.parse(figure).getroot().itertext())
     for name in ("results.csv", "summary.csv", "fleets.csv"):

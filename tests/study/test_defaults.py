@@ -162,7 +162,7 @@ def test_a_file_that_changes_during_a_study_leaves_its_reader_unranked(weighted)
         def on_more(self, saved, total):
             Path("project/late.txt").write_text("x")
 
-    flags = weighted | {"methods": "weighted,kernel_whca", "scenarios": "lab", "steps": 20, "out": "out"}
+    flags = weighted | {"methods": "weighted,kernel_pibt", "scenarios": "lab", "steps": 20, "out": "out"}
     flags |= {"seeds": "auto", "max_seeds": 7, "margin": 0, "workers": 1}
     study, _ = run_study(load_study(None, flags), None, Editor())
     assert [row["verdict"] for row in study.summary] == ["best", "not ranked"]

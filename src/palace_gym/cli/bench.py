@@ -23,7 +23,8 @@ def bench(
     scenarios: Annotated[list[str] | None, _option("A,B", "Built-in names, files or quoted globs.")] = None,
     methods: Annotated[list[str] | None, _option("A,B", "By default, all.")] = None,
     faults: Annotated[
-        list[str] | None, _option("none,ID", "Each is ID[:INTENSITY]; A+B is both at once.")
+        list[str] | None,
+        _option("none,ID", "Each is ID[:INTENSITY]. ID:0..0.9:4 sweeps it; A+B is both at once."),
     ] = None,
     seeds: Annotated[
         str | None, _option("N", "Seeds 0 to N-1; FIRST..LAST; or auto, until all is decided. By default 10.")

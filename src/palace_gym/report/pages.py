@@ -1,5 +1,6 @@
 """Self-contained HTML pages, in which users' text stays text."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,19 @@ _HEAD = Markup(
 )
 
 
-def render_page(template: Path, **values: Any) -> str:
-    """A template gets `head`, and `inline(name)` for the styles and scripts beside it."""
+def render_page(template: Path, shorten: Callable[[str], str] = str, /, **values: Any) -> str:
+    """A template gets `head`, and `inline(name)` for the styles and scripts beside it.
+
+    Each text that it shows passes through `shorten`.
+    """
+
+    def shown(value: Any) -> Any:
+        return shorten(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
     def inline(name: str) -> Markup:
         return Markup((template.parent / name).read_text("utf-8"))
 
     environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        autoescape=True, finalize=shown, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     return environment.from_string(template.read_text("utf-8")).render(head=_HEAD, inline=inline, **values)

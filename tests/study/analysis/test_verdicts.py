@@ -7,7 +7,8 @@ from scipy import stats
 from benchmarks.verdicts import false_claims, false_ties, power, simulate
 from palace_gym.study.analysis.comparison import AHEAD, AS_GOOD, BEHIND, NOT_RANKED, UNDECIDED
 from palace_gym.study.output.cautions import cautions
-from palace_gym.study.output.tables import leaderboard, summary_rows
+from palace_gym.study.output.rows import summary_rows
+from palace_gym.study.output.standings import short_leaderboard
 from palace_gym.study.output.verdicts import headline
 
 CALM = np.array([100.0, 110, 90, 105, 95, 100])
@@ -32,7 +33,7 @@ def test_each_answer_stands_beside_the_interval_that_it_rests_on(findings_of):
         f"Undecided: noisy (−8.0%). About {noisy['pairs_to_settle']} seeds would settle it."
     )
     interval = f"−{-poor['difference_low']:.1f}% to −{-poor['difference_high']:.1f}%"
-    assert leaderboard(findings.rankings[0])[1][3][3:6] == ["−40.0%", interval, BEHIND]
+    assert short_leaderboard(findings.rankings[0]).rows[3][3:6] == ["−40.0%", interval, BEHIND]
 
 
 def test_the_seeds_that_are_advised_do_settle_it(findings_of):
@@ -41,6 +42,18 @@ def test_the_seeds_that_are_advised_do_settle_it(findings_of):
     more = {label: np.resize(values, advised) for label, values in table.items()}
     assert advised < 30
     assert verdicts_of(findings_of({(8, "none"): more}))["noisy"] == BEHIND
+
+
+def test_an_exact_tie_is_a_tie(findings_of):
+    counts = [3, 5, 4, 3]  # so coarse that any other small gap is undecided
+    findings = findings_of({(8, "none"): {"a": counts, "b": counts, "c": counts[::-1]}})
+    assert verdicts_of(findings) == {"a": "best", "b": AS_GOOD, "c": UNDECIDED}
+    assert headline(findings).startswith(
+        "a, b and c tie for the best observed throughput, 3.75 jobs a step. "
+        "As good: b (tie). Undecided: c (tie)."
+    )
+    both = findings_of({(agents, "none"): {"a": counts, "b": counts} for agents in (8, 9)})
+    assert "of 2 conditions, with ties: a in both and b in both." in headline(both)
 
 
 def test_the_margin_says_what_is_as_good(findings_of):

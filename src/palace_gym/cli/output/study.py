@@ -11,6 +11,7 @@ from palace_gym.study.execution.saved_runs import REPORT
 
 if TYPE_CHECKING:
     from palace_gym.study.analysis.findings import Findings
+    from palace_gym.study.output.cells import Table
 
 _MOST_TABLES = 6
 
@@ -50,30 +51,40 @@ def print_findings(result: StudyResult, findings: "Findings", said: Collection[s
     from palace_gym.study.output.fleet_tables import time_table
     from palace_gym.study.output.fleet_verdicts import fleet_paragraphs
     from palace_gym.study.output.models import model_table
-    from palace_gym.study.output.tables import leaderboard
-    from palace_gym.study.output.verdicts import condition_words, ranking_verdict
+    from palace_gym.study.output.standings import short_leaderboard
+    from palace_gym.study.output.sweeps import robustness_table, sweep_verdict, sweep_words
+    from palace_gym.study.output.verdicts import ranking_verdict
 
     print(result.verdict)
     shown = findings.rankings
     if len(shown) > _MOST_TABLES:
         shown = [floor.main for floor in findings.floors[:_MOST_TABLES]]
     for ranking in shown:
-        header, rows = leaderboard(ranking)
-        print(f"\n{condition_words(ranking.group.condition)}")
-        print_table(rows, header)
+        table = short_leaderboard(ranking, findings.sized_by(ranking.group))
+        print(f"\n{table.title}")
+        _print(table)
         if (verdict := ranking_verdict(ranking)) not in result.verdict:
             print(verdict)
         if models := model_table(ranking.group):
             print()
-            print_table(models[1], models[0])
+            _print(models)
     places = {(ranking.group.condition.floor, ranking.group.condition.fault) for ranking in shown}
     for question in findings.fleets:
         if (question.floor, question.fault) in places:
             print("", *fleet_paragraphs(question, findings.headroom_of(question)), "", sep="\n")
-            header, rows = time_table(question)
-            print_table(rows, header)
+            _print(time_table(question))
+    teams = {(ranking.group.condition.floor, ranking.group.condition.agents) for ranking in shown}
+    for found in findings.robustness:
+        if (found.floor, found.agents) in teams:
+            print(f"\n{sweep_words(found)}")
+            _print(robustness_table(found))
+            print(sweep_verdict(found))
     hidden = len(findings.rankings) - len(shown)
     print(f"\nThe report{f', with {hidden:,} more tables,' if hidden else ''} is {result.folder}/{REPORT}")
     for warning in result.warnings:
         if warning not in said:
             notice(warning, "warning")
+
+
+def _print(table: "Table") -> None:
+    print_table([list(map(str, row)) for row in table.rows], table.header)

@@ -89,6 +89,14 @@ class Ranking:
     def labelled(self, *verdicts: str) -> list[str]:
         return [standing.label for standing in self.judged(*verdicts)]
 
+    @property
+    def leaders(self) -> list[str]:
+        """The best observed, and those that tie with it exactly."""
+        ranked = [one for one in self.standings if not one.why_not_ranked]
+        # The reference has a gap of its own only if it is not the first.
+        gaps = [one.gap.difference.value if one.gap and one is not self.reference else 0 for one in ranked]
+        return [one.label for one, gap in zip(ranked, gaps, strict=True) if gap == gaps[0]]
+
     def is_better(self, difference: float) -> bool:
         return difference > 0 if self.measure.higher_is_better else difference < 0
 

@@ -9,11 +9,12 @@ import numpy as np
 from scipy import optimize, special
 
 from palace_gym.compiled import Floats
-from palace_gym.study.analysis.statistics import ALPHA, FEWEST_PAIRS, Estimate
+from palace_gym.study.analysis.statistics import ALPHA, FEWEST_PAIRS, Estimate, critical_t
 from palace_gym.study.planning.seeds import Looks
 
 _POWER = 0.8  # with which the seeds that are advised settle a comparison
 _MOST_ADVISED = 10_000
+_ROUNDING = 1e-12  # means of equal totals differ by less than this share
 
 
 class Difference(NamedTuple):
@@ -34,7 +35,7 @@ class Difference(NamedTuple):
         """It misses the truth with the chance `level`."""
         if self.error is None:
             return Estimate(self.value)
-        reach = _critical_t(self.pairs, level) * self.error
+        reach = critical_t(self.pairs, level) * self.error
         return Estimate(self.value, self.value - reach, self.value + reach)
 
     def reversed(self) -> "Difference":
@@ -53,6 +54,8 @@ def difference(first: Floats, second: Floats, trials: float = 0) -> Difference:
     differences = first - second
     count = len(differences)
     value = float(differences.mean()) if count else 0.0
+    if count and abs(value) < _ROUNDING * np.abs(first).max():
+        value = 0.0
     if count < FEWEST_PAIRS:
         return Difference(value, None, count)
     error = float(differences.std(ddof=1)) / math.sqrt(count)
@@ -95,7 +98,7 @@ def pairs_to_settle(found: Difference, margin: float, level: float) -> int | Non
     pairs = found.pairs
     while pairs < _MOST_ADVISED:
         pairs += max(1, pairs // 10)
-        if (_critical_t(pairs, level) + special.ndtri(_POWER)) * spread / math.sqrt(pairs) <= distance:
+        if (critical_t(pairs, level) + special.ndtri(_POWER)) * spread / math.sqrt(pairs) <= distance:
             return pairs if pairs < 20 else int(float(f"{pairs:.2g}"))
     return None
 
@@ -110,8 +113,3 @@ def _at_any_look(p: float, looks: Looks) -> float:
     correlations = np.sqrt(np.divide(looks[:-1], looks[1:]))
     slopes = np.sqrt((1 - correlations) / (1 + correlations))
     return p + 4 * float(special.owens_t(-special.ndtri(p / 2), slopes).sum())
-
-
-@cache
-def _critical_t(pairs: int, level: float) -> float:
-    return -float(special.stdtrit(pairs - 1, level / 2))

@@ -9,7 +9,10 @@ from palace_gym.study.analysis.comparison import Criteria, Ranking, compare, see
 from palace_gym.study.analysis.fleets import FleetQuestion, size_fleets
 from palace_gym.study.analysis.groups import Group, Row, group_rows, paired
 from palace_gym.study.analysis.headroom import Headroom
+from palace_gym.study.analysis.robustness import Robustness, judge_sweep
 from palace_gym.study.analysis.statistics import Estimate
+from palace_gym.study.planning.faults import Sweep
+from palace_gym.study.planning.measures import Measure
 from palace_gym.study.planning.runs import Condition
 from palace_gym.study.planning.spec import NO_FAULT
 
@@ -67,6 +70,7 @@ class Findings:
     rankings: list[Ranking]
     floors: list[ScenarioFindings]
     fleets: list[FleetQuestion]
+    robustness: list[Robustness]
     headrooms: dict[tuple[str, str], Headroom] = field(default_factory=dict)  # by floor and fault
 
     @property
@@ -79,8 +83,19 @@ class Findings:
         firsts = {(floor.name, floor.faults[0]) for floor in self.floors}
         return [question for question in self.fleets if (question.floor, question.fault) in firsts]
 
+    @property
+    def main_robustness(self) -> list[Robustness]:
+        """For each scenario, those of the largest team."""
+        largest = {(floor.name, floor.teams[-1]) for floor in self.floors}
+        return [found for found in self.robustness if (found.floor, found.agents) in largest]
+
     def headroom_of(self, question: FleetQuestion) -> Headroom | None:
         return self.headrooms.get((question.floor, question.fault))
+
+    def sized_by(self, group: Group) -> Measure | None:
+        """The on-time rate by which the fleet of that condition is judged, if it is."""
+        place = (group.condition.floor, group.condition.fault)
+        return next((one.measure for one in self.fleets if (one.floor, one.fault) == place), None)
 
     def seeds_wanted(self) -> dict[tuple[Condition, str], int]:
         """For `auto`: by condition and label, the seeds of the next look at what is undecided."""
@@ -100,11 +115,22 @@ class Findings:
         return wanted
 
 
-def analyse(rows: Sequence[tuple[Condition, Row]], criteria: Criteria) -> Findings:
+def analyse(
+    rows: Sequence[tuple[Condition, Row]], criteria: Criteria, sweeps: Sequence[Sweep] = ()
+) -> Findings:
     groups = group_rows(rows)
     rankings = [ranking for group in groups for ranking in compare(group, criteria)]
     floors = [
         ScenarioFindings(name, [ranking for ranking in rankings if ranking.group.condition.floor == name])
         for name in dict.fromkeys(group.condition.floor for group in groups)
     ]
-    return Findings(list(groups[0].rows), criteria, rankings, floors, size_fleets(groups, criteria))
+    robustness = [
+        judge_sweep(sweep, [floor.groups[agents, fault] for fault in sweep.faults.values()], criteria.looks)
+        for floor in floors
+        if not floor.is_one_shot
+        for agents in floor.teams
+        for sweep in sweeps
+    ]
+    return Findings(
+        list(groups[0].rows), criteria, rankings, floors, size_fleets(groups, criteria), robustness
+    )

@@ -12,10 +12,10 @@ import numpy as np
 from palace_gym.compiled import Floats
 from palace_gym.study.analysis import statistics
 from palace_gym.study.analysis.differences import Difference, difference
-from palace_gym.study.analysis.statistics import ALPHA, Estimate
+from palace_gym.study.analysis.statistics import ALPHA, FEWEST_PAIRS, Estimate
 from palace_gym.study.execution.request import OK
+from palace_gym.study.planning.faults import short_fault
 from palace_gym.study.planning.measures import ARRIVAL_RATE, COST_OVER_BOUND, MEASURES
-from palace_gym.study.planning.plan import short_fault
 from palace_gym.study.planning.runs import Condition
 
 Row = dict[str, Any]
@@ -97,6 +97,8 @@ class Group:
 
     def difference(self, first: str, second: str, key: str) -> Difference:
         pairs = self.shared(first, second, key)
+        if len(pairs) >= FEWEST_PAIRS and self._is_tie(first, second, key):
+            return Difference(0.0, 0.0, len(pairs))
         if is_rate(key):
             one, other = (self._counts(label, key, pairs) for label in (first, second))
             jobs = min(one[1].sum(), other[1].sum())
@@ -112,9 +114,11 @@ class Group:
 
     def why_meaningless(self, label: str) -> str | None:
         """Why its runs here say nothing of the method, though they ran to their end."""
-        return self.idle_fault or next(
-            filter(None, (row.get("not_ranked") for row in self.rows[label])), None
-        )
+        return self.idle_fault or self.why_unsound(label)
+
+    def why_unsound(self, label: str) -> str | None:
+        """As one of its runs says of itself."""
+        return next(filter(None, (row.get("not_ranked") for row in self.rows[label])), None)
 
     @cached_property
     def idle_fault(self) -> str | None:
@@ -139,6 +143,16 @@ class Group:
         if not self.condition.has_arrivals or not any(offered.values()):
             return False
         return all(self._finishes_nearly_all(label, offered) for label in labels)
+
+    def _is_tie(self, first: str, second: str, key: str) -> bool:
+        """Equal on every seed. Rates are often all 100%, so there the decisions must be the same too."""
+        if not _agree(self.sample(first, key), self.sample(second, key)):
+            return False
+        hashes = [
+            {_problem(row): row.get("decision_hash") or label for row in self.rows[label]}
+            for label in (first, second)
+        ]
+        return not (is_rate(key) or key == "solved") or _agree(*hashes)
 
     def _finishes_nearly_all(self, label: str, offered: Sample) -> bool:
         throughput = self.sample(label, "throughput")
@@ -171,6 +185,10 @@ def group_rows(rows: Iterable[tuple[Condition, Row]]) -> list[Group]:
 def paired(first: Sample, second: Sample) -> tuple[Floats, Floats]:
     shared = [pair for pair in first if pair in second]
     return np.array([first[pair] for pair in shared]), np.array([second[pair] for pair in shared])
+
+
+def _agree(one: dict[Any, Any], other: dict[Any, Any]) -> bool:
+    return all(one[key] == other[key] for key in one.keys() & other.keys())
 
 
 def _problem(row: Row) -> tuple[str, int]:

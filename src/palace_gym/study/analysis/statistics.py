@@ -62,13 +62,20 @@ def linearised(successes: Floats, trials: Floats) -> Floats:
     return np.asarray(value + (successes - value * trials) / trials.mean())
 
 
-def ratio_of_means(above: Floats, below: Floats) -> Estimate | None:
-    """For paired samples. None where there is nothing to divide by."""
+def ratio_of_means(above: Floats, below: Floats, level: float = ALPHA) -> Estimate | None:
+    """For paired samples of what is never negative, with a t-interval. None with nothing to divide by."""
     if not below.any():
         return None
-    if not below.all():
-        return Estimate(float(above.mean() / below.mean()))
-    return _bootstrapped(lambda a, b, axis: a.mean(axis) / b.mean(axis), above, below)
+    value, count = float(above.sum() / below.sum()), len(below)
+    if count < FEWEST_PAIRS:
+        return Estimate(value)
+    reach = critical_t(count, level) * float(linearised(above, below).std(ddof=1)) / math.sqrt(count)
+    return Estimate(value, max(0.0, value - reach), value + reach)
+
+
+@cache
+def critical_t(pairs: int, level: float) -> float:
+    return -float(special.stdtrit(pairs - 1, level / 2))
 
 
 def _wilson(value: float, trials: float, level: float) -> Estimate:
@@ -78,18 +85,17 @@ def _wilson(value: float, trials: float, level: float) -> Estimate:
     return Estimate(value, max(0.0, min(value, centre - reach)), min(1.0, max(value, centre + reach)))
 
 
-def _bootstrapped(statistic: Callable[..., Floats], *samples: Floats) -> Estimate:
-    value, count = float(statistic(*samples, axis=-1)), len(samples[0])
+def _bootstrapped(statistic: Callable[..., Floats], sample: Floats) -> Estimate:
+    value, count = float(statistic(sample, axis=-1)), len(sample)
     if count < FEWEST_PAIRS:
         return Estimate(value)
-    if all(np.ptp(sample) == 0 for sample in samples):
+    if np.ptp(sample) == 0:
         return Estimate(value, value, value)
     interval = stats.bootstrap(
-        samples,
+        (sample,),
         statistic,
         n_resamples=_RESAMPLES,
         vectorized=True,
-        paired=True,
         confidence_level=_expanded_level(count),
         method="percentile",
         random_state=np.random.default_rng(0),
@@ -100,5 +106,4 @@ def _bootstrapped(statistic: Callable[..., Floats], *samples: Floats) -> Estimat
 @cache
 def _expanded_level(count: int) -> float:
     """Percentile intervals are too narrow on small samples; this level widens them as far as a t-interval."""
-    critical = float(stats.t.ppf(1 - ALPHA / 2, count - 1))
-    return 1 - 2 * float(stats.norm.sf(math.sqrt(count / (count - 1)) * critical))
+    return 1 - 2 * float(stats.norm.sf(math.sqrt(count / (count - 1)) * critical_t(count, ALPHA)))

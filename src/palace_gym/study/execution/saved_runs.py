@@ -13,8 +13,10 @@ from palace_gym.study.execution.request import OK, RunRequest, RunResult
 
 FORMAT = 1
 MARKER, RUNS, RECORDS, FIGURES, EARLIER = "study.json", "runs", "records", "figures", "earlier"
-TABLES = ("results.csv", "summary.csv", "summary.md", "fleets.csv", "headroom.csv", "report.html")
-RESULTS, SUMMARY, MARKDOWN, FLEETS, HEADROOM, REPORT = TABLES
+RESULTS, SUMMARY, FLEETS, HEADROOM = "results.csv", "summary.csv", "fleets.csv", "headroom.csv"
+ROBUSTNESS, CURVES, CROSSINGS = "robustness.csv", "curves.csv", "crossings.csv"
+MARKDOWN, LATEX, REPORT = "summary.md", "summary.tex", "report.html"
+TABLES = (RESULTS, SUMMARY, FLEETS, HEADROOM, ROBUSTNESS, CURVES, CROSSINGS, MARKDOWN, LATEX, REPORT)
 
 
 class SavedRuns:

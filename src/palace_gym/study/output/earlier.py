@@ -7,13 +7,16 @@ from pathlib import Path
 
 from palace_gym.files.writing import is_own_output, write_output, write_whole
 from palace_gym.study.execution.saved_runs import EARLIER, FIGURES, TABLES
+from palace_gym.study.output.figures.drawings import KINDS
 
-_FIGURE = re.compile(r"[0-9]+-[A-Za-z0-9-]*-(leaderboard|costs|agents|fleet)\.svg")
+_FIGURE = re.compile(rf"[0-9]+-[A-Za-z0-9-]*-({'|'.join(KINDS)})\.(svg|pdf)")
 
 
-def replace_outputs(folder: Path, files: Mapping[str, str], is_same_study: bool, force: bool) -> str | None:
+def replace_outputs(
+    folder: Path, files: Mapping[str, str | bytes], is_same_study: bool, force: bool
+) -> str | None:
     """Write `files`. Returns a notice if something had to be kept first."""
-    drawn = [path for path in sorted((folder / FIGURES).glob("*.svg")) if _FIGURE.fullmatch(path.name)]
+    drawn = [path for path in sorted((folder / FIGURES).glob("*")) if _FIGURE.fullmatch(path.name)]
     written = [folder / name for name in files]
     places = dict.fromkeys([*(folder / name for name in TABLES), *drawn, *written])
     former = [path for path in places if path.is_file()]

@@ -2,6 +2,8 @@
 
 from palace_gym.methods.models.messages import ACCEPTED, VERDICTS
 from palace_gym.study.analysis.groups import Group
+from palace_gym.study.output.cells import Table
+from palace_gym.study.output.verdicts import condition_words
 from palace_gym.study.planning.measures import figure
 
 _MARK = f"_verdicts.{ACCEPTED}"  # ends a column that every model has
@@ -9,8 +11,8 @@ _OF_A_MODEL = {"calls": "call_count", "tokens": "tokens", "seconds a call": "lat
 _OF_INJECTION = {key: f"injection_{key}" for key in ("exposures", "compliances", "harms")}
 
 
-def model_table(group: Group) -> tuple[list[str], list[list[str]]] | None:
-    """A header and a row for each model of each method, as means over runs. None if no model was asked."""
+def model_table(group: Group) -> Table | None:
+    """A row for each model of each method, as means over runs. None if no model was asked."""
     is_injected = any("injection_exposures" in run for runs in group.rows.values() for run in runs)
     injection = _OF_INJECTION if is_injected else {}
     rows = []
@@ -26,7 +28,9 @@ def model_table(group: Group) -> tuple[list[str], list[list[str]]] | None:
                 ]
                 figures = [figure(group.average(label, key)) for key in keys]
                 rows.append([label, ", ".join(models), *figures, _verdicts(group, label, name)])
-    return (["method", "model", "jobs done", *_OF_A_MODEL, *injection, "replies"], rows) if rows else None
+    title = f"Language models, in an average run: {condition_words(group.condition)}"
+    header = ["method", "model", "jobs done", *_OF_A_MODEL, *injection, "replies"]
+    return Table(title, header, rows, text_columns=2) if rows else None
 
 
 def _verdicts(group: Group, label: str, name: str) -> str:

@@ -14,8 +14,8 @@ from palace_gym.study.analysis.comparison import (
 )
 from palace_gym.study.analysis.findings import Findings
 from palace_gym.study.analysis.statistics import FEWEST_PAIRS, Estimate
+from palace_gym.study.planning.faults import short_fault
 from palace_gym.study.planning.measures import Measure
-from palace_gym.study.planning.plan import short_fault
 from palace_gym.study.planning.runs import Condition
 from palace_gym.study.planning.spec import NO_FAULT
 
@@ -75,7 +75,10 @@ def ranking_verdict(ranking: Ranking) -> str:
         return " ".join(_left_out(ranking))
     value = f"{measure.show(reference.mean.value)} {measure.unit}".strip()
     sentences = _saturation([ranking])
-    if reference is ranking.standings[0] and ranking.judged(*_ANSWERS):
+    tied = ranking.leaders if reference is ranking.standings[0] else []
+    if len(tied) > 1:
+        sentences.append(f"{listing(tied)} tie for the best observed {measure.words}, {value}.")
+    elif tied and ranking.judged(*_ANSWERS):
         sentences.append(f"{reference.label} has the best observed {measure.words}, {value}.")
     else:
         sentences.append(f"The {measure.words} of {reference.label} is {value}.")
@@ -93,7 +96,8 @@ def ranking_verdict(ranking: Ranking) -> str:
 def gap_words(standing: Standing, ranking: Ranking) -> str:
     if not standing.gap:
         return ""
-    gap = _relative(standing.gap.difference.value, standing.gap.base, ranking.measure)
+    difference = standing.gap.difference.value
+    gap = _relative(difference, standing.gap.base, ranking.measure) if difference else "tie"
     return f"{gap} against {standing.gap.against}" if standing is ranking.reference else gap
 
 
@@ -104,13 +108,9 @@ def gap_interval_words(standing: Standing, ranking: Ranking) -> str:
     _, low, high = standing.gap.difference
     if low is None or high is None:
         return "–"
+    if low == high == 0:
+        return f"on every {standing.group.noun}"
     return " to ".join(_relative(end, standing.gap.base, ranking.measure) for end in (low, high))
-
-
-def settling_words(standing: Standing) -> str:
-    if standing.gap and standing.gap.pairs_to_settle:
-        return f"about {counted(standing.gap.pairs_to_settle, standing.group.noun)} would settle it"
-    return ""
 
 
 def _relative(difference: float, base: float, measure: Measure) -> str:
@@ -141,10 +141,11 @@ def _leaders(rankings: Sequence[Ranking], baseline: str | None) -> list[str]:
     on = (" or " if any(ranking.is_saturated for ranking in rankings) else " and ").join(measures)
     if baseline:
         return [f"Against {baseline} on {on}, over {counted(len(rankings), _noun(rankings))}."]
-    best = Counter(ranking.standings[0].label for ranking in rankings)
+    best = Counter(label for ranking in rankings for label in ranking.leaders)
     if len(rankings) == 1:
         return [f"Best observed {on}: {listing(list(best))}."]
     total = counted(len(rankings), _noun(rankings))
+    total += ", with ties" if best.total() > len(rankings) else ""
     sentences = [f"Best observed {on}, of {total}: {_with_counts(best, len(rankings))}."]
     # A claim about everywhere must hold in each condition.
     leading = [{ranking.standings[0].label, *ranking.labelled(AS_GOOD)} for ranking in rankings]

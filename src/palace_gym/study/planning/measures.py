@@ -16,11 +16,15 @@ class Measure(NamedTuple):
     unit: str = ""
     is_share: bool = False
 
+    @property
+    def heading(self) -> str:
+        return f"{self.words} ({self.unit})" if self.unit else self.words
+
     def show(self, value: float | None) -> str:
         return "–" if value is None else f"{value:.1%}" if self.is_share else figure(value)
 
     def show_difference(self, value: float) -> str:
-        sign = "−" if value < 0 else "+"
+        sign = "−" if value < 0 else "+" if value else ""
         return f"{sign}{abs(value) * 100:.1f} pt" if self.is_share else f"{sign}{figure(abs(value))}"
 
 
@@ -56,6 +60,7 @@ MEASURES = {
         Measure("shield_interventions", "count of shield holds", False),
         Measure("recovery_steps", "count of recovery steps", False),
         Measure("longest_stall", "longest stall", False, "steps"),
+        Measure("time_to_recover", "time to recover", False, "steps"),
         Measure("fairness_gini", "Gini coefficient of work", False),
         Measure("messages_sent", "count of messages", False),
         Measure("cpu_seconds", "CPU time", False, "seconds"),
@@ -66,6 +71,7 @@ MEASURES = {
         Measure(COST_OVER_BOUND, "cost over the lower bound", False, is_share=True),
     )
 }
+KEPT = Measure("throughput_kept", "throughput kept", True, is_share=True)  # of two runs, so it ranks nothing
 
 
 def measure_named(name: str, place: str = "") -> Measure:

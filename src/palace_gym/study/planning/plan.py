@@ -11,26 +11,24 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from palace_gym.errors import InputError, UnknownParameterError, unknown
-from palace_gym.faults.catalogue import FaultSpec, short_name
 from palace_gym.files.commands import as_yaml, plain
 from palace_gym.files.limits import refuse_over
-from palace_gym.files.schema import validate
 from palace_gym.files.text import read_text
 from palace_gym.methods.built_in import BUILT_IN
 from palace_gym.methods.models.endpoint import model_identity
 from palace_gym.methods.registry import card_of, create_method, known_methods, plugin_of
 from palace_gym.methods.repair.method import Repair
-from palace_gym.scenario.faults import full_id, parse_fault
 from palace_gym.scenario.loading import ScenarioLike, load_scenario
 from palace_gym.scenario.resampling import days_of, has_arrivals
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.scenario.spec import DemandSpec
 from palace_gym.study.execution.bundle import CodeBundle, installation, pack_method, pack_plugin
 from palace_gym.study.execution.request import RunRequest
+from palace_gym.study.planning.faults import fault_details, fault_flag, read_faults
 from palace_gym.study.planning.measures import measure_named
 from palace_gym.study.planning.runs import Condition, PlannedRun, Series, digest_of
 from palace_gym.study.planning.seeds import AUTO, looks_up_to
-from palace_gym.study.planning.spec import ALL_METHODS, MAX_RUNS, NO_FAULT, MethodSpec, Study, load_study
+from palace_gym.study.planning.spec import ALL_METHODS, MAX_RUNS, MethodSpec, Study, load_study
 
 DEFAULT_SEEDS = 10
 SCENARIO_FOLDER = "scenarios"
@@ -58,7 +56,7 @@ class Plan:
         self.variants = self._variants()
         self.bundle = self._pack()
         self.variants += self._ablations() if self.spec.ablate else []
-        self.faults = dict(self._faults(number, given) for number, given in enumerate(self.spec.faults))
+        self.faults, self.sweeps = read_faults(self.spec.faults, study.source)
         self.notices: list[str] = []
         self.built_in_code: dict[str, str] = {}
         self.looks = looks_up_to(self.spec.max_seeds) if self.spec.seeds == AUTO else ()
@@ -82,6 +80,8 @@ class Plan:
         for errors in self._lacking.values():
             if len(errors) == len(self.variants):
                 raise InputError(f"{next(iter(errors.values()))} No method of this study has it.")
+        if self.sweeps and any(series.condition.is_one_shot for series in self.series):
+            self.notices.append("One-shot problems get no curve: each swept intensity is a condition.")
         # Several one-shot files are paired by file, so more seeds would settle nothing.
         files = Counter((series.condition, series.label) for series in self.series)
         if self.looks:
@@ -161,21 +161,6 @@ class Plan:
             raise unknown("baseline", self.spec.baseline, labels, place("baseline"))
         if self.spec.metric:
             measure_named(self.spec.metric, place("metric"))
-
-    def _faults(self, number: int, given: Any) -> tuple[str, list[dict[str, Any]]]:
-        """One entry is no fault, one, or several at once: `A+B`, or a list."""
-        place = self.study.source.place("faults", number)
-        if isinstance(given, str) and given.lower() == NO_FAULT:
-            return NO_FAULT, []
-        parts = given.split("+") if isinstance(given, str) else given if isinstance(given, list) else [given]
-        faults = []
-        for part in parts:
-            keys = parse_fault(part.strip()) if isinstance(part, str) else part
-            fault = validate(FaultSpec, keys, self.study.source, ("faults", number))
-            faults.append(
-                fault.model_dump(mode="json", exclude_unset=True) | {"id": full_id(fault.id, place)}
-            )
-        return "+".join(map(_fault_label, faults)) or NO_FAULT, faults
 
     def _series_of(
         self, given: ScenarioLike, scale: float, agents: int | None, fault: str
@@ -262,12 +247,12 @@ class Plan:
         settings = _without_method_keys(self.settings, lacking) | variant.overrides
         settings |= {f"method.{key}": value for key, value in variant.parameters.items()}
         for number, keys in enumerate(faults, len(scenario.spec.faults) - len(faults)):
-            settings |= {f"faults.{number}.{key}": value for key, value in _details(keys).items()}
+            settings |= {f"faults.{number}.{key}": value for key, value in fault_details(keys).items()}
         return {
             "agents": agents,
             "steps": self.spec.steps,
             "map": self.map,
-            "fault": list(map(_fault_flag, faults)),
+            "fault": list(map(fault_flag, faults)),
             "set": settings,
             "plugin": self.plugins,
         }
@@ -321,21 +306,3 @@ def _resolved(scenario: Scenario) -> tuple[str, str]:
     data = {key: value for key, value in scenario.to_dict().items() if key not in ("method", "description")}
     text = json.dumps(data)
     return text, digest_of(text)
-
-
-def _details(fault: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in fault.items() if key not in ("id", "intensity")}
-
-
-def _fault_flag(fault: dict[str, Any]) -> str:
-    return f"{fault['id']}:{fault['intensity']!r}".removesuffix(".0") if "intensity" in fault else fault["id"]
-
-
-def _fault_label(fault: dict[str, Any]) -> str:
-    details = [f"{key}={as_yaml(value)}" for key, value in _details(fault).items()]
-    return " ".join([_fault_flag(fault), *details])
-
-
-def short_fault(label: str) -> str:
-    """For reading: `DOOR-CLOSE:1` for `INJ-DOOR-CLOSE-001:1`."""
-    return re.sub(r"INJ-[A-Z-]+-001", lambda found: short_name(found[0]), label)

@@ -1,24 +1,12 @@
-"""A study's tables: for programs as CSV, and for people as text and Markdown."""
+"""The rows of results.csv and summary.csv."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from palace_gym.files.cells import csv_text
-from palace_gym.study.analysis.comparison import Ranking
 from palace_gym.study.analysis.findings import Findings
-from palace_gym.study.analysis.groups import Group, Row
+from palace_gym.study.analysis.groups import Row
 from palace_gym.study.execution.request import RunResult
-from palace_gym.study.output.fleet_tables import estimate_columns, time_table
-from palace_gym.study.output.fleet_verdicts import fleet_paragraphs
-from palace_gym.study.output.models import model_table
-from palace_gym.study.output.verdicts import (
-    condition_words,
-    gap_interval_words,
-    gap_words,
-    interval_words,
-    ranking_verdict,
-)
-from palace_gym.study.planning.measures import COST_OVER_BOUND, MEASURES, figure
+from palace_gym.study.output.cells import estimate_columns
 from palace_gym.study.planning.runs import PlannedRun
 
 _ALWAYS = (
@@ -28,10 +16,9 @@ _ALWAYS = (
 )
 _AVERAGED = (
     *("jobs_unfinished", "on_time_rate", "on_time_rate_stat", "service_time_mean", "service_time_p95"),
-    *("violations", "shield_interventions", "cpu_seconds"),
+    *("violations", "shield_interventions", "cpu_seconds", "time_to_recover", "throughput_recovered"),
 )
 _LAST = ("error", "not_ranked", "warnings", "replay", "command")
-_MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|$&~#!]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def row_of(run: PlannedRun, result: RunResult, replay: str | None) -> Row:
@@ -78,52 +65,3 @@ def summary_rows(findings: Findings) -> Iterator[Row]:
                     **estimate_columns("throughput_kept", floor.throughput_kept(label, agents, fault)),
                     **{key: group.average(label, key) for key in _AVERAGED},
                 }
-
-
-def beside(group: Group, label: str) -> dict[str, str]:
-    """What stands beside a verdict, so that a method cannot look good by leaving work undone."""
-    if not group.condition.is_one_shot:
-        figures = {"unfinished": figure(group.average(label, "jobs_unfinished"))}
-    else:
-        figures = {
-            name: MEASURES[key].show(group.average(label, key))
-            for name, key in (("solved", "solved"), ("over bound", COST_OVER_BOUND))
-        }
-    figures["holds"] = figure(group.average(label, "shield_interventions"))
-    return figures | {f"{group.noun}s": f"{len(group.tried(label)):,}"}
-
-
-def leaderboard(ranking: Ranking) -> tuple[list[str], list[list[str]]]:
-    """A header and rows."""
-    measure, rows = ranking.measure, []
-    for standing in ranking.standings:
-        mean = measure.show(standing.mean.value if standing.mean else None)
-        others = beside(ranking.group, standing.label)
-        gap = [gap_words(standing, ranking), gap_interval_words(standing, ranking), standing.verdict]
-        rows.append([standing.label, mean, interval_words(measure, standing.mean), *gap, *others.values()])
-    return ["method", measure.words, "95% interval", "difference", "its interval", "verdict", *others], rows
-
-
-def as_markdown(findings: Findings, verdict: Sequence[str]) -> str:
-    blocks = [_escaped(text) for text in verdict]
-    for question in findings.fleets:
-        blocks += map(_escaped, fleet_paragraphs(question, findings.headroom_of(question)))
-        header, rows = time_table(question)
-        lines = [f"| {' | '.join(map(_escaped, row))} |" for row in (header, *rows)]
-        lines.insert(1, "|" + "--:|" * len(header))
-        blocks.append("\n".join(lines))
-    for ranking in findings.rankings:
-        header, rows = leaderboard(ranking)
-        lines = [f"| {' | '.join(map(_escaped, row))} |" for row in (header, *rows)]
-        lines.insert(1, "|---|--:|--:|--:|--:|---|" + "--:|" * (len(header) - 6))
-        title = f"### {_escaped(condition_words(ranking.group.condition))}"
-        blocks += [title, _escaped(ranking_verdict(ranking)), "\n".join(lines)]
-        if models := model_table(ranking.group):
-            lines = [f"| {' | '.join(map(_escaped, row))} |" for row in (models[0], *models[1])]
-            lines.insert(1, "|" + "---|" * len(models[0]))
-            blocks.append("\n".join(lines))
-    return "\n\n".join(blocks) + "\n"
-
-
-def _escaped(text: str) -> str:
-    return _MARKDOWN_SIGNS.sub(lambda sign: f"\\{sign[0]}", " ".join(text.split()))

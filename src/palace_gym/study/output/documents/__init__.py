@@ -1,0 +1,1 @@
+"""A study's findings as text to paste: Markdown and LaTeX."""

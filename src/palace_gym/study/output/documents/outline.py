@@ -1,0 +1,45 @@
+"""All the verdicts and tables of a study, in the order in which they are read."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from palace_gym.study.analysis.findings import Findings, ScenarioFindings
+from palace_gym.study.output.cells import Table
+from palace_gym.study.output.fleet_tables import fleet_tables
+from palace_gym.study.output.fleet_verdicts import fleet_paragraphs
+from palace_gym.study.output.models import model_table
+from palace_gym.study.output.standings import details_table, kept_table, leaderboard
+from palace_gym.study.output.sweeps import sweep_tables, sweep_verdict
+from palace_gym.study.output.verdicts import ranking_verdict
+
+
+class Passage(NamedTuple):
+    """Findings in words, and the tables behind them."""
+
+    paragraphs: Sequence[str]
+    tables: Sequence[Table] = ()
+
+
+def outline(findings: Findings, verdict: Sequence[str]) -> list[Passage]:
+    return [
+        Passage(verdict),
+        *(passage for floor in findings.floors for passage in _passages(floor, findings)),
+    ]
+
+
+def _passages(floor: ScenarioFindings, findings: Findings) -> Iterator[Passage]:
+    for found in findings.robustness:
+        if found.floor == floor.name:
+            yield Passage([sweep_verdict(found)], sweep_tables(found))
+    for question in findings.fleets:
+        if question.floor == floor.name:
+            headroom = findings.headroom_of(question)
+            yield Passage(fleet_paragraphs(question, headroom), fleet_tables(question, headroom))
+    for agents in floor.teams:
+        if kept := kept_table(floor, agents, findings):
+            yield Passage([], [kept])
+    for (agents, fault), group in floor.groups.items():
+        rankings = floor.rankings_at(agents, fault)
+        for ranking in rankings:
+            yield Passage([ranking_verdict(ranking)], [leaderboard(ranking, findings)])
+        yield Passage([], list(filter(None, [details_table(rankings[0]), model_table(group)])))

@@ -1,0 +1,1 @@
+"""A study's figures, each as wide as a column of a paper."""
