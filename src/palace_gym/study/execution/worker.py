@@ -123,6 +123,7 @@ def _attempt(request: RunRequest, scratch: Path, send: Send, watch: InputWatch) 
 
 def _run(request: RunRequest, folder: Path, send: Send) -> RunResult:
     scenario = _scenario(request.name, request.scenario, request.parameters, request.changes)
+    scenario = scenario.for_seed(request.seed)
     queues = QueueWatch(scenario) if request.watches_queues else None
     send(CLOCK_RUNS)
     try:
