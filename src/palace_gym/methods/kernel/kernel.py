@@ -86,7 +86,8 @@ class Kernel(Method):
         queue = _without_blocked(view, self.scheduler.candidates(view))
         if not len(queue):
             return np.full(len(view.agents), NONE, np.int32)
-        queue = read_only(queue[np.lexsort((view.jobs["id"][queue], -urgency[queue]))])
+        queue = queue[np.lexsort((view.jobs["id"][queue], -urgency[queue]))]
+        queue = read_only(self.scheduler.order(view, queue) if self.allocator.serves_in_turn else queue)
         return checked_claims(
             self.allocator.assign(view, queue), len(view.agents), len(view.jobs), "allocator's claims"
         )
