@@ -7,12 +7,13 @@ import numpy as np
 from palace_gym.compiled import Ints, Words, inner, steady, tight_kernel
 from palace_gym.palace.floor import Floor
 from palace_gym.search.distances import UNREACHABLE, Distances, row_to
+from palace_gym.search.rows import Rows
 
 NO_ROW = -1
 
 
 class Guide(NamedTuple):
-    to_go: Words  # [row, node]
+    to_go: Rows  # [row, node]
     rows: Ints  # [agent]; NO_ROW for one with nowhere to go, or no way there
     costs: Words  # [edge]
     unit: int  # the cost of a step on an empty floor

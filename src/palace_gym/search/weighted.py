@@ -11,7 +11,7 @@ import numpy as np
 
 from palace_gym.compiled import Floats, Ints, Table, Words, inlined, inner, row_type, tight_kernel
 from palace_gym.palace.floor import Floor, may_cross
-from palace_gym.search.distances import UNREACHABLE, Distances
+from palace_gym.search.distances import CACHE_BYTES, UNREACHABLE, Distances
 from palace_gym.search.guides import NO_ROW, find_rows
 
 MOST_EDGE_COST = 767  # with a toll, it must stay under the number of buckets
@@ -38,6 +38,11 @@ class Tables(NamedTuple):
     buckets: Words
     entries: Words  # [i, (node, next)]
     intent: Floats  # [node]: how many routes have lately been laid through it
+
+
+def fits_budget(agents: int, nodes: int) -> bool:
+    """Whether each agent can have a table of its own. If not, they follow a `SharedGuide`."""
+    return 2 * agents * nodes <= CACHE_BYTES
 
 
 def new_tables(floor: Floor, agents: int) -> Tables:
@@ -127,11 +132,12 @@ def _is_at_rim(floor: Floor, to_go: Words, hops: Words, place: int, lacks: int, 
 def _scale_hops(hops: Words, unit: int, to_go: Words) -> None:
     """Hops in the guide's units, as far as those fit."""
     longest = 1
-    for count in hops:
-        longest = max(longest, count if count != UNREACHABLE else 0)
+    for node in range(len(to_go)):
+        to_go[node] = hops[node]
+        longest = max(longest, to_go[node] if to_go[node] != UNREACHABLE else 0)
     scale = min(unit, (UNREACHABLE - 1) // longest)
-    for node in range(len(hops)):
-        to_go[node] = UNREACHABLE if hops[node] == UNREACHABLE else hops[node] * scale
+    for node in range(len(to_go)):
+        to_go[node] = UNREACHABLE if to_go[node] == UNREACHABLE else to_go[node] * scale
 
 
 @inner
