@@ -11,8 +11,8 @@ from palace_gym.compiled import Flags, Floats, Ints, Table, inlined, inner, stea
 from palace_gym.methods.contract import Part
 from palace_gym.palace.floor import Floor
 from palace_gym.record.codes import NONE
-from palace_gym.search.distances import UNREACHABLE, Distances
-from palace_gym.world.access import are_available, hops_to_job, is_available
+from palace_gym.search.distances import UNREACHABLE, Distances, hops_between
+from palace_gym.world.access import are_available, hops_to_job, is_available, is_eligible
 from palace_gym.world.rules import MAX_ROLES
 from palace_gym.world.view import View
 
@@ -90,8 +90,11 @@ def assign_nearest(
             continue
         nearest, least = NONE, UNREACHABLE
         for i in range(count):
-            hops = hops_to_job(distances, floor, agents[free[i]], free[i], jobs[slot])
-            if hops < least:
+            agent, job = agents[free[i]], jobs[slot]
+            if not is_eligible(agent, free[i], job):
+                continue
+            hops = hops_between(distances, floor, agent.node, job.target, agent.lacks)
+            if hops < least and hops_to_job(distances, floor, agent, free[i], job) != UNREACHABLE:
                 nearest, least = i, hops
         if nearest != NONE:
             claims[free[nearest]] = slot
