@@ -37,7 +37,7 @@ class Engine:
         """Runs on one floor may share their `distances`, one thread at a time."""
         self.scenario, self.fixed_rules = scenario, scenario.rules
         floor, agents = scenario.rules.floor, scenario.agents
-        self.distances = distances or new_distances(len(scenario.palace), agents)
+        self.distances = distances or new_distances(len(scenario.palace), agents, floor=floor)
         self.buffers = new_buffers(floor, agents)
         self.baseline = new_baseline(scenario.rules, agents, drives_to_chargers)
         self.reset(seed)
