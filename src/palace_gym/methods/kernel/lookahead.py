@@ -16,6 +16,7 @@ from palace_gym.routing.lookahead.pose_tables import MOST_COST, Prices, new_pose
 from palace_gym.routing.lookahead.tuning import Tuning, tuning_for
 from palace_gym.routing.trips import Trips
 from palace_gym.search.guides import Guide
+from palace_gym.search.rows import Rows
 from palace_gym.search.trails import INTENT_KEPT, trail_costs
 from palace_gym.world.view import View
 
@@ -66,4 +67,4 @@ class _PoseGuidance:
             self._prices.edges[:] = np.minimum(steps * UNIT + 0.5, MOST_COST)
         rows = np.empty_like(trips.places)
         update_pose_tables(view.floor, trips, self._prices, view.step, tuning.refresh, tables, rows)
-        return Guide(tables.to_go, rows, self._prices.edges, UNIT)
+        return Guide(Rows(tables.to_go), rows, self._prices.edges, UNIT)
