@@ -18,13 +18,13 @@ _LAYOUTS: set[str] = set()
 
 
 def address_of(kernel: Any, *example: Any) -> int:
-    """For this process only. The kernel returns an integer, and takes arguments like the example's."""
+    """For this process only. The kernel returns an integer or a flag, and takes arguments like these."""
     address = id(kernel)
     if hasattr(kernel, "compile"):  # or NUMBA_DISABLE_JIT is set
         kinds = tuple(map(numba.typeof, example))
         kernel.compile(kinds)
         compiled = kernel.overloads[kinds]
-        assert compiled.signature.return_type == types.int64
+        assert compiled.signature.return_type in (types.int64, types.boolean)  # a flag fills a zeroed word
         address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
         _LAYOUTS.add(_layout(kinds))
     _FUNCTIONS[address] = kernel
