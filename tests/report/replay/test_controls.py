@@ -88,12 +88,10 @@ def test_a_button_in_the_panel_keeps_the_focus_as_the_run_goes_on(site, watch, r
 
 
 @at_both_sizes
-def test_axe_finds_nothing_serious_and_nothing_overflows(size, site, watch, ride):
-    axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
+def test_axe_finds_nothing_serious_and_nothing_overflows(size, site, watch, ride, serious_findings):
     for link in ("#step=40", "#step={}&agent={}".format(*ride)):
         page = watch(site, link, size)
-        found = axe.run(page).response["violations"]
-        assert [each["id"] for each in found if each["impact"] in ("serious", "critical")] == []
+        assert serious_findings(page) == []
         assert page.evaluate("document.documentElement.scrollWidth") == size["width"]
         assert page.is_visible("#back") and page.is_visible("#forward")
 
@@ -175,6 +173,18 @@ def test_no_name_covers_another_and_a_tip_at_the_edge_stays_whole(size, site, wa
     page.mouse.move(*point_of(page, 0))
     tip = page.locator("#tip").bounding_box()
     assert tip["width"] > 45 and tip["x"] + tip["width"] <= stage["width"]
+
+
+def test_places_are_told_in_the_words_of_their_author(watch, tmp_path):
+    lane = {"nodes": [{"id": "a"}, {"id": "b"}], "edges": [{"from": "a", "to": "b", "steps": 6}]}
+    keys = {"agents": {"start": ["a"]}, "jobs": {"list": [{"at": "b"}]}}
+    palace_gym.run(palace_gym.Scenario(palace=lane, **keys), "kernel_pibt", out=tmp_path)
+    write_replay(Record(tmp_path))
+    page = watch(tmp_path, "#step=3&agent=0")
+    page.mouse.move(*point_of(page, 0))
+    assert page.inner_text("#tip") == "agent_0\nbetween a and b"
+    assert "runner, between a and b" in page.inner_text("#inspector")
+    assert "~" not in page.inner_text("#inspector section:has(h3:text('Route'))")
 
 
 def test_a_failed_runs_page_names_no_folder_of_its_author(watch, tmp_path):

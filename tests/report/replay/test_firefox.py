@@ -1,9 +1,5 @@
 """A smoke test in the machine's own Firefox, by keyboard alone."""
 
-import gc
-import shutil
-import socket
-
 import pytest
 
 import palace_gym
@@ -26,26 +22,8 @@ window.ready.then((player) => requestAnimationFrame(() => requestAnimationFrame(
 })));"""
 
 
-@pytest.fixture(scope="module")
-def firefox(tmp_path_factory):
-    driver = pytest.importorskip("marionette_driver.marionette")
-    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
-        pytest.skip("no Firefox is on PATH.")
-    with socket.create_server(("127.0.0.1", 0)) as vacant:
-        port = vacant.getsockname()[1]
-    log = str(tmp_path_factory.mktemp("firefox") / "log")
-    offline = {"network.dns.disabled": True}
-    browser = driver.Marionette(bin=program, port=port, headless=True, gecko_log=log, prefs=offline)
-    browser.start_session()
-    browser.set_window_rect(width=1400, height=1000)
-    yield browser
-    browser.cleanup()
-    browser.instance = None
-    gc.collect()  # its profile cannot remove itself once Python is shutting down
-
-
 @pytest.mark.parametrize("width", [1280, 390])
-def test_it_draws_steps_pans_and_finds_a_wait(width, firefox, tmp_path):
+def test_it_draws_steps_pans_and_finds_a_wait(width, firefox, open_in_firefox, tmp_path):
     from marionette_driver.keys import Keys
 
     def press(*keys, holding=None):
@@ -58,11 +36,7 @@ def test_it_draws_steps_pans_and_finds_a_wait(width, firefox, tmp_path):
 
     palace_gym.run(palace_gym.Scenario(**random_site(0, steps=300)), "kernel_pibt", out=tmp_path / "run")
     write_replay(Record(tmp_path / "run"))
-    # No window of Firefox is as narrow as a phone.
-    frame = f'<iframe src="run/replay.html#step=0" width="{width}" height="780"></iframe>'
-    (tmp_path / "frame.html").write_text(frame)
-    firefox.navigate((tmp_path / "frame.html").as_uri())
-    firefox.switch_to_frame(0)
+    open_in_firefox(tmp_path / "run/replay.html", width, "#step=0")
     firefox.execute_async_script(STATE, sandbox=None)
     firefox.execute_script("document.getElementById('fit').focus()")
     first = press(Keys.ARROW_RIGHT)

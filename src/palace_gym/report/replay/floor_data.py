@@ -6,6 +6,7 @@ import numpy as np
 
 from palace_gym.compiled import Ints
 from palace_gym.palace.floor import NO_EDGE
+from palace_gym.record.codes import NONE
 from palace_gym.report.pictures.floor_plan import CLOSET, LANE_WIDTH, ROOM, WAYPOINT, FloorPlan
 from palace_gym.report.replay.packing import packed
 
@@ -29,6 +30,9 @@ def floor_data(plan: FloorPlan, chargers: Ints) -> dict[str, Any]:
             "nodes": packed(x=x, y=y, zone=floor.zone),
         }
     edges = plan.corridors
+    ends = np.full((len(palace), 2), NONE, np.int32)  # of the written edge that a waypoint lies on
+    for node, edge in palace.corridors.items():
+        ends[node] = palace.node(edge.source), palace.node(edge.target)
     return shared | {
         "ids": palace.ids,
         "named": _by_importance(plan, chargers),
@@ -41,7 +45,7 @@ def floor_data(plan: FloorPlan, chargers: Ints) -> dict[str, Any]:
             **dict(zip(("x", "y", "halfWidth", "halfHeight"), (*plan.places.T, *plan.halves.T), strict=True)),
             **dict(zip(("columns", "rows"), plan.seating.T, strict=True)),
             **{"seatSize": plan.seat_sizes, "shape": plan.shapes, "wing": plan.wing_of},
-            **{"zone": floor.zone, "capacity": floor.capacity},
+            **{"zone": floor.zone, "capacity": floor.capacity, "source": ends[:, 0], "target": ends[:, 1]},
         ),
         "corridors": packed(
             tail=floor.tail[edges],

@@ -1,6 +1,5 @@
 """replay.html: a record packed into one page with its player."""
 
-import re
 from collections.abc import Callable
 from itertools import takewhile
 from pathlib import Path
@@ -19,6 +18,7 @@ from palace_gym.record.rows import STOP
 from palace_gym.report.explain import phrases
 from palace_gym.report.explain.moment import steps_of
 from palace_gym.report.pages import render_page
+from palace_gym.report.paths import ShortPaths
 from palace_gym.report.pictures.floor_plan import SHAPES, FloorPlan
 from palace_gym.report.pictures.palette import COLOURS, TAGS, WINGS
 from palace_gym.report.pictures.timeline import WHOLE_MOVE, Timeline, read_timeline, span_of
@@ -30,9 +30,6 @@ REPLAY = "replay.html"
 
 _JOB_FIELDS = ("kind", "priority", "released", "deadline", "at", "to", "owner", "stream", "number")
 _PHRASES = ("CAUSES", "REFUSALS", "RETURNS", "DEEDS", "FAULT_EVENTS")
-# A page gets passed on, so it leaves out its author's folders: of a scenario, and of the paths in an error.
-_FOLDER_OF_A_FILE = re.compile(r".*[/\\](?=[^/\\]+\.\w+$)")
-_FOLDERS = re.compile(r"""(?<![\w:/.~])(?:[A-Za-z]:\\|/)(?:[^\s/\\][^\n/\\'"]*(?<![ (])[/\\])+""")
 
 
 def write_replay(
@@ -50,9 +47,10 @@ def write_replay(
     jobs = record.jobs[: np.count_nonzero(events["kind"] == codes.JOB_RELEASED)]
     talk, messages = messages_between(record, timeline.first, timeline.last)
     stops = record.table("stops", STOP)
+    shorten = ShortPaths([manifest["scenario"]])
     data = {
         "run": {key: manifest.get(key) for key in ("status", "steps", "roles", "listed_jobs", "edge_groups")}
-        | {"error": _FOLDERS.sub("", manifest.get("error") or "")}
+        | {"error": shorten(manifest.get("error") or "")}
         | {"first": timeline.first, "last": timeline.last, "step_seconds": scenario.get("step_seconds")}
         | {"faults": [fault["id"] for fault in scenario["faults"]], "range": site.range if site else 0}
         | {"lane_loss": scenario["pheromones"]["traversal"], "lane_deposit": CROSSING_DEPOSIT},
@@ -76,7 +74,7 @@ def write_replay(
     page = render_page(
         Path(__file__).parent / "page" / REPLAY,
         manifest=manifest,
-        scenario=_FOLDER_OF_A_FILE.sub("", manifest["scenario"]),
+        scenario=shorten(manifest["scenario"]),
         agents=timeline.nodes.shape[1],
         colours=COLOURS,
         data=data,

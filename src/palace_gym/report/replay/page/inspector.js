@@ -57,7 +57,7 @@ function inquirySection(run, agent) {
 // Waypoints are left out. A long route keeps its ends, its lifts, and where it passes to another wing or level.
 function namesAlong(run, nodes) {
   const isEnd = (i, list) => i === 0 || i === list.length - 1;
-  const places = nodes.filter((node, i) => run.floor.grid || isEnd(i, nodes) || !run.isShape(node, "waypoint"));
+  const places = nodes.filter((node, i) => run.floor.grid || i === nodes.length - 1 || !run.isShape(node, "waypoint"));
   const crosses = (i) => i > 0 && i < places.length && run.nodes.wing?.[places[i - 1]] !== run.nodes.wing?.[places[i]];
   const liftTo = (i) => run.liftBetween(places[i - 1], places[i]);
   const names = [];
@@ -139,7 +139,7 @@ function inspect(run, agent) {
   if (agent === NONE) return overview(run);
   const node = run.at("nodes", agent, run.step);
   const wing = run.floor.wings?.[run.nodes.wing[node]];
-  const facts = [`${run.roles[run.agents.role[agent]]}, at ${run.nodeName(node)}${wing ? ` (${wing.name})` : ""}`];
+  const facts = [`${run.roles[run.agents.role[agent]]}, ${run.whereIs(node)}${wing ? ` (${wing.name})` : ""}`];
   if (run.range) facts.push(`${counted(run.at("charges", agent, run.step), "move")} left in its battery`);
   if (run.revoked.has(agent)) facts.push("its tokens are revoked");
   return [

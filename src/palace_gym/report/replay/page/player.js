@@ -180,7 +180,9 @@ class Player {
     if (node !== NONE) {
       const waiting = pilesOf(run).byNode.get(node)?.count;
       const zone = run.nodes.zone[node];
-      lines.push(`${run.nodeName(node)}, in ${run.floor.zones[zone]}${run.frozen.has(zone) ? " (frozen)" : ""}`);
+      const isNamed = !/^part \d+$/.test(run.floor.zones[zone]); // a floor without zones is cut into parts
+      lines.push(run.whereIs(node).replace(/^at /, "") + (isNamed ? `, in ${run.floor.zones[zone]}` : ""));
+      if (run.frozen.has(zone)) lines.push("Its zone is frozen.");
       if (waiting) lines.push(`${counted(waiting, "job")} waiting`);
     }
     const tip = Object.assign(byId("tip"), { hidden: !lines.length, textContent: lines.join("\n") });

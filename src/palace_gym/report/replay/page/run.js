@@ -111,6 +111,13 @@ class Run {
     return this.floor.grid ? `${this.nodes.x[node]},${this.nodes.y[node]}` : this.floor.ids[node];
   }
 
+  // A waypoint's name is none that the user wrote.
+  whereIs(node) {
+    const { source, target } = this.nodes;
+    if (!source || source[node] === NONE) return `at ${this.nodeName(node)}`;
+    return `between ${this.nodeName(source[node])} and ${this.nodeName(target[node])}`;
+  }
+
   jobName(job) {
     const { stream, number, kind } = this.jobs;
     if (stream[job] === this.codes.LISTED) return this.listed_jobs[number[job]];
