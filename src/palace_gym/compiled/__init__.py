@@ -11,8 +11,10 @@ from numba.core import event
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from palace_gym.compiled.garbage import pause_collection_while_compiling
 from palace_gym.compiled.interrupts import defer_interrupts_while_compiling
 from palace_gym.compiled.kernel_cache import KernelCache
+from palace_gym.compiled.parts import INLINED_OPTIONS, PART_OPTIONS
 
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
@@ -38,7 +40,7 @@ def tight_kernel(function: _Function) -> _Function:
 
 def _cached(function: _Function, **options: bool) -> _Function:
     """Numba caches beside the source, or else in the user's home, and refuses if it can write to neither."""
-    compiled = numba.njit(nogil=True, **options)(function)
+    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **options)(function)
     if compiled is not function:  # as it is under NUMBA_DISABLE_JIT
         try:
             compiled._cache = KernelCache(compiled.py_func)
@@ -49,12 +51,12 @@ def _cached(function: _Function, **options: bool) -> _Function:
 
 def inner(function: _Function) -> _Function:
     """A part of a kernel. It allocates nothing; called from Python, it runs as plain Python."""
-    return cast(_Function, register_jitable(_nrt=False)(function))
+    return cast(_Function, register_jitable(**PART_OPTIONS)(function))
 
 
 def inlined(function: _Function) -> _Function:
     """An `inner` function so short and so hot that a call would cost more than its body."""
-    return cast(_Function, register_jitable(_nrt=False, forceinline=True)(function))
+    return cast(_Function, register_jitable(**INLINED_OPTIONS)(function))
 
 
 def row_type(**fields: Any) -> np.dtype[Any]:
@@ -117,3 +119,4 @@ class OnCompile(event.Listener):  # type: ignore[misc]
 
 event.register("numba:compile", OnCompile(say_compiling))
 defer_interrupts_while_compiling()
+pause_collection_while_compiling()

@@ -12,6 +12,9 @@ from numba.core import cgutils, types
 from numba.core.errors import TypingError
 from numba.extending import intrinsic, overload
 
+from palace_gym.compiled.parts import PART_OPTIONS
+from palace_gym.compiled.references import Reference
+
 _FUNCTIONS: dict[int, Callable[..., int]] = {}
 _function_at = _FUNCTIONS.__getitem__  # a caller's digest must not hold the addresses, which change
 _LAYOUTS: set[str] = set()
@@ -35,14 +38,19 @@ def call_at(address: int, arguments: tuple[Any, ...]) -> int:
     return _function_at(address)(*arguments)
 
 
+def _referent(kind: Any) -> Any:
+    return kind.referent if isinstance(kind, Reference) else kind
+
+
 def _layout(kind: Any) -> str:
     """How a value lies in memory, which is the same whether or not its arrays may be written."""
+    kind = _referent(kind)
     if isinstance(kind, tuple | types.BaseTuple):
         return f"({', '.join(map(_layout, kind))})"
     return str(kind.copy(readonly=True) if isinstance(kind, types.Array) else kind)
 
 
-@overload(call_at, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+@overload(call_at, jit_options=PART_OPTIONS)  # type: ignore[untyped-decorator]
 def _call_in_kernels(address, arguments):  # type: ignore[no-untyped-def]
     if _layout(arguments) not in _LAYOUTS:
         raise TypingError(f"no kernel with an address takes {arguments}")
@@ -52,9 +60,12 @@ def _call_in_kernels(address, arguments):  # type: ignore[no-untyped-def]
 @intrinsic  # type: ignore[untyped-decorator]
 def _call(typing: Any, address: Any, arguments: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        convention, kinds = context.call_conv, tuple(arguments)
+        convention, kinds = context.call_conv, tuple(map(_referent, arguments))
         function = builder.inttoptr(values[0], convention.get_function_type(types.int64, kinds).as_pointer())
-        unpacked = cgutils.unpack_tuple(builder, values[1])
+        unpacked = [
+            builder.load(value) if isinstance(kind, Reference) else value
+            for kind, value in zip(arguments, cgutils.unpack_tuple(builder, values[1]), strict=True)
+        ]
         status, result = convention.call_function(builder, function, types.int64, kinds, unpacked)
         with cgutils.if_unlikely(builder, status.is_error):
             convention.return_status_propagate(builder, status)

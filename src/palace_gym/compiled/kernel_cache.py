@@ -10,7 +10,7 @@ import pickle
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -20,7 +20,7 @@ import numpy as np
 from numba.core import caching, serialize
 
 _PACKAGE = __name__.partition(".")[0]
-_DECORATORS = Path(__file__).with_name("__init__.py")  # they hold the compiler's options
+_EXTENSIONS = ("__init__", "by_address", "parts", "references")  # the modules that change how Numba compiles
 
 
 class KernelCache(caching.FunctionCache):  # type: ignore[misc]
@@ -47,7 +47,8 @@ class _Files:
     @cached_property
     def _stem(self) -> str:
         """Worked out at first use, when the module has defined all that the kernel calls."""
-        compiler = [numba.__version__, np.__version__, _DECORATORS.read_text(encoding="utf-8")]
+        compiler = [numba.__version__, np.__version__]
+        compiler += [Path(__file__).with_stem(name).read_text(encoding="utf-8") for name in _EXTENSIONS]
         return f"{self._name}-{_digest([*compiler, *_describe(self._function, set())])}"
 
     def load(self, key: str) -> Any:
@@ -117,7 +118,14 @@ def _describe_code(code: CodeType, scope: dict[str, Any], seen: set[FunctionType
 
 
 def _describe_type(kind: Any) -> str:
-    """Numba's name for a named tuple leaves out its module and the names of its fields."""
+    """Numba's name for a named tuple leaves out its module, the names of its fields and its own indexing."""
     if hasattr(kind, "instance_class") and hasattr(kind, "fields"):
-        return f"{kind.instance_class!r} {kind.fields} {[_describe_type(member) for member in kind]}"
+        members = [_describe_type(member) for member in kind]
+        return f"{kind.instance_class!r} {kind.fields} {members}{_describe_indexing(kind.instance_class)}"
     return str(kind)
+
+
+@cache
+def _describe_indexing(kind: type) -> str:
+    own = vars(kind).get("__getitem__")
+    return _digest(list(_describe(own, set()))) if own else ""

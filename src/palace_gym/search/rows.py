@@ -8,6 +8,7 @@ from numba import types
 from numba.extending import overload
 
 from palace_gym.compiled import Ints, Words, inlined, tight_kernel
+from palace_gym.compiled.parts import INLINED_OPTIONS
 from palace_gym.search.labels import NO_TREE, NUMBER, look_up
 
 MOST_PAIRS = 16
@@ -61,7 +62,7 @@ def _read_many(rows: Rows, row: int, nodes: Ints, found: Words) -> None:
         found[i] = _read(rows, row, nodes[i])
 
 
-@overload(operator.getitem, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+@overload(operator.getitem, jit_options=INLINED_OPTIONS)  # type: ignore[untyped-decorator]
 def _index_in_kernels(indexed, index):  # type: ignore[no-untyped-def]
     kind = getattr(indexed, "instance_class", None)
     if kind is _Row:

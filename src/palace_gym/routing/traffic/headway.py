@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from palace_gym.compiled import Flags, Ints, Table, row_type, tight_kernel
+from palace_gym.compiled import Flags, Ints, Table, row_type, steady, tight_kernel
 from palace_gym.palace.floor import Floor
 from palace_gym.record.codes import NONE
 from palace_gym.routing.trips import Trips
@@ -16,6 +16,7 @@ HEADWAY = row_type(
 )
 
 
+@steady
 @tight_kernel
 def track_headway(
     floor: Floor,

@@ -6,7 +6,7 @@ neighbourhood search (Li et al., 2021). Convoys, turns at a lane and queues outs
 """
 
 from palace_gym.chance import draw
-from palace_gym.compiled import Ints, Words, inlined, inner, tight_kernel
+from palace_gym.compiled import Ints, inlined, inner, tight_kernel
 from palace_gym.palace.floor import Floor
 from palace_gym.record.codes import NONE
 from palace_gym.routing.traffic.admission.routes import ASIDE, draft_route, way_on
@@ -20,6 +20,7 @@ from palace_gym.routing.traffic.admission.windows import (
     keeps_route,
     list_rivals,
 )
+from palace_gym.search.rows import Rows
 
 UNBOOKED_STEPS = 1 << 20  # the delay of an agent that has no way to its target
 _UNBOOKED_COST = 1 << 40
@@ -32,7 +33,7 @@ _REORDERS = 5  # how often a member that finds no way may be moved to the front
 
 @tight_kernel
 def admit(
-    floor: Floor, hops: Words, order: Ints, table: Timetable, drafts: Drafts, key: int, effort: int
+    floor: Floor, hops: Rows, order: Ints, table: Timetable, drafts: Drafts, key: int, effort: int
 ) -> int:
     """Improve the plans of the delayed, until `effort` expansions are spent or each has had its tries.
 
@@ -86,7 +87,7 @@ def _cost(table: Timetable, agent: int, delay: int) -> int:
 
 
 @inner
-def _try_group(floor: Floor, hops: Words, table: Timetable, drafts: Drafts, seed: int, lot: int) -> None:
+def _try_group(floor: Floor, hops: Rows, table: Timetable, drafts: Drafts, seed: int, lot: int) -> None:
     """Draft the seed and whom it displaces. One that finds no way goes to the front, and all start again."""
     trial, group = drafts.trial[0], drafts.group
     trial.seed, trial.count = seed, 1
@@ -113,7 +114,7 @@ def _try_group(floor: Floor, hops: Words, table: Timetable, drafts: Drafts, seed
 
 
 @inlined
-def _draft_group(floor: Floor, hops: Words, table: Timetable, drafts: Drafts) -> int:
+def _draft_group(floor: Floor, hops: Rows, table: Timetable, drafts: Drafts) -> int:
     """Draft each member in turn, and return the position of one that failed, or NONE.
 
     Those who only stepped aside have a second turn, the last of them first.
@@ -137,7 +138,7 @@ def _draft_group(floor: Floor, hops: Words, table: Timetable, drafts: Drafts) ->
 
 
 @inner
-def _draft(floor: Floor, hops: Words, table: Timetable, drafts: Drafts, agent: int) -> bool:
+def _draft(floor: Floor, hops: Rows, table: Timetable, drafts: Drafts, agent: int) -> bool:
     """To the target if it can, and else aside; each first around the others, and then through them."""
     search, trial, booking = drafts.search[0], drafts.trial[0], table.bookings[agent]
     is_second_turn = trial.is_second_turn
@@ -177,7 +178,7 @@ def _gain(table: Timetable, drafts: Drafts) -> int:
 
 @inner
 def _mark_wanted(
-    floor: Floor, hops: Words, table: Timetable, drafts: Drafts, agent: int, is_wide: bool
+    floor: Floor, hops: Rows, table: Timetable, drafts: Drafts, agent: int, is_wide: bool
 ) -> None:
     """Mark the shortest ways of the members that have none yet, and if `is_wide` the nodes beside them."""
     number, trial = drafts.search[0].marks, drafts.trial[0]

@@ -1,6 +1,6 @@
 """Keeping the timetable true to where the agents are, and reading their moves from it."""
 
-from palace_gym.compiled import Flags, Ints, Words, inlined, inner, tight_kernel
+from palace_gym.compiled import Flags, Ints, inlined, inner, tight_kernel
 from palace_gym.palace.floor import Floor, edge_between, may_cross
 from palace_gym.record.codes import NONE, WAIT
 from palace_gym.routing.traffic.admission.routes import way_on
@@ -15,6 +15,7 @@ from palace_gym.routing.traffic.admission.timetable import (
 from palace_gym.routing.traffic.admission.windows import Drafts, list_rivals
 from palace_gym.routing.trips import Trips
 from palace_gym.search.distances import Distances, row_to
+from palace_gym.search.rows import Rows
 
 _APPROACH_MOVES = 4  # how far from a narrow place an agent books its way through
 _UNSEEN_MOVES = 4  # how far along its plan an agent may have come between two reports
@@ -25,7 +26,7 @@ _STEPS_PER_WEIGHT = 8  # an agent's delay weighs more the longer it is on its wa
 @tight_kernel
 def follow_plans(
     floor: Floor,
-    hops: Words,
+    hops: Rows,
     trips: Trips,
     rows: Ints,
     priorities: Ints,
@@ -69,7 +70,7 @@ def follow_plans(
 
 @inlined
 def _note_trip(
-    floor: Floor, hops: Words, trips: Trips, table: Timetable, agent: int, row: int, knocks: bool, now: int
+    floor: Floor, hops: Rows, trips: Trips, table: Timetable, agent: int, row: int, knocks: bool, now: int
 ) -> None:
     booking, place = table.bookings[agent], trips.places[agent]
     if trips.targets[agent] != booking.target:

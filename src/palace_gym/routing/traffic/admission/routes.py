@@ -26,6 +26,7 @@ from palace_gym.routing.traffic.admission.windows import (
 )
 from palace_gym.routing.traffic.limits import is_in_block, is_in_range
 from palace_gym.search.distances import UNREACHABLE
+from palace_gym.search.rows import Rows
 
 ASIDE = -1  # in place of a latest arrival: the agent only has to get out of the way
 _LABEL_BITS, _TIE_BITS = 22, 16
@@ -33,7 +34,7 @@ _LAST_RESORT = (1 << (_TIE_BITS - 1)) - 1  # the tie of stopping where someone e
 
 
 @inner
-def draft_route(floor: Floor, hops: Words, table: Timetable, drafts: Drafts, agent: int, latest: int) -> bool:
+def draft_route(floor: Floor, hops: Rows, table: Timetable, drafts: Drafts, agent: int, latest: int) -> bool:
     """Draft the plan that arrives soonest, if that is by the step `latest`."""
     search, booking = drafts.search[0], table.bookings[agent]
     to_go = hops[max(booking.row, 0)]
