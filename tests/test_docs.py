@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 RUNNABLE = [
     "README.md",
-    *(f"docs/{page}.md" for page in ("first-study", "scenarios", "rules", "faults", "site")),
+    *(f"docs/{page}.md" for page in ("first-study", "scenarios", "rules", "faults", "site", "league")),
 ]
 
 
