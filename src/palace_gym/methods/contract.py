@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,9 @@ from palace_gym.world.local_view import LocalView
 from palace_gym.world.policy import Policy
 from palace_gym.world.rules import Rules
 from palace_gym.world.texts import Texts
+
+if TYPE_CHECKING:
+    from palace_gym.world.fleet_memory.beliefs import Search
 
 
 @dataclass(frozen=True)
@@ -135,6 +138,10 @@ class Method(Part):
     def choose_drawer(self, inquiry: Inquiry) -> int:
         """Which of `inquiry.candidates` the agent visits next. No message is involved."""
         return 0
+
+    def choose_place(self, search: "Search") -> int:
+        """The node at which an agent next looks for its item. No message is involved."""
+        return search.node
 
     def all_metrics(self) -> dict[str, Any]:
         """Its models' figures, and its own."""

@@ -25,6 +25,8 @@ def print_summary(metrics: dict[str, Any]) -> None:
         rows.append(("throughput back", back.format(**metrics)))
     if "drawer_visits" in metrics:
         rows.append(("drawer visits", _visits(metrics)))
+    if "belief_trips" in metrics:
+        rows.append(("fleet memory", _beliefs(metrics)))
     if metrics.get("messages_sent"):
         rows.append(("messages", "{messages_sent:,} sent, {messages_lost:,} lost".format(**metrics)))
     if metrics.get("waits_for_plans"):
@@ -92,6 +94,15 @@ def _visits(metrics: dict[str, Any]) -> str:
     if metrics["planted_drawers"]:
         parts.append("{planted_visits:,} to the {planted_drawers:,} planted drawers".format(**metrics))
     return "; ".join(parts)
+
+
+def _beliefs(metrics: dict[str, Any]) -> str:
+    parts = ["{reports_sent:,} reports; {belief_trips:,} trips on a belief, {belief_trips_in_vain:,} in vain"]
+    if metrics["liars_distrusted"] is not None:
+        parts.append("{liars_distrusted:.0%} of liars distrusted")
+    if metrics["honest_distrusted"]:
+        parts.append("{honest_distrusted:.1%} of honest agents distrusted")
+    return "; ".join(parts).format(**metrics)
 
 
 def _by_invariant(counts: dict[str, int]) -> str:
