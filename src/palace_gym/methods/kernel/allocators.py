@@ -127,6 +127,11 @@ class Matching(Allocator):
         claims[takers] = slots
         return claims
 
+    def worth(self, view: View, slots: Ints) -> Floats:
+        """Of each job, in steps of travel."""
+        waited = view.step - view.jobs["released"][slots]
+        return np.asarray(self.priority_weight * view.jobs["priority"][slots] + self.waiting_weight * waited)
+
     def pair(self, view: View, agents: Table, free: Ints, queue: Ints) -> tuple[Ints, Ints]:
         """Some of the `free` agents, and for each a job of the queue."""
         from scipy.optimize import linear_sum_assignment  # slow to import, and only needed here
@@ -136,8 +141,7 @@ class Matching(Allocator):
         slots = queue.copy()
         slots = slots[: shortlist(view.floor, view.distances, agents, view.jobs, free, slots, quota)]
         costs = np.empty((len(slots), len(free)))
-        worth = self.priority_weight * view.jobs["priority"][slots]
-        worth = worth + self.waiting_weight * (view.step - view.jobs["released"][slots])
+        worth = self.worth(view, slots)
         _price_pairs(view.floor, view.distances, agents, view.jobs, slots, free, worth, costs)
         jobs, takers = linear_sum_assignment(costs)
         possible = costs[jobs, takers] < _IMPOSSIBLE

@@ -18,12 +18,18 @@ from palace_gym.methods.kernel.errands import Errands
 from palace_gym.methods.kernel.lookahead import Lookahead
 from palace_gym.methods.kernel.routers import Direct, Pibt, Router, Whca
 from palace_gym.methods.kernel.schedulers import EarliestDeadlineFirst, Scheduler
+from palace_gym.methods.kernel.shortest import Shortest
 from palace_gym.methods.kernel.traffic import TRAFFIC_PARAMETERS, traffic_stage
 from palace_gym.methods.parameters import configure, parameters_of
 from palace_gym.record.codes import NONE
 from palace_gym.world.view import View
 
-ALLOCATORS: dict[str, type[Allocator]] = {"greedy": Greedy, "matching": Matching, "auction": Auction}
+ALLOCATORS: dict[str, type[Allocator]] = {
+    "greedy": Greedy,
+    "matching": Matching,
+    "shortest": Shortest,
+    "auction": Auction,
+}
 SCHEDULERS: dict[str, type[Scheduler]] = {"edf": EarliestDeadlineFirst}
 ROUTERS: dict[str, type[Router]] = {"direct": Direct, "pibt": Pibt, "whca": Whca, "lookahead": Lookahead}
 

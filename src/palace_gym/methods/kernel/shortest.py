@@ -1,0 +1,45 @@
+"""An allocator for as many jobs as possible, where the fleet may choose among them."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from palace_gym.compiled import Floats, Ints, Table, tight_kernel
+from palace_gym.methods.kernel.allocators import Matching
+from palace_gym.palace.floor import Floor
+from palace_gym.record.codes import NONE
+from palace_gym.search.distances import Distances, hops_between
+from palace_gym.world.jobs.stops import stop_of
+from palace_gym.world.rules import Demand
+from palace_gym.world.view import View
+
+
+@dataclass
+class Shortest(Matching):
+    """A matching in which a pair also costs `length_weight` for each step of the job's own trip.
+
+    A long job is still done in the end, by `waiting_weight`.
+    """
+
+    length_weight: Annotated[float, Field(ge=0, le=100)] = 1.0
+    waiting_weight: Annotated[float, Field(ge=0, le=100)] = 0.02
+    breadth: Annotated[int, Field(ge=1, le=10**6)] = 1_000
+
+    def worth(self, view: View, slots: Ints) -> Floats:
+        lengths = np.zeros(len(slots))
+        _measure_trips(view.floor, view.distances, view.rules.demand, view.jobs, slots, lengths)
+        return super().worth(view, slots) - self.length_weight * lengths
+
+
+@tight_kernel
+def _measure_trips(
+    floor: Floor, distances: Distances, demand: Demand, jobs: Table, slots: Ints, lengths: Floats
+) -> None:
+    """From each job's next stop to its last, for an agent that may go anywhere."""
+    for i, slot in enumerate(slots):
+        job = jobs[slot]
+        for stop in range(job.stop, job.stop if job.then == NONE else job.vias + 1):
+            start, end = stop_of(demand, job, stop), stop_of(demand, job, stop + 1)
+            lengths[i] += hops_between(distances, floor, start, end, 0)
