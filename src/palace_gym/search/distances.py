@@ -22,6 +22,7 @@ from palace_gym.search.rows import MOST_PAIRS, Rows, labelled_row
 
 CACHE_BYTES = 2**30  # for rows, and as much again for labels
 _TABLES_PER_NODE = 8  # enough for every target under several kinds of access
+_FEWEST_PAIRS = 4  # of labels, however large they are
 
 _ENTRY = row_type(target=np.int32, next=np.int32, key=np.int64, used=np.int64)
 _TICK, _FILLED, _LABELLED_AT, _ROWS_BEFORE_LABELS, _ADD = range(5)
@@ -57,9 +58,9 @@ def new_distances(
     rows = max(agents + 2, min(cache_bytes // (2 * nodes), _TABLES_PER_NODE * nodes))
     if floor is None or rows >= _TABLES_PER_NODE * nodes:
         return _empty(rows, nodes, NO_TREE, 0)
-    most_entries = rows * nodes // 2
-    tree = new_tree(floor, most_entries)
-    return _empty(rows, nodes, tree, min(most_entries // entries_of(tree), MOST_PAIRS) if tree.size else 0)
+    tree = new_tree(floor, rows * nodes // 2)
+    pairs = int(np.clip(cache_bytes // (4 * entries_of(tree)), _FEWEST_PAIRS, MOST_PAIRS)) if tree.size else 0
+    return _empty(rows, nodes, tree, pairs)
 
 
 def _empty(rows: int, nodes: int, tree: Ints, pairs: int) -> Distances:
