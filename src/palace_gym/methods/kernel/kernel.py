@@ -15,6 +15,7 @@ from palace_gym.methods.contract import Factory, Method, Part, Proposal, Setting
 from palace_gym.methods.kernel.allocators import Allocator, Greedy, Matching
 from palace_gym.methods.kernel.auction import Auction
 from palace_gym.methods.kernel.errands import Errands
+from palace_gym.methods.kernel.lacam import Lacam
 from palace_gym.methods.kernel.lookahead import Lookahead
 from palace_gym.methods.kernel.routers import Direct, Pibt, Router, Whca
 from palace_gym.methods.kernel.schedulers import EarliestDeadlineFirst, Scheduler
@@ -31,7 +32,13 @@ ALLOCATORS: dict[str, type[Allocator]] = {
     "auction": Auction,
 }
 SCHEDULERS: dict[str, type[Scheduler]] = {"edf": EarliestDeadlineFirst}
-ROUTERS: dict[str, type[Router]] = {"direct": Direct, "pibt": Pibt, "whca": Whca, "lookahead": Lookahead}
+ROUTERS: dict[str, type[Router]] = {
+    "direct": Direct,
+    "pibt": Pibt,
+    "whca": Whca,
+    "lookahead": Lookahead,
+    "lacam": Lacam,
+}
 
 _Part = TypeVar("_Part", bound=Part)
 
@@ -135,6 +142,7 @@ KERNELS: dict[str, Factory] = {
     "kernel_pibt": partial(Kernel, allocator="greedy", router="pibt"),
     "kernel_trails": partial(Kernel, allocator="greedy", router="pibt", guide="trails", nearest_first=True),
     "kernel_lookahead": partial(Kernel, allocator="greedy", router="lookahead"),
+    "kernel_lacam": partial(Kernel, allocator="greedy", router="lacam"),
     "kernel_centralized_edf": partial(Kernel, allocator="greedy", router="direct"),
     "centralized_planner": partial(Kernel, allocator="matching", router="whca"),
     "kernel_auction_edf": partial(Kernel, allocator="auction", router="direct"),

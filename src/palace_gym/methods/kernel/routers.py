@@ -39,6 +39,10 @@ class Router(Part):
         """Each agent's next node, or [agent, step] for more, from `trips.places` and `trips.targets`."""
         raise NotImplementedError(f"{type(self).__name__} has no `route(self, view, trips)`")
 
+    def follow_whole_plan(self, view: View, trips: Trips) -> Ints | None:
+        """The next nodes, if it has a plan that takes everyone home. Traffic control then leaves them be."""
+        return None
+
 
 @dataclass
 class GuidedRouter(Router):

@@ -44,6 +44,10 @@ class TrafficStage(Part):
             self.causes = router.causes
             return checked_plans(routes, len(trips.places), len(view.floor.capacity), "router's nodes")
 
+        is_escorting = self._control is not None and self._control.escorts.under_way
+        if not is_escorting and (planned := router.follow_whole_plan(view, trips)) is not None:
+            self.causes = router.causes
+            return planned
         if not self.traffic:
             return ask(trips)
         control = self._control = self._control or self._new_control(router)
