@@ -1,5 +1,6 @@
 """Traffic control around one step of a router: what the router is asked, and what becomes of its answer."""
 
+import random
 from collections.abc import Callable
 
 import numpy as np
@@ -17,6 +18,8 @@ from palace_gym.routing.traffic.topology import narrow_places
 from palace_gym.routing.trips import Trips
 from palace_gym.world.rules import Rules
 from palace_gym.world.view import View
+
+_LONGEST_GAP = 9  # steps between two looks
 
 
 class TrafficControl:
@@ -39,6 +42,9 @@ class TrafficControl:
         self._merger = Merger(rules.floor, agents)
         self._gates = BlockGates(blocks, agents) if len(blocks.capacity) else None
         self._headway = np.zeros(agents, HEADWAY)
+        self._unwatched = 0  # steps since the last look at the agents' headway
+        self._gap = 1  # and between that and the next
+        self._lots = random.Random(key)
         self._rows = np.zeros(agents, np.int32)  # of the distances to each agent's target
         self._waits_its_turn = np.zeros(agents, np.bool_)
         self.causes: Ints | None = None  # [agent]: why it has to wait, where that is traffic control's doing
@@ -49,10 +55,13 @@ class TrafficControl:
 
         `rankings` is [agent, i]: the moves that each would choose for itself, the best first.
         """
-        self._escort_the_stuck(view, trips)
+        self._unwatched += 1
+        if self._unwatched >= self._gap:
+            self._escort_the_stuck(view, trips)
         self.causes = None
         if not self._admission and not self.escorts.under_way:
             return route(trips)
+        self._gap = 1
         routes, is_led, waits = self._lead(view, trips, rankings)
         is_escorted = self.escorts.is_escorted
         self.causes = np.where(is_escorted, codes.ESCORTED, waits * codes.ADMISSION)
@@ -68,10 +77,13 @@ class TrafficControl:
         return routes
 
     def _escort_the_stuck(self, view: View, trips: Trips) -> None:
+        """While nobody is led, a look every few steps will do. Gaps are drawn, so no livelock keeps time."""
+        steps, self._unwatched = self._unwatched, 0
+        self._gap = 1 + int(self._lots.random() * _LONGEST_GAP)
         excused = self.escorts.excused_at(view.step) | self._waits_its_turn
         headway, patience = self._headway, self._patience
         agent = track_headway(
-            view.floor, view.distances, trips, self._narrow, excused, headway, self._rows, patience
+            view.floor, view.distances, trips, self._narrow, excused, headway, self._rows, patience, steps
         )
         if agent != NONE and self.escorts.begin(view, trips, agent, int(headway["best"][agent])):
             headway["waited"][agent] = 0

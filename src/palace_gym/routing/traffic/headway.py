@@ -27,10 +27,12 @@ def track_headway(
     headway: Table,
     rows: Ints,
     patience: int,
+    steps: int,
 ) -> int:
     """The agent that is furthest past its patience, or NONE. `rows` gets each agent's row of distances.
 
-    In a hall the less urgent give way to the more, so a step of the second counts half, and so on.
+    `steps` have passed since the last call. In a hall the less urgent give way to the more, so a step of the
+    second counts half, and so on.
     """
     for agent in range(len(rows)):
         target = trips.targets[agent]
@@ -49,7 +51,7 @@ def track_headway(
         own.lacks = trips.lacks[agent]
         if left > 0 and not (trips.pinned[agent] or is_excused[agent]):
             rank += 1
-            own.waited += 1 if narrow[place] else 1 / rank
+            own.waited += steps if narrow[place] else steps / rank
             if own.waited >= most:
                 stuck, most = agent, own.waited
     return stuck
