@@ -12,6 +12,7 @@ REWARD = {"progress": 0.1, "shared": 0.3}
 FINITE = Scenario(
     palace={"grid": ["....", "...."]}, agents={"count": 2}, jobs={"kind": "deliver", "rate": 1, "count": 4}
 )
+MAZES = Scenario(palace={"generate": {"kind": "maze", "seed": "episode", "width": 9, "height": 9}})
 CASES = {
     # Over 256 steps and with work piling up, so that the stack must grow.
     "busy palace": {"scenario": "palace-small", "faults": FAULTS, "reward": REWARD, "max_cycles": 260},
@@ -23,6 +24,8 @@ CASES = {
         "overrides": {"shield.mode": "recover"},
         "max_cycles": 70,
     },
+    "lists and new floors": {"scenario": [MAZES, "corridor"], "agents": 3, "max_cycles": 70},
+    "network": {"scenario": "lab", "faults": ["COMMS-DROP"], "allocator": "matching", "max_cycles": 200},
     "episodes of different lengths": {"scenario": FINITE, "max_cycles": 14},
 }
 
@@ -125,15 +128,12 @@ def test_bad_actions_raise_and_change_nothing(actions, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"allocator": "matching"}, "cannot batch the allocator 'matching'"),
-        ({"expert": "kernel_pibt"}, "cannot batch the expert 'kernel_pibt'"),
-        ({"faults": ["COMMS-DROP"]}, "cannot batch the fault INJ-COMMS-DROP-001"),
         ({"copies": 0}, "copies: "),
         ({"copies": 10**9}, "copies: .* from 1 to"),
         ({"threads": 0}, "threads: "),
     ],
 )
-def test_what_it_cannot_do_it_refuses_by_name(options, message):
+def test_bad_options_are_refused_by_name(options, message):
     with pytest.raises(InputError, match=message):
         BatchEnv("lab", **options)
 

@@ -10,15 +10,19 @@ from pettingzoo.test.state_test import state_test
 import palace_gym
 import palace_gym.envs
 
+MAZES = palace_gym.Scenario("mazes", palace={"generate": {"kind": "maze", "seed": "episode", "width": 9}})
 OPTIONS = [
     {"scenario": "lab"},
     {"scenario": "warehouse", "agents": 6, "observation": "window", "expert": "kernel_pibt"},
     {"scenario": "corridor", "mask": "info", "faults": ["AGENT-STALL", "AGENT-CRASH:1"]},
+    {"scenario": ["lab", MAZES], "agents": 3},
+    {"scenario": MAZES, "agents": 3, "overrides": {"motion.turning": True}},
+    {"scenario": "lab", "agents": 3, "messages": 2, "allocator": "agents", "faults": ["COMMS-DROP"]},
 ]
-pytestmark = pytest.mark.filterwarnings("ignore:Observation space for each agent probably should be")
+pytestmark = pytest.mark.filterwarnings("ignore:.* space for each agent probably should be")
 
 
-@pytest.fixture(params=OPTIONS, ids=lambda options: options["scenario"])
+@pytest.fixture(params=OPTIONS, ids=lambda options: "-".join(options))
 def options(request):
     return request.param | {"max_cycles": 30}
 
@@ -45,6 +49,13 @@ def test_state(options):
 
 def test_render(options):
     official.render_test(partial(palace_gym.env, **options))
+
+
+@pytest.mark.filterwarnings("ignore:No agents present but not all possible_agents")
+@pytest.mark.parametrize("options", [{"scenario": ["corridor", "lab"]}, {"observation": "text", "agents": 2}])
+def test_teams_of_different_sizes_and_words(options):
+    official.parallel_api_test(palace_gym.parallel_env(**options), num_cycles=10)
+    official.seed_test(partial(palace_gym.env, max_cycles=10, **options))
 
 
 def test_max_cycles():

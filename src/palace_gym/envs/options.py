@@ -10,9 +10,9 @@ from palace_gym.errors import InputError
 _SEEDS = 2**62
 
 
-def whole_number(value: Any, name: str, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not 1 <= value <= most:
-        raise InputError(f"{name}: it is {value!r}. Give a whole number from 1 to {most:,}.")
+def whole_number(value: Any, name: str, most: int, least: int = 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not least <= value <= most:
+        raise InputError(f"{name}: it is {value!r}. Give a whole number from {least} to {most:,}.")
     return int(value)
 
 

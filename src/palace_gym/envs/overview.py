@@ -21,8 +21,8 @@ def overview_space(layout: dict[str, slice]) -> spaces.Box:
     return spaces.Box(0, 1, (max(part.stop for part in layout.values()),))
 
 
-def overview(floor: Floor, state: State, claims: Ints, max_cycles: int) -> Floats:
-    """Every value is from 0 to 1."""
+def overview(floor: Floor, state: State, claims: Ints, layout: dict[str, slice]) -> Floats:
+    """Every value is from 0 to 1. A smaller floor or team than the layout's leaves zeros."""
     agents, jobs, nodes = state.agents, state.jobs, len(floor.capacity)
     slots = np.where(agents["carrying"], agents["job"], claims)
     targets = np.where(slots == NONE, agents["rest"], jobs["target"][slots])
@@ -32,7 +32,7 @@ def overview(floor: Floor, state: State, claims: Ints, max_cycles: int) -> Float
         return counts / (counts + 1)
 
     parts = [
-        np.array([state.step / max_cycles]),
+        np.array([state.step / state.clock["horizon"][0]]),
         np.bincount(agents["node"], minlength=nodes) / floor.capacity,
         tally(targets[targets != NONE]),
         tally(jobs["target"][jobs["open"]]),
@@ -42,4 +42,7 @@ def overview(floor: Floor, state: State, claims: Ints, max_cycles: int) -> Float
         np.where(slots == NONE, 0, (jobs["priority"][slots] + 1) / (STAT + 1)),
         state.bodies["down_until"] > state.step,
     ]
-    return np.concatenate(parts, dtype=np.float32).clip(0, 1)
+    row = np.zeros(layout[_BY_AGENT[-1]].stop, np.float32)
+    for field, values in zip(layout.values(), parts, strict=True):
+        row[field][: len(values)] = values
+    return row.clip(0, 1)

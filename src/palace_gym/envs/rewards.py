@@ -1,16 +1,18 @@
 """What each agent earns in a step."""
 
-from collections.abc import Mapping
-from typing import Annotated, NamedTuple
+import reprlib
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from palace_gym.compiled import Floats, Ints, Table, row_type, tight_kernel
+from palace_gym.errors import InputError
 from palace_gym.files.schema import Schema, validate
 from palace_gym.files.yaml_file import Source
 from palace_gym.record import codes
-from palace_gym.world.observations.sensing import Sight
+from palace_gym.world.observations.sight import Sight
 
 _Weight = Annotated[float, Field(ge=-1e9, le=1e9)]
 
@@ -35,6 +37,44 @@ class StepOutcome(NamedTuple):
     rewards: Floats
     reasons: Ints  # why the shield changed its action
     completed: Ints  # jobs
+    progress: Ints  # the moves by which its target came closer
+
+    def at(self, index: Any) -> "StepOutcome":
+        return self._make(array[index] for array in self)
+
+    def copy(self) -> "StepOutcome":
+        return self._make(array.copy() for array in self)
+
+
+class Transition(NamedTuple):
+    """What a reward function is given: one step of one episode. The arrays have a row for each agent."""
+
+    observations: Floats  # that the actions were chosen from; their numbers, even where words are shown
+    actions: Ints
+    next_observations: Floats
+    layout: dict[str, slice]
+    rewards: Floats  # by the default weights
+    reasons: Ints
+    completed: Ints
+    progress: Ints
+
+
+RewardFunction = Callable[[Transition], Any]
+
+
+def own_rewards(function: RewardFunction, transition: Transition) -> Floats:
+    """One for each agent, or one for them all."""
+    returned = function(transition)
+    try:
+        rewards = np.broadcast_to(np.asarray(returned, np.float32), transition.rewards.shape)
+    except (ValueError, TypeError):
+        rewards = np.array(np.nan)
+    if not np.isfinite(rewards).all():
+        raise InputError(
+            f"reward: the function returned {reprlib.repr(returned)}. "
+            f"Return a finite number for each of the {len(transition.rewards):,} agents."
+        )
+    return rewards
 
 
 def reward_weights(reward: Mapping[str, float] | None) -> Table:
@@ -45,7 +85,9 @@ def reward_weights(reward: Mapping[str, float] | None) -> Table:
 
 
 def new_outcome(*shape: int) -> StepOutcome:
-    return StepOutcome(np.zeros(shape, np.float32), np.zeros(shape, np.int8), np.zeros(shape, np.int32))
+    return StepOutcome(
+        np.zeros(shape, np.float32), np.zeros(shape, np.int8), *np.zeros((2, *shape), np.int32)
+    )
 
 
 @tight_kernel
@@ -58,15 +100,15 @@ def score(
     before: Sight,
     outcome: StepOutcome,
 ) -> None:
-    """Fill a new outcome from the step's events and executed decisions, and what agents saw before it."""
+    """Fill the outcome from the step's events and executed decisions, and what agents saw before it."""
     weight, rewards = weights[0], outcome.rewards
     for number in range(len(agents)):
         reason = outcome.reasons[number] = agents[number].held
-        if codes.IS_HOLD[reason]:
-            rewards[number] += weight.hold
-        for action in range(before.decisions.shape[1] if weight.progress != 0 else 0):
-            if before.decisions[number, action] == executed[number]:
-                rewards[number] += weight.progress * before.gains[number, action]
+        gain = 0
+        for action in range(before.decisions.shape[1]):
+            gain += before.gains[number, action] * (before.decisions[number, action] == executed[number])
+        outcome.completed[number], outcome.progress[number] = 0, gain
+        rewards[number] = weight.hold * codes.IS_HOLD[reason] + weight.progress * gain
     for event in events:
         if event.kind == codes.JOB_DONE:
             rewards[event.agent] += (weight.routine, weight.urgent, weight.stat)[jobs[event.job].priority]

@@ -1,5 +1,8 @@
 """Where each thing stands in an observation, and what each action means."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
 from palace_gym.compiled import Floats
@@ -34,24 +37,60 @@ WINDOW_PORT_FIELDS = 2
 
 RING_FIELDS = ("occupancy", "waiting")  # [ring, port]
 PLANES = ("walls", "agents", "target")  # [y, x]
-_SIGNED = ("slack", "closer")
+
+OFFERS = 8  # the jobs that an agent can choose among
+OFFER_FIELDS = ("offer", "offer_distance", "offer_priority", "offer_slack", "offer_claimed")  # [offer]
+SENDERS = 4  # the others that an agent listens to
+
+DEFAULT_RADII = {"ports": 2, "window": 5, "text": 2}
+_SIGNED = ("slack", "closer", "facing", "offer_slack", "sender_offset", "messages")
 
 
-def ports_layout(ports: int, radius: int) -> dict[str, slice]:
-    return slices(OWN_FIELDS | dict.fromkeys(PORT_FIELDS, ports) | dict.fromkeys(RING_FIELDS, radius * ports))
+@dataclass(frozen=True)
+class Format:
+    """A policy's inputs and outputs. It fits every floor that has no more ports."""
 
+    observation: str
+    radius: int
+    ports: int
+    facing: bool = False
+    chooses_jobs: bool = False
+    messages: int = 0  # the numbers in one
 
-def window_layout(ports: int, radius: int) -> dict[str, slice]:
-    by_port = dict.fromkeys(PORT_FIELDS[:WINDOW_PORT_FIELDS], ports)
-    return slices(OWN_FIELDS | by_port | dict.fromkeys(PLANES, (2 * radius + 1) ** 2))
+    @cached_property
+    def layout(self) -> dict[str, slice]:
+        """Words are made from the fields of `ports`."""
+        ports, radius = self.ports, self.radius
+        if self.observation == "window":
+            widths = OWN_FIELDS | dict.fromkeys(PORT_FIELDS[:WINDOW_PORT_FIELDS], ports)
+            widths |= dict.fromkeys(PLANES, (2 * radius + 1) ** 2)
+        else:
+            widths = OWN_FIELDS | dict.fromkeys(PORT_FIELDS, ports)
+            widths |= dict.fromkeys(RING_FIELDS, radius * ports)
+        if self.facing:
+            widths["facing"] = ports
+        if self.chooses_jobs:
+            widths |= dict.fromkeys(OFFER_FIELDS, OFFERS)
+        if self.messages:
+            widths |= {"heard": SENDERS, "sender_offset": 2 * SENDERS, "messages": self.messages * SENDERS}
+        return slices(widths)
+
+    @cached_property
+    def lowest(self) -> Floats:
+        """Each value's. The highest are all 1."""
+        parts = [np.full(part.stop - part.start, -(name in _SIGNED)) for name, part in self.layout.items()]
+        return np.concatenate(parts).astype(np.float32)
+
+    @cached_property
+    def first_claim(self) -> int:
+        """The action that claims the first offer."""
+        return 1 + self.ports + len(DEEDS)
+
+    @cached_property
+    def actions(self) -> int:
+        return self.first_claim + OFFERS * self.chooses_jobs
 
 
 def slices(widths: dict[str, int]) -> dict[str, slice]:
     ends = np.cumsum(list(widths.values())).tolist()
     return {name: slice(end - width, end) for (name, width), end in zip(widths.items(), ends, strict=True)}
-
-
-def lowest_values(layout: dict[str, slice]) -> Floats:
-    """The highest are all 1."""
-    lowest = [np.full(part.stop - part.start, -(name in _SIGNED)) for name, part in layout.items()]
-    return np.concatenate(lowest).astype(np.float32)

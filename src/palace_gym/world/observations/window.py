@@ -4,59 +4,82 @@ from typing import NamedTuple
 
 import numpy as np
 
-from palace_gym.compiled import Floats, Ints, Table, Words, inlined
+from palace_gym.compiled import Floats, Ints, Words, inlined
 from palace_gym.record.codes import NONE
 
-_FREE, _WALL, _AGENT = range(3)
+_STRIP = 8  # the cells that are read and written at once
+_VALUES = (np.arange(256)[:, None] >> np.arange(_STRIP) & 1).astype(np.float32)  # [byte, cell]
 
 
 class Window(NamedTuple):
-    """The grid, row after row, with a border of walls as wide as the radius.
+    """The grid with a border of walls as wide as the radius. Rows are bits, which few cache lines hold.
 
     Indices are unsigned, which spares Numba its test for negative ones.
     """
 
-    cells: Words  # between calls none has an agent
+    walls: Words  # [y, x // _STRIP]: two strips of cells from there, so that any strip lies in one word
+    agents: Words  # alike; between calls it has none
     corners: Words  # [node, (y, x)]: where its window begins
-    cut: Words  # scratch: one window's cells in a row, from which the planes are written with vectors
-    width: int
     radius: int
 
 
 def new_window(cells: Ints, radius: int) -> Window:
-    padded = np.pad(np.where(cells < 0, _WALL, _FREE), radius, constant_values=_WALL).astype(np.uint8)
+    height, width = cells.shape
+    strips = (width + 2 * radius) // _STRIP + 2
+    is_wall = np.ones((height + 2 * radius, strips * _STRIP), np.bool_)
+    is_wall[radius:-radius, radius : radius + width] = cells < 0
+    halves = np.packbits(is_wall, axis=1, bitorder="little").astype(np.uint16)
+    walls = halves[:, :-1] | halves[:, 1:] << _STRIP
     corners = np.ascontiguousarray(np.argwhere(cells >= 0), np.uint16)
-    return Window(padded.ravel(), corners, np.zeros((2 * radius + 1) ** 2, np.uint8), padded.shape[1], radius)
+    return Window(walls, np.zeros_like(walls), corners, radius)
+
+
+def no_window() -> Window:
+    """Empty and not None, so that one compiled form serves both kinds of observation."""
+    nothing = np.zeros((0, 0), np.uint16)
+    return Window(nothing, nothing, nothing, 0)
 
 
 @inlined
-def mark_agents(window: Window, agents: Table, are_there: bool) -> None:
-    centre = window.radius * (window.width + 1)
-    for number in range(len(agents)):
-        window.cells[_first_cell(window, agents[number].node) + centre] = _AGENT if are_there else _FREE
+def mark_cell(window: Window, node: int, has_agent: bool) -> None:
+    if window.radius:
+        y = np.int64(window.corners[node, 0]) + window.radius
+        strip, bit = divmod(np.int64(window.corners[node, 1]) + window.radius, _STRIP)
+        words = window.agents
+        words[y, strip] = words[y, strip] & ~(1 << bit) | np.int64(has_agent) << bit
+        if strip > 0:
+            bit += _STRIP
+            words[y, strip - 1] = words[y, strip - 1] & ~(1 << bit) | np.int64(has_agent) << bit
 
 
 @inlined
 def write_window(window: Window, node: int, target: int, out: Floats) -> None:
-    cut, size, side = window.cut, len(window.cut), 2 * window.radius + 1
-    source, start = np.uint64(_first_cell(window, node)), np.uint64(0)
-    for _ in range(side):
-        for x in range(np.uint64(side)):
-            cut[start + np.uint64(x)] = window.cells[source + np.uint64(x)]
-        source, start = source + np.uint64(window.width), start + np.uint64(side)
-    walls, agents, targets = out[:size], out[size : 2 * size], out[2 * size :]
-    for i in range(size):
-        walls[i], agents[i], targets[i] = cut[i] == _WALL, cut[i] == _AGENT, 0
+    """Into zeros."""
+    side = 2 * window.radius + 1
+    top, left = np.int64(window.corners[node, 0]), np.int64(window.corners[node, 1])
+    _write_plane(window.walls, top, left, side, out)
+    _write_plane(window.agents, top, left, side, out[side * side :])
     if target != NONE:  # one that is out of sight shows on the rim
-        targets[_offset(window, node, target, 0) * side + _offset(window, node, target, 1) + size // 2] = 1
+        row, column = _offset(window, node, target, 0), _offset(window, node, target, 1)
+        out[(2 * side + row) * side + column] = 1
 
 
 @inlined
-def _first_cell(window: Window, node: int) -> int:
-    return int(np.int64(window.corners[node, 0]) * window.width + np.int64(window.corners[node, 1]))
+def _write_plane(words: Words, top: int, left: int, side: int, out: Floats) -> None:
+    """A row's last strip runs over with zeros, into what is written later."""
+    first, shift = left // _STRIP, left % _STRIP
+    last = (side - 1) // _STRIP
+    last_bits = (1 << side - last * _STRIP) - 1
+    for y in range(side):
+        for strip in range(last + 1):
+            bits = np.int64(words[np.uint64(top + y), np.uint64(first + strip)]) >> shift
+            byte = np.uint64(bits & (last_bits if strip == last else 0xFF))
+            start = np.uint64(y * side + strip * _STRIP)
+            for x in range(_STRIP):
+                out[start + np.uint64(x)] = _VALUES[byte, x]
 
 
 @inlined
 def _offset(window: Window, node: int, target: int, axis: int) -> int:
     apart = np.int64(window.corners[target, axis]) - np.int64(window.corners[node, axis])
-    return max(-window.radius, min(window.radius, int(apart)))
+    return window.radius + max(-window.radius, min(window.radius, int(apart)))

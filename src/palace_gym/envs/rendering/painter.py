@@ -8,7 +8,7 @@ from matplotlib.colors import to_rgba_array
 from numpy.typing import NDArray
 
 from palace_gym.compiled import Ints
-from palace_gym.envs.text import headline, places_of_work
+from palace_gym.envs.rendering.text import headline, places_of_work
 from palace_gym.palace.floor import Floor
 from palace_gym.palace.graph import Palace
 from palace_gym.record import codes

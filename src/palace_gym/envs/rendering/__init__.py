@@ -1,0 +1,1 @@
+"""An episode as text or as a picture."""

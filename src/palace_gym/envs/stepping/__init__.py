@@ -1,0 +1,1 @@
+"""Episodes under way, behind every interface."""
