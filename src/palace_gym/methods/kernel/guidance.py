@@ -43,7 +43,8 @@ class Guidance:
         floor = setting.rules.floor
         self._usual, self._refresh = _PRESETS[usual], refresh
         self._for_inquiries = self._usual if setting.meanings is None else _PRESETS[for_inquiries]
-        self._trails, self._context = trails, weights_of(context)
+        self.trails = trails  # a router may change them as it goes
+        self._context = weights_of(context)
         self._hops = Hops(floor)
         self._step_costs = np.minimum(floor.cost.astype(np.int64) * UNIT, MOST_EDGE_COST).astype(np.uint16)
         meanings = np.zeros((len(floor.capacity), 0)) if setting.meanings is None else setting.meanings
@@ -103,7 +104,7 @@ class Guidance:
             self._set_costs(
                 view,
                 "trails",
-                trail_costs(view.floor, view.pheromones, view.step, intent, self._trails),
+                trail_costs(view.floor, view.pheromones, view.step, intent, self.trails),
             )
         if _PRESETS["semantic"] in (self._usual, self._for_inquiries):
             costs, toll = semantic_costs(view.floor, view.pheromones, view.step, self._context)
