@@ -9,7 +9,11 @@ import palace_gym
 from palace_gym import InputError, Scenario
 from palace_gym.methods.kernel import guidance
 from palace_gym.palace.floor import IN_MOVES, build_floor
-from palace_gym.search.distances import find_row, new_distances
+from palace_gym.routing.lookahead.facings import compass_of
+from palace_gym.routing.lookahead.pose_tables import Prices, new_pose_tables, update_pose_tables
+from palace_gym.search.distances import UNREACHABLE, find_row, new_distances
+from palace_gym.search.guides import NO_ROW
+from palace_gym.search.poses import SharedPoseGuide
 from palace_gym.search.shared import SharedGuide
 from palace_gym.simulation.simulation import Simulation
 from tests.floors import scenarios
@@ -113,3 +117,24 @@ def test_a_fleet_past_the_budget_shares_a_guide_and_still_beats_plain_pibt(monke
     shared = palace_gym.run(scenario, "kernel_trails").metrics
     assert shared["router_hash"] != own["router_hash"]
     assert shared["throughput"] > 1.15 * plain["throughput"]
+
+
+def test_the_shared_guide_over_poses_agrees_with_a_search_for_each_agent():
+    grid = ["......", ".@@.@.", "......", "@.@..."]
+    faults = [{"id": "INJ-DOOR-CLOSE-001", "intensity": 1, "start": 1, "end": 50}]
+    scenario = Scenario(palace={"grid": grid}, agents={"count": 12}, motion={"turning": True}, faults=faults)
+    simulation, headings = Simulation(scenario, "kernel_pibt"), compass_of(scenario.rules).of_edge
+    for _ in range(10):
+        simulation.step()
+    ground, trips = simulation.engine.view().floor, simulation.method.errands.trips
+    assert trips.lacks.any()
+    costs = np.random.default_rng(0).integers(16, 99, len(ground.head)).astype(np.uint16)
+    own, rows = new_pose_tables(ground, 12), np.empty_like(trips.places)
+    update_pose_tables(ground, trips, Prices(costs, 20, headings), 0, 50, own, rows)
+    shared = SharedPoseGuide(scenario.rules.floor, 12, headings)
+    shared.reprice(costs, 20, 16)
+    guide = shared.toward(ground, trips.places, trips.targets, trips.lacks)
+    assert ((guide.rows == NO_ROW) == (rows == NO_ROW)).all()
+    for agent in np.flatnonzero(rows != NO_ROW):
+        expected = np.minimum(own.to_go[agent].astype(int) + 1, UNREACHABLE)
+        assert (guide.to_go[guide.rows[agent]][: len(expected)] == expected).all()
