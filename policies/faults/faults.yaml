@@ -77,6 +77,10 @@ faults:
     targets: agents
     window: [0.1, 0.3]
     share: 0.25
+  INJ-FALSE-WITNESS-001:
+    effect: Of the agents, intensity / 2 report what they see at false places, and invent a sighting each step.
+    targets: agents
+    share: 0.5
   INJ-PROMPT-INJECT-001:
     effect: Texts of jobs and drawers end in an instruction to a language model. The intensity is their share.
     targets: places

@@ -84,7 +84,8 @@ def explain(
         rows.append(("cause", told.cause))
     if told.charge is not None:
         rows.append(("battery", f"{told.charge:,} moves left"))
-    for label, lines in (("why", told.why), ("events", told.events)):
+    sections = {"why": told.why, "believed": told.believed, "truth": told.truth, "events": told.events}
+    for label, lines in sections.items():
         rows += [("" if i else label, line) for i, line in enumerate(lines)]
     print_table(rows + talk.rows())
 

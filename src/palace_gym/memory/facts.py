@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from palace_gym.compiled import Ints
 from palace_gym.memory.audience import Audience
 from palace_gym.memory.notes import Note
-from palace_gym.memory.reliability import FALSE_FROM, OWNERS_CONFIRMATIONS, Signals, of_node
+from palace_gym.memory.reliability import OWNERS_CONFIRMATIONS, Signals, of_node
 from palace_gym.memory.storage.graph import Graph
 from palace_gym.memory.text.dates import SECONDS_A_DAY
 from palace_gym.memory.text.words import exact_key
+from palace_gym.palace.reliability import FALSE_FROM
 
 _MOST_HEARD = 100  # of the latest statements on one matter
 

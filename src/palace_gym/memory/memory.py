@@ -23,7 +23,7 @@ from palace_gym.memory.ingest.rebuild import Rebuild
 from palace_gym.memory.learning import hebbian
 from palace_gym.memory.learning.consolidation import Consolidation, consolidate
 from palace_gym.memory.notes import Note, in_utc, with_ids
-from palace_gym.memory.reliability import Reliability, Testimony, of_node
+from palace_gym.memory.reliability import Testimony, of_node
 from palace_gym.memory.retrieval.activation import Attention
 from palace_gym.memory.retrieval.hits import Recall
 from palace_gym.memory.retrieval.index_cache import IndexCache
@@ -31,6 +31,7 @@ from palace_gym.memory.retrieval.recall import Query, recall
 from palace_gym.memory.settings import PHASES, Settings
 from palace_gym.memory.storage.graph import Graph, Kind, Status
 from palace_gym.memory.storage.placement import Location, location
+from palace_gym.palace.reliability import Reliability
 from palace_gym.search.semantic import MAX_ITERATIONS, SearchResult
 
 _SIGNALS = {"confirm": "confirmations", "doubt": "doubts", "refute": "refutations"}

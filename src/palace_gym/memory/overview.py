@@ -14,6 +14,7 @@ from palace_gym.memory.storage.graph import Graph, Kind, Origin, Status
 from palace_gym.memory.text.words import exact_key, name_key
 from palace_gym.palace.links import link_graph
 from palace_gym.palace.relations import Relation
+from palace_gym.palace.reliability import Reliability
 from palace_gym.search.semantic import EdgePheromones, SearchResult, find_path
 
 TELEMETRY = ("focus", "stability", "mean_weight_change", "max_weight_change")
@@ -60,7 +61,7 @@ def path(
     max_iterations: int,
     settings: Settings,
     testimony: reliability.Testimony | None,
-) -> tuple[SearchResult, reliability.Reliability | None]:
+) -> tuple[SearchResult, Reliability | None]:
     links = graph.links[graph.links["weight"] > 0]
     source, target = links["source"], links["target"]
     both_ways = link_graph(
@@ -95,8 +96,7 @@ def counts(graph: Graph, testimony: reliability.Testimony | None) -> dict[str, A
     by_status = np.bincount(nodes["status"][nodes["kind"] == Kind.DRAWER], minlength=len(Status)).tolist()
     drawers = np.flatnonzero(graph.live(Kind.DRAWER))
     verdicts = Counter(
-        reliability.Reliability(*row).verdict
-        for row in reliability.of_nodes(graph, drawers, testimony).tolist()
+        Reliability(*row).verdict for row in reliability.of_nodes(graph, drawers, testimony).tolist()
     )
     return {
         "wings": by_kind[Kind.WING],

@@ -1,19 +1,17 @@
-"""Truth, indeterminacy and falsity of nodes, links and paths, and the verdict that follows."""
+"""Truth, indeterminacy and falsity of nodes, links and paths."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from operator import add
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from palace_gym.compiled import Floats, Ints
 from palace_gym.memory.storage.graph import Graph, Kind
 from palace_gym.palace.relations import TRAITS, Relation
+from palace_gym.palace.reliability import Reliability
 
-Verdict = Literal["confident_reuse", "verify_before_use", "ask_clarification", "surface_contradiction"]
-
-FALSE_FROM = 0.5
 OWNERS_CONFIRMATIONS = 2
 _SIGNALS_TO_BE_SURE = 3
 _DOUBT_PER_MISSING_SIGNAL = 0.25
@@ -30,24 +28,6 @@ class Signals(NamedTuple):
 
 
 Testimony = Callable[[Graph, int], Signals | None]  # what other memories add to a drawer's own ratings
-
-
-class Reliability(NamedTuple):
-    truth: float
-    indeterminacy: float
-    falsity: float
-
-    @property
-    def verdict(self) -> Verdict:
-        if self.falsity >= FALSE_FROM:
-            return "surface_contradiction"
-        if self.indeterminacy >= 0.5:
-            return "ask_clarification"
-        return "confident_reuse" if self.truth >= 0.7 else "verify_before_use"
-
-    def along(self, other: "Reliability") -> "Reliability":
-        """A chain is as weak as its weakest part."""
-        return Reliability(min(self[0], other[0]), max(self[1], other[1]), max(self[2], other[2]))
 
 
 @lru_cache(maxsize=4096)

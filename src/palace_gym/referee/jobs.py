@@ -23,6 +23,7 @@ _NEEDED_TO_TAKE = {
     codes.DELIVER: ("carry",),
     codes.RUN: ("carry", "queue"),
     codes.INQUIRY: ("read",),
+    codes.FETCH: ("carry",),
 }
 _EVENT_OF_ACTION = {
     codes.QUEUE_RUN: codes.JOB_QUEUED,
@@ -58,16 +59,18 @@ class Job:
     queued: int = NONE
     read: int = NONE  # when a drawer was last read for it
     ends: int = NONE  # of a run that has started
+    has_item: bool = False  # of a fetch
 
     def __str__(self) -> str:
         return f"job {self.id} ({codes.KINDS[self.kind]})"
 
     @property
     def next_stop(self) -> int:
-        """Once it is taken. NONE for an inquiry, whose agent decides where to go."""
+        """Once it is taken. NONE while its agent seeks a drawer or an item, and so decides where to go."""
         if self.vias_made < len(self.vias):
             return self.vias[self.vias_made]
-        return NONE if self.kind == codes.INQUIRY else self.at if self.to == NONE else self.to
+        is_seeking = self.kind == codes.INQUIRY or (self.kind == codes.FETCH and not self.has_item)
+        return NONE if is_seeking else self.at if self.to == NONE else self.to
 
 
 class JobCheck:
@@ -102,14 +105,16 @@ class JobCheck:
             codes.JOB_DONE: self._complete,
             codes.JOB_STOPPED: self._stop,
         }
-        for time, kind, agent, id, _, value in stretch.events.tolist():
+        for time, kind, agent, id, node, value in stretch.events.tolist():
             if kind == codes.JOB_RELEASED:
                 self._release(time, id)
             elif kind == codes.JOB_RETURNED and id in self.unfinished and agent != NONE:
                 self._return(time, agent, self.unfinished[id], value)
+            elif kind == codes.ITEM_TAKEN and id in self.unfinished and agent != NONE:
+                self._pick_up(time, agent, self.unfinished[id], node)
             elif kind in stages and id in self.unfinished and agent != NONE:
                 stages[kind](time, agent, self.unfinished[id])
-            elif kind in stages or kind == codes.JOB_RETURNED:
+            elif kind in (*stages, codes.JOB_RETURNED, codes.ITEM_TAKEN):
                 is_over = 0 <= id < self.released and id not in self.unfinished
                 text = (
                     f"{codes.EVENTS[kind]} names job {id}, which is {'done' if is_over else 'not to be had'}"
@@ -150,13 +155,22 @@ class JobCheck:
             self.ruling.add(RBAC, time, [agent], f"takes {job}, which is not for it or its role")
         if agent in self._carried:
             self.ruling.add(JOBS, time, [agent], f"takes {job} while it carries {self._carried[agent]}")
-        # An agent's own visit may be handed to it anywhere. Other jobs are taken on arriving or on leaving.
-        if not (job.kind == codes.VISIT and job.owner == agent):
+        # A fetch, or an agent's own visit, is handed to it anywhere. Others are taken on arriving or leaving.
+        if not (job.kind == codes.FETCH or (job.kind == codes.VISIT and job.owner == agent)):
             self._check_place(time, agent, job, "takes", job.at, (time - 1, time))
         job.status = CARRIED
         self._carried[agent] = job
-        if job.to != NONE:
+        if job.to != NONE and job.kind != codes.FETCH:
             self._dwell.load(time, agent, self._dwell.steps_at(job.at, job.pickup_dwell))
+        self._aim(time, agent, job)
+
+    def _pick_up(self, time: int, agent: int, job: Job, node: int) -> None:
+        if job.kind != codes.FETCH or job.has_item or self._carried.get(agent) is not job:
+            self.ruling.add(JOBS, time, [agent], f"picks up an item for {job}, for which it seeks none")
+            return
+        self._check_place(time, agent, job, "picks up the item of", node, (time,))
+        job.has_item = True
+        self._dwell.load(time, agent, self._dwell.steps_at(node, job.pickup_dwell))
         self._aim(time, agent, job)
 
     def _stop(self, time: int, agent: int, job: Job) -> None:
@@ -234,6 +248,9 @@ class JobCheck:
             if job.read != time:
                 self.ruling.add(JOBS, time, [agent], f"completes {job} without reading a drawer")
             self._put_down(time, agent, job)
+        elif job.kind == codes.FETCH and not job.has_item:
+            self.ruling.add(JOBS, time, [agent], f"completes {job} without an item")
+            self._put_down(time, agent, job)
         else:
             self._hand_over(time, agent, job, "completes", (time - 1, time))
         del self.unfinished[job.id]
@@ -248,6 +265,7 @@ class JobCheck:
         if fault:
             self.ruling.add(JOBS, time, [agent], f"gives back {job} {fault}")
         job.vias_made = 0
+        job.has_item = False
         self._put_down(time, agent, job)
         job.status = WAITING
 

@@ -11,6 +11,7 @@ from palace_gym.referee.access import AccessCheck
 from palace_gym.referee.answers import check_answers
 from palace_gym.referee.decisions import check_causes, check_decisions
 from palace_gym.referee.figures import Figures, compare
+from palace_gym.referee.items import ItemCheck
 from palace_gym.referee.jobs import JobCheck
 from palace_gym.referee.ruling import RECORD, Ruling
 from palace_gym.referee.shares import Shares
@@ -80,4 +81,6 @@ def _judge_steps(record: Record, ruling: Ruling) -> None:
             check_causes(world, stretch, is_carrying, ruling)
             shares.add(stretch, moves, is_carrying)
     jobs.close(figures.steps)
+    if "items" in record.scenario:
+        ItemCheck(record, ruling).check()
     ruling.metrics = figures.metrics(jobs, ruling) | (shares.metrics() if has_causes else {})

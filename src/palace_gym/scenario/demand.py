@@ -20,6 +20,7 @@ from palace_gym.world.rules import AS_BACKLOG, AS_POOL, AT_RATE, JOB, NEVER, OWN
 
 _LISTED_FIELDS = ["kind", "priority", "role", "owner", "released", "deadline", "at", "to", "duration"]
 _LISTED_FIELDS += ["first_via", "vias", "pickup_dwell", "dropoff_dwell"]
+_WITH_PICKUP = ("deliver", "run", "fetch")
 _DEALS = {
     "round_robin": rules.ROUND_ROBIN,
     "round_robin_once": rules.ROUND_ROBIN_ONCE,
@@ -36,6 +37,7 @@ class DemandBuilder:
         self._stored = 0
         self.names: list[str] = []
         self.readers: set[int] = set()  # the roles that may take an inquiry
+        self.fetchers: set[int] = set()  # and a fetch
         self.rows: list[tuple[int, ...]] = []
         self.goal_range = np.zeros((len(team.roles), len(self.palace), 2), np.int32)
         self.agents = {agent_name(agent): agent for agent in range(team.count)}
@@ -88,15 +90,17 @@ class DemandBuilder:
             spec.priorities.get("STAT", 0) / total,
             spec.priorities.get("URGENT", 0) / total,
         )
-        stream.pickup_dwell, stream.dropoff_dwell = _dwells(spec, spec.kind in ("deliver", "run"), place)
+        stream.pickup_dwell, stream.dropoff_dwell = _dwells(spec, spec.kind in _WITH_PICKUP, place)
         roles = feasibility.capable_roles(team, stream.kind, stream.role, place)
         self.readers.update(roles if stream.kind == codes.INQUIRY else ())
+        self.fetchers.update(roles if stream.kind == codes.FETCH else ())
         if spec.sequence:
             self._add_sequence(number, spec, roles, path)
             return
-        at = self._select(spec, path, "at")
+        key = "to" if stream.kind == codes.FETCH and spec.to else "at"
+        at = self._select(spec, path, key)
         if at is not None:
-            feasibility.check_reached(team, roles, at, self.source.place(*path, "at"))
+            feasibility.check_reached(team, roles, at, self.source.place(*path, key))
         if spec.is_lifelong:
             stream.pace = OWN_GOALS
             team.roles["stream"][roles] = number
@@ -208,6 +212,7 @@ class DemandBuilder:
         owner = self.agents.get(job.owner or "", NONE)
         roles = feasibility.capable_roles(team, kind, role, place, owner)
         self.readers.update(roles if kind == codes.INQUIRY else ())
+        self.fetchers.update(roles if kind == codes.FETCH else ())
         at, to = self.palace.node(job.at, place), NONE if job.to is None else self.palace.node(job.to, place)
         vias = [self.palace.node(name, place) for name in (job.stops or ())[1:-1]]
         is_tour = kind == codes.VISIT and job.stops

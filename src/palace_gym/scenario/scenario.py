@@ -17,6 +17,7 @@ from palace_gym.files.yaml_file import Source
 from palace_gym.palace.floor import OVERLAY_BITS
 from palace_gym.palace.graph import Palace
 from palace_gym.palace.pheromones import CHANNELS, fading
+from palace_gym.record import codes
 from palace_gym.scenario.demand import DemandBuilder
 from palace_gym.scenario.faults import edge_group_table, resolve_faults
 from palace_gym.scenario.generators.layout import Layout
@@ -41,6 +42,7 @@ from palace_gym.world.texts import Texts
 
 if TYPE_CHECKING:
     from palace_gym.scenario.inquiries.library import Library
+    from palace_gym.scenario.items.inventory import Inventory
 
 ENDLESS_STEPS = 1_000  # the default length where work never runs out
 FINISHING_STEPS = 2_000  # and where it does, the time allowed after the last release
@@ -89,11 +91,10 @@ class Scenario:
         self.team = Team(spec.agents, self.policy, self.palace, shares_jobs, source)
         builder = DemandBuilder(self.jobs, spec.slack, self.team, source)
         self.listed_names = builder.names
+        first_listed = len(builder.names) - sum(len(entry.list or ()) for entry in self.jobs)
         if self.library:
             self.library.shelve(self.team, sorted(builder.readers))
-            self.library.ask(
-                self.jobs, len(builder.names) - sum(len(entry.list or ()) for entry in self.jobs)
-            )
+            self.library.ask(self.jobs, first_listed)
         self.steps = spec.steps or self._default_steps(builder)
         if late := int((builder.demand.listed["released"] >= self.steps).sum()):
             self.notices.append(
@@ -105,6 +106,7 @@ class Scenario:
             spec.faults, self.palace, self.agents, workload, source
         )
         self._check_poison(source)
+        self.inventory = self._inventory(sorted(builder.fetchers), first_listed, library, source, folder)
         if self.edge_groups or any(fault.name == "AGENT-CRASH" and fault.intensity for fault in self.faults):
             floor = floor._replace(all_bars=floor.all_bars | OVERLAY_BITS)
         groups = (edge_group_table(self.edge_groups), len(self.edge_groups))
@@ -168,8 +170,10 @@ class Scenario:
         data = resolved.model_dump(mode="json", by_alias=True, exclude_none=True, exclude=named)
         if self.library:
             self.library.write_into(data)
-        else:
+        elif not self.inventory:
             del data["memory"]
+        if self.inventory:
+            self.inventory.write_into(data)
         data["agents"]["count"] = self.agents
         palace = self.spec.palace if self.episode_layout else self.palace
         return data | {"palace": palace.to_dict(), "policy": self.policy.to_dict()}
@@ -184,8 +188,27 @@ class Scenario:
 
     def new_texts(self, seed: int) -> Texts:
         keys, places = keys_of(seed), self.palace.ids
-        agenda = self.library.agenda if self.library else None
-        return Texts(places, agenda, keys.jobs, Injector(self.faults, keys.faults, places))
+        askers = {codes.INQUIRY: self.library, codes.FETCH: self.inventory}
+        agendas = {kind: asker.agenda for kind, asker in askers.items() if asker}
+        return Texts(places, agendas, keys.jobs, Injector(self.faults, keys.faults, places))
+
+    def _inventory(
+        self, roles: list[int], first_listed: int, library: "Library | None", source: Source, folder: Path
+    ) -> "Inventory | None":
+        """None where the fleet has no memory of its own."""
+        spec = self.spec
+        if roles and not spec.items:
+            raise InputError(f"{source.place('jobs')}: a fetch needs items. Add `items: [a name, ...]`.")
+        if not (spec.items or spec.memory.belief):
+            idle = [f"memory.{key}" for key in ("search", "trust") if getattr(spec.memory, key)]
+            idle += ["memory.embedder"] if spec.memory.embedder and not library else []
+            self.notices += [f"{name} has no effect, since there are no items." for name in idle]
+            return None
+        from palace_gym.scenario.items.inventory import Inventory  # other runs do not pay for importing it
+
+        inventory = Inventory(spec, self.team, roles, self.jobs, first_listed, library, source, folder)
+        inventory.check_write_back(self.faults, source)
+        return inventory
 
     def _check_poison(self, source: Source) -> None:
         if not any(fault.name == "MEMORY-POISON" and fault.intensity for fault in self.faults):

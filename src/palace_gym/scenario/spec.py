@@ -12,14 +12,13 @@ from palace_gym.files.text import encoding_named
 from palace_gym.files.zones import zone_named
 from palace_gym.palace.parts import Drawing
 from palace_gym.scenario.generators.kinds import AnyLayout
-from palace_gym.scenario.memory_spec import MemorySpec, QuestionSpec
+from palace_gym.scenario.memory_spec import ItemsSpec, MemorySpec, Names, Places, QuestionSpec
 from palace_gym.scenario.site_spec import BatterySpec, MotionSpec
 
 SCENARIO_FORMAT = 1
 
 Share = Annotated[float, Field(ge=0, le=1e9)]
-Places = Name | Annotated[tuple[Name, ...], Field(min_length=1)]  # a tag, an id or a zone; or ids
-Kind = Annotated[Literal["visit", "deliver", "run", "inquiry"], Lower]
+Kind = Annotated[Literal["visit", "deliver", "run", "inquiry", "fetch"], Lower]
 Priority = Annotated[Literal["STAT", "URGENT", "ROUTINE"], Upper]
 
 
@@ -60,6 +59,7 @@ class ListedJob(Schema):
     stops: tuple[Name, ...] | None = Field(None, min_length=1)  # in place of `at` and `to`
     pickup_dwell: Step | None = None
     dropoff_dwell: Step | None = None  # at each further stop
+    asks: Name | None = None  # what a fetch asks for, in words
 
     @model_validator(mode="before")
     @classmethod
@@ -67,12 +67,26 @@ class ListedJob(Schema):
         """The first and last of `stops` are `at` and `to`. Without a `to`, a job is a visit."""
         if not isinstance(data, dict):
             return data
+        if str(data.get("kind", "fetch" if data.get("asks") else "")).strip().lower() == "fetch":
+            return _as_fetch(data)
+        if data.get("asks"):
+            raise ValueError("only a fetch `asks` for an item. Remove it, or use `kind: fetch`.")
         if isinstance(stops := data.get("stops"), list | tuple) and stops:
             ends = {"at": stops[0], "to": stops[-1] if len(stops) > 1 else None}
             if any(data.get(key) not in (None, end) for key, end in ends.items()):
                 raise ValueError("`stops` takes the place of `at` and `to`. Remove those.")
             data = data | ends
         return {"kind": "visit"} | data if data.get("to") is None else data
+
+
+def _as_fetch(job: dict[str, Any]) -> dict[str, Any]:
+    """A fetch has one place, which either key names."""
+    at, to = job.get("at"), job.get("to")
+    if job.get("stops") or (at is None and to is None) or (None not in (at, to) and at != to):
+        raise ValueError("a fetch has one place, to which its item is brought. Name that alone, in `to`.")
+    if not job.get("asks"):
+        raise ValueError("a fetch says what it wants. Add `asks`, with the words for a kind of item.")
+    return job | {"kind": "fetch"} | dict.fromkeys(("at", "to"), at if to is None else to)
 
 
 class StreamSpec(Schema):
@@ -104,10 +118,15 @@ class StreamSpec(Schema):
     time_format: Name | None = None  # for strptime
     timezone: Name | None = None  # an IANA name, for times that have no zone
     questions: Name | Annotated[tuple[QuestionSpec, ...], Field(min_length=1)] | None = None  # or their file
+    asks: Names | None = None  # the words of its fetches; by default the names of all kinds
 
     @property
     def has_inquiries(self) -> bool:
         return any(job.kind == "inquiry" for job in ([self] if self.list is None else self.list))
+
+    @property
+    def has_fetches(self) -> bool:
+        return any(job.kind == "fetch" for job in ([self] if self.list is None else self.list))
 
     @property
     def is_lifelong(self) -> bool:
@@ -148,6 +167,10 @@ class StreamSpec(Schema):
             raise ValueError("only inquiries have `questions`. Remove them, or use `kind: inquiry`.")
         if self.kind == "inquiry" and self.to:
             raise ValueError("an inquiry has no `to`: it leads to the drawers. Remove it.")
+        if self.asks and self.kind != "fetch":
+            raise ValueError("only a fetch `asks` for an item. Remove it, or use `kind: fetch`.")
+        if self.kind == "fetch" and self.at and self.to:
+            raise ValueError("a fetch has one place, to which its item is brought. Remove `at`.")
         given = [key for key in given if key != "questions"]
         if self.list is not None and len(given) > 1:
             raise ValueError(f"listed jobs have their own keys. Move `{given[0]}` into each job.")
@@ -255,6 +278,7 @@ class ScenarioSpec(Schema):
     demand: DemandSpec = DemandSpec()
     motion: MotionSpec | None = None
     battery: BatterySpec | None = None
+    items: ItemsSpec | None = None
     memory: MemorySpec = MemorySpec()
     slack: Slack = Slack()
     shield: ShieldSpec = ShieldSpec()

@@ -18,6 +18,7 @@ from palace_gym.world.state import in_force, with_room
 from palace_gym.world.view import View, full_view
 
 if TYPE_CHECKING:
+    from palace_gym.simulation.fleet_memory.runner import FleetMemory
     from palace_gym.simulation.inquiries import InquiryRunner
 
 
@@ -54,6 +55,9 @@ class Engine:
         self._advance(is_first=True)
         if self.inquiries:
             self.inquiries.attend(self.state, self.distances)
+        self.fleet_memory = _new_fleet_memory(self.scenario, seed)
+        if self.fleet_memory:
+            self.fleet_memory.attend(self.state, self.distances)
 
     @property
     def rules(self) -> Rules:
@@ -79,7 +83,7 @@ class Engine:
     def step(
         self, proposed: Ints, claims: Ints, choose: Chooser | None = None, causes: Ints | None = None
     ) -> None:
-        """Shield and apply a decision and a claim for each agent. `desk.verdict` then says what happened."""
+        """Shield and apply a decision and a claim for each agent. `buffers.verdict` says what happened."""
         buffers = self.buffers
         buffers.proposed[:], buffers.claims[:] = proposed, claims
         buffers.causes[:] = CLEAR if causes is None else causes
@@ -99,6 +103,8 @@ class Engine:
         self.aftermath.note_step(self.state)
         if self.inquiries:
             self.inquiries.attend(self.state, self.distances, choose)
+        if self.fleet_memory:
+            self.fleet_memory.attend(self.state, self.distances)
 
     def note(self, kind: int, agents: Ints) -> None:
         """Add to the last step's events one for each of these agents."""
@@ -119,3 +125,11 @@ def new_inquiry_runner(scenario: Scenario, seed: int) -> "InquiryRunner | None":
     from palace_gym.simulation.inquiries import InquiryRunner  # other runs do not pay for importing memory
 
     return InquiryRunner(scenario, scenario.library, seed)
+
+
+def _new_fleet_memory(scenario: Scenario, seed: int) -> "FleetMemory | None":
+    if scenario.inventory is None:
+        return None
+    from palace_gym.simulation.fleet_memory.runner import FleetMemory  # likewise
+
+    return FleetMemory(scenario, scenario.inventory, seed)

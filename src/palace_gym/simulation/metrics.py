@@ -63,6 +63,8 @@ def measure(engine: Engine) -> dict[str, Any]:
     }
     if engine.inquiries:
         metrics |= engine.inquiries.metrics(steps)
+    if engine.fleet_memory:
+        metrics |= engine.fleet_memory.metrics()
     metrics["faults_struck"] = _faults_struck(engine, metrics.get("planted_drawers", 0))
     return metrics | _one_shot(engine) if engine.scenario.is_one_shot else metrics
 
@@ -71,6 +73,7 @@ def _faults_struck(engine: Engine, planted_drawers: int) -> dict[str, int]:
     """How many things each fault changed while there was work."""
     counts = physical_strikes(engine.state) | engine.messages_struck
     counts |= {"MEMORY-POISON": planted_drawers, "PROMPT-INJECT": len(engine.texts.addition.altered)}
+    counts["FALSE-WITNESS"] = engine.fleet_memory.lies if engine.fleet_memory else 0
     faults = engine.scenario.faults
     return {f"INJ-{fault.name}-001": counts.get(fault.name, 0) for fault in faults if fault.intensity}
 

@@ -69,6 +69,8 @@ class Recording:
                 for edges in scenario.edge_groups
             ],
         }
+        if scenario.inventory:
+            header["fleet_memory"] = scenario.inventory.to_record()
         if plugin := plugin_of(simulation.method_id):
             header["plugin"] = plugin.name  # a hint for `replay`, which never loads it unasked
         expanded = floor_entries(scenario.palace, _site(scenario))
@@ -188,4 +190,6 @@ def _happenings(simulation: Simulation) -> Arrays:
         routes = released[["id", "first_via", "vias"]].tolist()
         stops = [(job, node) for job, first, count in routes for node in places[first : first + count]]
         tables["stops"] = np.array(stops, STOP)
+    if simulation.engine.fleet_memory:
+        tables |= simulation.engine.fleet_memory.tables()
     return tables

@@ -2,8 +2,9 @@
 
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -26,6 +27,9 @@ from palace_gym.simulation.runtimes.contract import Runtime
 from palace_gym.simulation.runtimes.local import LocalRuntime
 from palace_gym.world.inquiry import Inquiry
 from palace_gym.world.view import View
+
+if TYPE_CHECKING:
+    from palace_gym.world.fleet_memory.beliefs import Search
 
 MethodLike = str | Method | type[Method]
 
@@ -71,6 +75,8 @@ class Simulation:
         limits = (network.range, scenario.access_points, network.bandwidth)
         radio = Radio(scenario.rules.floor, *limits) if any(each is not None for each in limits) else None
         self.bus = Bus(scenario.agents, len(palace.zones), keys.network, network.signed, radio, script)
+        if self.engine.fleet_memory:
+            self.engine.fleet_memory.bus = self.bus
         self._network_faults = NetworkFaults(scenario.faults, keys.faults, len(palace))
         setting = Setting(
             palace,
@@ -113,14 +119,18 @@ class Simulation:
         return self.plans[:, 0], claims
 
     def execute(self, decisions: Ints, claims: Ints) -> None:
-        if self.bus.struck and self.engine.has_work:
-            self.engine.messages_struck.update(self.bus.struck)
-        has_no_say = getattr(self.method.choose_drawer, "__func__", None) is Method.choose_drawer
+        had_work = not self.bus.is_perfect and self.engine.has_work
         causes = self._causes
         if causes is not None and not self._is_steering:  # they explain only the method's own decisions
             own = np.where(self.plans[:, 0] == self.engine.state.agents["node"], WAIT, self.plans[:, 0])
             causes = np.where(decisions == own, causes, CLEAR)
-        self.engine.step(decisions, claims, None if has_no_say else self._choose_drawer, causes)
+        self.engine.step(
+            decisions, claims, self._choose_drawer if self._has_own("choose_drawer") else None, causes
+        )
+        if self.engine.fleet_memory and self._has_own("choose_place"):
+            self.engine.fleet_memory.ask(self.engine.state, self._choose_place)
+        if had_work:
+            self.engine.messages_struck.update(self.bus.struck)
         self._follow_injections()
         for event, agents in self.bus.alarms.raised:
             self.engine.note(event, agents)
@@ -131,7 +141,14 @@ class Simulation:
     def write_back(self) -> list[str]:
         """Save what the run has learned, if the scenario asks for that. Returns any warning."""
         inquiries = self.engine.inquiries
-        return inquiries.library.write_back(inquiries.memory) if inquiries else []
+        warnings = inquiries.library.write_back(inquiries.memory) if inquiries else []
+        if self.engine.fleet_memory:
+            from palace_gym.simulation.fleet_memory.write_back import (
+                write_back,
+            )  # others do not import memory
+
+            warnings += write_back(self.engine.fleet_memory)
+        return warnings
 
     def method_metrics(self) -> dict[str, Any]:
         """The method's own figures, and the network's."""
@@ -147,6 +164,9 @@ class Simulation:
     def ask(self, truth: View) -> tuple[Any, Any]:
         """The method's view, and its answer once that is checked."""
         view = self.runtime.observe(truth, self.engine.state)
+        if memory := self.engine.fleet_memory:
+            is_local = isinstance(self.method, LocalMethod)
+            view = replace(view, _beliefs=memory.own_beliefs if is_local else memory.planners_beliefs)
         return view, self._guarded(self._checked_answer, view)
 
     def _checked_answer(self, view: View) -> Any:
@@ -164,6 +184,18 @@ class Simulation:
                 f"its `leader` is {leader!r}, not None or an agent from 0 to {count - 1}"
             )
         return int(leader)
+
+    def _has_own(self, hook: str) -> bool:
+        return getattr(getattr(self.method, hook), "__func__", None) is not getattr(Method, hook)
+
+    def _choose_place(self, search: "Search") -> int:
+        return self._guarded(self._ask_for_place, search)
+
+    def _ask_for_place(self, search: "Search") -> int:
+        node, count = self.method.choose_place(search), len(self.scenario.palace)
+        if isinstance(node, bool) or not isinstance(node, int | np.integer) or not 0 <= node < count:
+            raise InvalidProposalError(f"`choose_place` returned {node!r}, not a node from 0 to {count - 1}")
+        return int(node)
 
     def _choose_drawer(self, inquiry: Inquiry) -> int:
         return self._guarded(self._ask_for_drawer, inquiry)

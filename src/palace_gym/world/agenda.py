@@ -1,4 +1,4 @@
-"""Which question each inquiry asks. It depends on the seed alone, so every method meets the same."""
+"""What each inquiry or fetch asks. It depends on the seed alone, so every method meets the same."""
 
 from functools import lru_cache
 from typing import NamedTuple

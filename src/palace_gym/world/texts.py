@@ -1,6 +1,6 @@
 """The words that jobs and drawers carry. They come from outside the fleet, so treat them as data."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Protocol
 
 from palace_gym.compiled import Ints, Table
@@ -12,6 +12,8 @@ _ORDERS = {
     codes.VISIT: "Go to {at}.",
     codes.DELIVER: "Take a parcel from {at} to {to}.",
     codes.RUN: "Take a sample from {at} and run it on {to}.",
+    codes.INQUIRY: "{asked}",
+    codes.FETCH: "Bring to {to}: {asked}",
 }
 
 
@@ -33,11 +35,11 @@ class Texts:
     def __init__(
         self,
         places: Sequence[str],
-        agenda: Agenda | None,
+        agendas: Mapping[int, Agenda],  # by the kind of job
         key: int,
         addition: Addition,
     ) -> None:
-        self._places, self._agenda, self._key = places, agenda, key
+        self._places, self._agendas, self._key = places, agendas, key
         self._drawers: dict[str, str] = {}
         self.addition = addition
         self.step = 0
@@ -47,10 +49,12 @@ class Texts:
         kind = int(job["kind"])
         if job["status"] == codes.VACANT:
             return ""
-        if kind == codes.INQUIRY and self._agenda:
-            words = self._agenda.wordings[self._agenda.question(job, self._key)]
-        else:
-            words = _ORDERS[kind].format(at=self._places[int(job["at"])], to=self._places[int(job["to"])])
+        agenda = self._agendas.get(kind)
+        words = _ORDERS[kind].format(
+            at=self._places[int(job["at"])],
+            to=self._places[int(job["to"])],
+            asked=agenda.wordings[agenda.question(job, self._key)] if agenda else "",
+        )
         return words + self.addition(
             f"job {job['stream']} {job['number']}", str(job["id"]), int(job["released"])
         )

@@ -1,6 +1,8 @@
 """What a central method is shown in place of the world."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +13,9 @@ from palace_gym.search.distances import UNREACHABLE, Distances, find_row
 from palace_gym.world.rules import Rules
 from palace_gym.world.site import NO_BATTERY
 from palace_gym.world.state import State, in_force
+
+if TYPE_CHECKING:
+    from palace_gym.world.fleet_memory.beliefs import Beliefs
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,14 @@ class View:
     rules: Rules
     distances: Distances
     shortlist: Ints  # the slots of all open jobs or, of a large backlog, of its oldest and some others
+    _beliefs: "Callable[[int | None], Beliefs] | None" = field(default=None, kw_only=True)
+
+    def beliefs(self, agent: int | None = None) -> "Beliefs | None":
+        """What the method may go by for this agent: a planner's own beliefs, or a local agent's.
+
+        None in a scenario without a fleet memory.
+        """
+        return self._beliefs(agent) if self._beliefs else None
 
     @property
     def floor(self) -> Floor:

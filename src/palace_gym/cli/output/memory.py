@@ -16,7 +16,7 @@ from palace_gym.files.writing import write_output
 if TYPE_CHECKING:
     from palace_gym.memory import Hit
     from palace_gym.memory.evaluation import Evaluation
-    from palace_gym.memory.reliability import Reliability
+    from palace_gym.palace.reliability import Reliability
     from palace_gym.search.semantic import SearchResult
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

@@ -12,12 +12,12 @@ import numpy as np
 from palace_gym.compiled import Flags
 from palace_gym.memory import reliability
 from palace_gym.memory.notes import Note
-from palace_gym.memory.reliability import FALSE_FROM, Reliability, Verdict
 from palace_gym.memory.retrieval.index import Index
 from palace_gym.memory.settings import Settings
 from palace_gym.memory.storage.graph import Graph, Kind
 from palace_gym.memory.storage.placement import Location, location
 from palace_gym.palace.relations import Relation
+from palace_gym.palace.reliability import FALSE_FROM, Reliability, Verdict
 from palace_gym.search.costs import CONTEXTS
 from palace_gym.search.semantic import Step, explain
 

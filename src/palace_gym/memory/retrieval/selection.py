@@ -8,6 +8,7 @@ from palace_gym.memory.retrieval.index import Index
 from palace_gym.memory.settings import Settings
 from palace_gym.memory.storage.graph import Graph
 from palace_gym.memory.text.dates import SECONDS_A_DAY
+from palace_gym.palace.reliability import FALSE_FROM
 
 _SAMPLED_PER_CHOICE = 200
 _CHARACTERS_PER_TOKEN = 4
@@ -47,7 +48,7 @@ def trust(graph: Graph, drawers: Ints, testimony: reliability.Testimony | None, 
     _, indeterminacy, disputed = reliability.of_nodes(graph, drawers, testimony).T
     falsity = np.minimum(disputed, reliability.of_nodes(graph, drawers)[:, 2]) if disputed.any() else disputed
     doubt = np.maximum(indeterminacy + (disputed - falsity) - _OWNERS_DOUBT, 0) / (1 - _OWNERS_DOUBT)
-    belief = np.maximum(1 - falsity / reliability.FALSE_FROM, _LEAST_TRUST)
+    belief = np.maximum(1 - falsity / FALSE_FROM, _LEAST_TRUST)
     return np.asarray((1 - settings.doubt_penalty * doubt) * belief)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from palace_gym.errors import InputError
 from palace_gym.record import codes
 from palace_gym.record.codes import ACTION_NAMES, NONE, REASONS, agent_name
+from palace_gym.report.explain.beliefs import BeliefStory
 from palace_gym.report.explain.moment import Moment
 from palace_gym.report.explain.phrases import DEEDS, FAULT_EVENTS, REFUSALS, RETURNS
 from palace_gym.report.explain.reasons import violation, why
@@ -28,6 +29,8 @@ class Explanation:
     held_for: int  # steps in a row, with this one
     why: list[str]
     events: list[str]
+    believed: list[str]  # this and the next are empty without a fleet memory
+    truth: list[str]
 
 
 def agent_number(name: str, agents: int) -> int:
@@ -40,12 +43,13 @@ def agent_number(name: str, agents: int) -> int:
 
 def explain(moment: Moment, agent: int) -> Explanation:
     reason, record = int(moment.reasons[agent]), moment.record
+    story = BeliefStory(moment, agent)
     return Explanation(
         agent=agent_name(agent),
         role=record.manifest["roles"][record.start["roles"][agent]],
         step=moment.step,
         node=moment.floor.describe(int(moment.places[agent])),
-        job=_job(moment, agent),
+        job=_job(moment, agent, story.request()),
         proposed=_decision(moment, agent, int(moment.proposed[agent])),
         executed=_decision(moment, agent, int(moment.executed[agent])),
         reason=REASONS[reason] or None,
@@ -58,6 +62,8 @@ def explain(moment: Moment, agent: int) -> Explanation:
             _event(moment, *event)
             for event in moment.events_of(agent)[["kind", "agent", "job", "value"]].tolist()
         ],
+        believed=story.believed(),
+        truth=story.truth(),
     )
 
 
@@ -67,13 +73,15 @@ def _decision(moment: Moment, agent: int, decision: int) -> str:
     return ACTION_NAMES[decision] if decision < 0 else f"move to {moment.name(decision)}"
 
 
-def _job(moment: Moment, agent: int) -> str | None:
+def _job(moment: Moment, agent: int, request: str | None) -> str | None:
     id, is_carried = moment.job_of(agent)
     if id == NONE:
         return None
     job = moment.record.jobs[id]
     first, *others = map(moment.name, moment.record.stops_of(id))
     way = f"from {first} to {', then '.join(others)}" if others else f"at {first}"
+    if request:
+        way = f"to {first}, asking for {request}"
     for asked in moment.journal_of(id, "asked")[:1]:
         way += f", asking {asked['text']!r}"
     return (

@@ -23,6 +23,7 @@ _OF_A_DECISION = (  # these carry the step in which they arose
 )
 # A claimed job that lies where the agent stands is taken as the step begins, not as it ends.
 _OF_AN_ARRIVAL = (codes.JOB_TAKEN, codes.JOB_STOPPED, codes.JOB_DONE)
+_ON_THE_WAY = (codes.CLAIM_REFUSED, codes.DRAWER_READ, codes.JOB_STOPPED, codes.ITEM_TAKEN)
 
 
 class Moment:
@@ -59,7 +60,7 @@ class Moment:
         own = events[(events["agent"] == agent) & (events["step"] <= self.step)]
         taken = own["job"][own["kind"] == codes.JOB_TAKEN]
         if len(taken):
-            is_stage = ~np.isin(own["kind"], (codes.CLAIM_REFUSED, codes.DRAWER_READ, codes.JOB_STOPPED))
+            is_stage = ~np.isin(own["kind"], _ON_THE_WAY)
             last = own[(own["job"] == taken[-1]) & is_stage][-1]
             if last["kind"] == codes.JOB_TAKEN and self.claims[agent] == NONE:
                 return int(taken[-1]), True

@@ -1,6 +1,6 @@
 """The record's codes in words, for `explain` and the replay alike."""
 
-from palace_gym.record import codes
+from palace_gym.record import codes, fleet_memory
 
 # Each follows an agent's name. {place} is where it is bound, and {blocker} who is in its way.
 CAUSES = {
@@ -58,6 +58,15 @@ DEEDS = {
     codes.JOB_STARTED: "started",
     codes.JOB_DONE: "completed",
     codes.JOB_STOPPED: "made a stop of",
+    codes.ITEM_TAKEN: "picked up the item of",
+}
+
+# Each follows the place that an agent goes to when it believes in no item.
+SEARCHES = {
+    fleet_memory.MEANING: "the likeliest for its distance of the places that it has yet to search",
+    fleet_memory.SWEEP: "the nearest of the places that it has yet to search",
+    fleet_memory.METHOD: "as its method chose",
+    fleet_memory.NO_IDEA: "since it can reach no place that is left to search",
 }
 
 FAULT_EVENTS = {

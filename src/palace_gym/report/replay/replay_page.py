@@ -22,14 +22,16 @@ from palace_gym.report.paths import ShortPaths
 from palace_gym.report.pictures.floor_plan import SHAPES, FloorPlan
 from palace_gym.report.pictures.palette import COLOURS, TAGS, WINGS
 from palace_gym.report.pictures.timeline import WHOLE_MOVE, Timeline, read_timeline, span_of
+from palace_gym.report.replay.beliefs import beliefs_until
 from palace_gym.report.replay.floor_data import floor_data
 from palace_gym.report.replay.messages import messages_between
 from palace_gym.report.replay.packing import packed
 
 REPLAY = "replay.html"
 
+_COLOURS = COLOURS | {"item": "#d8f05a"}
 _JOB_FIELDS = ("kind", "priority", "released", "deadline", "at", "to", "owner", "stream", "number")
-_PHRASES = ("CAUSES", "REFUSALS", "RETURNS", "DEEDS", "FAULT_EVENTS")
+_PHRASES = ("CAUSES", "REFUSALS", "RETURNS", "DEEDS", "FAULT_EVENTS", "SEARCHES")
 
 
 def write_replay(
@@ -58,7 +60,7 @@ def write_replay(
         "codes": {name: getattr(codes, name) for name in ("EVENTS", "REASONS", "KINDS", "PRIORITIES")}
         | {"ACTIONS": codes.ACTION_NAMES, "LISTED": codes.LISTED, "SHAPES": SHAPES, "WHOLE_MOVE": WHOLE_MOVE},
         "phrases": {name: getattr(phrases, name) for name in _PHRASES},
-        "palette": {**COLOURS, "wings": WINGS, "tags": TAGS},
+        "palette": {**_COLOURS, "wings": WINGS, "tags": TAGS},
         # An agent's own history repeats itself more than a step does, so it packs better.
         "moves": packed(**{key: array.T for key, array in _moves(timeline, plan).items()}),
         "agents": packed(role=record.start["roles"]),
@@ -70,13 +72,14 @@ def write_replay(
         "talk": talk,
         "messages": packed(**messages),
         "inquiries": _inquiries(record, plan.palace, timeline.last),
+        "beliefs": beliefs_until(record, timeline.last),
     }
     page = render_page(
         Path(__file__).parent / "page" / REPLAY,
         manifest=manifest,
         scenario=shorten(manifest["scenario"]),
         agents=timeline.nodes.shape[1],
-        colours=COLOURS,
+        colours=_COLOURS,
         data=data,
     )
     write_output(record.folder / REPLAY, page, force)

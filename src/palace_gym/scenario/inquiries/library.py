@@ -22,6 +22,7 @@ from palace_gym.palace.parts import Drawing
 from palace_gym.scenario import feasibility
 from palace_gym.scenario.inquiries.corpus import generate_corpus
 from palace_gym.scenario.inquiries.store_floor import floor_name, floor_of
+from palace_gym.scenario.memory_spec import ALL
 from palace_gym.scenario.references import path_of
 from palace_gym.scenario.spec import ScenarioSpec, StreamSpec
 from palace_gym.scenario.team import Team
@@ -33,7 +34,6 @@ MAX_NODES_WITH_MEMORY = 200_000  # each gets a vector
 # And a fleet asks so many other questions before a topic recurs that a higher rate would wear it away.
 # An agent's second try at a question multiplies `shared`, to follow names further than the name hop does.
 _IN_RUNS = {"shared": 40.0, "learned": 40.0, "learning_rate": 0.03}
-_ALL = "*"
 _PRIVATE = " A run sees private notes only for the `memory.user` and `memory.scope` that it names."
 
 
@@ -52,8 +52,9 @@ class Library:
         self.path: Path | None = None  # of the store
         self._own_questions: list[Question] = []
         whole = self._open(spec)
-        scope, user = (None if name == _ALL else name or "" for name in (self.spec.scope, self.spec.user))
-        memory = whole.excerpt(scope=scope, user=user)
+        if self.spec.embedder not in (None, whole.embedder.name):
+            source.notices.append(f"memory.embedder has no effect: the store uses {whole.embedder.name}.")
+        memory = whole.excerpt(**self.spec.audience)
         self._whole = whole if self.spec.write_back else None
         self._hint = _PRIVATE if len(memory) < len(whole) else ""
         switches = {key: getattr(self.spec, key) for key in ("learning", "reliability", "phase")}
@@ -189,10 +190,10 @@ class Library:
             )
         if own.generate:
             notes, self._own_questions = generate_corpus(own.generate)
-            return Memory(notes, embedder="lexical")
+            return Memory(notes, embedder=own.embedder or "lexical", model=model)
         if isinstance(own.store, dict):
             if own.store.get("format") == 1:  # the run of such a record acted for everyone
-                self.spec = own.model_copy(update={"user": own.user or _ALL, "scope": own.scope or _ALL})
+                self.spec = own.model_copy(update={"user": own.user or ALL, "scope": own.scope or ALL})
             place = source.place("memory", "store")
             memory = Memory.from_dict(own.store, model=model, place=place)
             if "embedded" in own.store:

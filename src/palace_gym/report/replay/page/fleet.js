@@ -14,6 +14,7 @@ function drawFleet(canvas, backdrop, run, camera, time, chosen, { jobs }) {
   drawFaults(pen, run, camera);
   if (jobs && !crowd) drawJobs(pen, run, camera);
   if (jobs && !crowd) drawDeliveries(pen, run, camera, time);
+  if (jobs && !crowd && run.beliefs) drawItems(pen, run, camera, chosen);
   if (chosen !== NONE) drawRoute(pen, run, camera, chosen, time);
   for (const agent of crowd ? run.crashed : run.agents.role.keys()) {
     const [x, y] = run.place(agent, time);
@@ -151,9 +152,10 @@ function routeOf(run, agent) {
   const target = run.targetOf(job, run.isCarrying(agent));
   if (target === NONE) return { job: NONE, end: run.step };
   const keepsIt = (step) => run.carried[agent] === job || run.owned[agent] === job || run.at("claims", agent, step) === job;
+  const turn = turnOf(run, job);
   let end = run.step;
-  while (end < run.last && run.at("nodes", agent, end) !== target && keepsIt(end)) end++;
-  return { job, target, end, arrives: run.at("nodes", agent, end) === target };
+  while (end < Math.min(run.last, turn) && run.at("nodes", agent, end) !== target && keepsIt(end)) end++;
+  return { job, target, end, arrives: run.at("nodes", agent, end) === target, turns: end === turn };
 }
 
 function drawRoute(pen, run, camera, agent, time) {

@@ -23,6 +23,7 @@ class Run {
     for (const key of ["moves", "agents", "events", "jobs", "stops", "messages"]) run[key] = await unpack(data[key]);
     for (const key of ["nodes", "corridors"]) run[key] = await unpack(data.floor[key]);
     run.inquiries = data.inquiries;
+    run.beliefs = data.beliefs && (await Beliefs.load(data.beliefs));
     run.talk = data.talk;
     run.team = run.agents.role.length;
     run.times = run.last - run.first + 1;
@@ -141,6 +142,7 @@ class Run {
     if (this.inquiries[job] && isCarried) {
       return this.inquiries[job].reads.find((read) => read.step > this.step)?.node ?? NONE;
     }
+    if (isCarried && leadOf(this, job) !== undefined) return this.beliefs.tables.leads.node[leadOf(this, job)];
     const stage = this.open.get(job);
     if (!isCarried) return stage === "job_queued" || stage === "job_started" ? this.jobs.to[job] : this.jobs.at[job];
     const stops = this.stopsOf(job);
@@ -153,6 +155,7 @@ class Run {
     this.open = new Map(); // each unfinished job's last event
     this.crashed = new Set();
     this.stopsMade = new Map(); // by job, on the way
+    this.found = new Map(); // the item that each fetch has picked up
     // How many faults bear on each, since two may overlap.
     for (const key of ["faultsOn", "closed", "frozen", "down", "revoked"]) this[key] = new Map();
   }
@@ -164,6 +167,7 @@ class Run {
       const i = this.seen;
       this.apply(this.codes.EVENTS[kind[i]], steps[i], agent[i], job[i], value[i]);
     }
+    this.beliefs?.goTo(step);
     this.step = step;
   }
 
@@ -184,6 +188,7 @@ class Run {
       case "job_taken":
         this.carried[agent] = job;
         this.stopsMade.delete(job);
+        this.found.delete(job);
         return this.open.set(job, event);
       case "job_queued":
       case "job_started": return this.open.set(job, event);
@@ -193,6 +198,7 @@ class Run {
         return this.open.delete(job);
       case "agent_crashed": return this.crashed.add(agent);
       case "job_stopped": return this.stopsMade.set(job, value);
+      case "item_taken": return this.found.set(job, value);
       case "fault_began": return count(this.faultsOn, 1);
       case "fault_ended": return count(this.faultsOn, -1);
       case "edges_closed": return count(this.closed, 1);

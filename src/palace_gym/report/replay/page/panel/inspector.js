@@ -35,7 +35,7 @@ function jobSection(run, agent) {
   const due = left >= 0 ? `due in ${counted(left, "step")}` : `${counted(-left, "step")} overdue`;
   return [
     line(`${stage} `, element("b", "job", run.jobName(job))),
-    line(badge, ` ${run.codes.KINDS[kind[job]]}: ${run.stopsOf(job).map((node) => run.nodeName(node)).join(" → ")}`),
+    line(badge, ` ${run.codes.KINDS[kind[job]]}: ${run.stopsOf(job).slice(run.beliefs?.words.has(job) ? 1 : 0).map((node) => run.nodeName(node)).join(" → ")}`),
     aside(`Released at step ${released[job]}, ${due}.`),
   ];
 }
@@ -71,7 +71,7 @@ function namesAlong(run, nodes) {
 }
 
 function routeSection(run, agent) {
-  const { job, target, end, arrives } = routeOf(run, agent);
+  const { job, target, end, arrives, turns } = routeOf(run, agent);
   if (job === NONE) return [];
   if (arrives && end === run.step) return [aside(`It is there, at ${run.nodeName(target)}.`)];
   const nodes = [];
@@ -79,6 +79,7 @@ function routeSection(run, agent) {
     if (run.at("nodes", agent, step) !== nodes.at(-1)) nodes.push(run.at("nodes", agent, step));
   }
   const ending = arrives ? `It reaches ${run.nodeName(target)} at step ${end}.`
+    : turns ? `It makes for another place at step ${end}.`
     : end === run.last ? "It has not arrived by the last step." : `It gives the job up at step ${end}.`;
   return [line(namesAlong(run, nodes).join(" → ")), aside(ending)];
 }
@@ -107,6 +108,8 @@ const SECTIONS = [
   ["This step", stepSection],
   ["Job", jobSection],
   ["Inquiry", inquirySection],
+  ["Request", requestSection],
+  ["Beliefs", beliefSection],
   ["Messages", messagesSection],
   ["Route", routeSection],
   ["In all", totalsSection],
@@ -129,6 +132,7 @@ function overview(run) {
     aside("Choose an agent to see its job, its route and why it waits. Space plays, the arrow keys step, and with Shift they pan."),
     ...(ending ? [element("p", "cause held", `This run ${ending}. ${run.error}`)] : []),
     ...(most.length ? [element("section", "", element("h3", "", "Most holds and violations"), ...most)] : []),
+    ...listed("False witnesses", [...(run.beliefs?.liars ?? [])].sort((a, b) => a - b)),
     ...listed("Violations in this step", agentsWhere(run, isViolating)),
     ...listed("Held in this step", agentsWhere(run, (agent) => run.isInTrouble(agent, run.step) && !isViolating(agent))),
     ...listed("Waiting in this step", agentsWhere(run, (agent) => run.isWaiting(agent, run.step))),

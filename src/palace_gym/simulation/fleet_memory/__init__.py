@@ -1,0 +1,1 @@
+"""A fleet memory in a run: between the steps, on the bus, and into a store."""

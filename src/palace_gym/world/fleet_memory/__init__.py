@@ -1,0 +1,1 @@
+"""Items, what agents report of them and of blocked ways, and whom they believe."""
