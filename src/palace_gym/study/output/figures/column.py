@@ -31,7 +31,7 @@ _KEY = 16  # the sample of a line in a legend
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "svg.fonttype": "none",
-    "pdf.fonttype": 42,  # publishers refuse Type 3
+    "pdf.fonttype": 42,  # publishers refuse Type 3; each face that is embedded takes a tenth of a second
     "font.size": _SIZE,
     "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
     "axes.axisbelow": True,
@@ -68,10 +68,9 @@ class Column:
         self._y: float = _MARGIN
         self._boxes: dict[Axes, tuple[float, float, float, float]] = {}  # left, top, width and height
 
-    def write(self, text: str, **style: Any) -> None:
-        room = (_WIDTH - 2 * _MARGIN) * (0.87 if "weight" in style else 1)
-        for line in self._wrapped(text, room, most=5):
-            self._put(line, _MARGIN, self._y, **style)
+    def write(self, text: str, color: str = INK) -> None:
+        for line in self._wrapped(text, _WIDTH - 2 * _MARGIN, most=5):
+            self._put(line, _MARGIN, self._y, color=color)
             self._y += _LINE
         self._y += 3
 

@@ -74,7 +74,7 @@ def draw_figures(findings: Findings, shorten: Callable[[str], str]) -> dict[Subj
             name = _unused_name(parts, subject.kind, names)
             with figure_style():
                 column = Column(shorten)
-                column.write(title, weight="bold")
+                column.write(title)
                 draw(column, findings.labels)
                 figures[subject] = Drawn(name, title, *column.files(name))
             names.add(name.lower())
@@ -189,6 +189,7 @@ def _plot(
     column: Column, curves: Curves, labels: Sequence[str], x_name: str, measure: Measure
 ) -> tuple[Axes, dict[str, Line2D]]:
     axes = column.plot(x_name, measure.heading)
+    shade = min(0.15, 0.5 / len(curves))  # many bands on top of each other would hide the lines
     lines = {}
     for label, curve in curves.items():
         number = labels.index(label)
@@ -197,7 +198,7 @@ def _plot(
         (lines[label],) = axes.plot(list(curve), values, color=colour, marker=marker, gid=name)
         if bands := [(x, *ends) for x, (_, *ends) in curve.items() if None not in ends]:
             xs, lows, highs = zip(*bands, strict=True)
-            axes.fill_between(xs, lows, highs, color=colour, alpha=0.13, linewidth=0, gid=f"{name}-interval")
+            axes.fill_between(xs, lows, highs, color=colour, alpha=shade, linewidth=0, gid=f"{name}-interval")
     places = sorted({x for curve in curves.values() for x in curve})
     gaps = [right - left for left, right in pairwise(places)]
     if gaps and min(gaps) * _MOST_TICKS >= sum(gaps):
