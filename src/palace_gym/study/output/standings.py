@@ -70,7 +70,8 @@ def details_table(ranking: Ranking) -> Table:
         ]
         for standing in ranking.standings
     ]
-    note = f"IQM is the mean of the middle half of the {group.noun}s, with its 95% interval."
+    note = f"The p-value is of the difference in {measure.words}. "
+    note += f"IQM is the mean of the middle half of the {group.noun}s, with its 95% interval."
     if has("throughput_recovered"):
         header.append(MEASURES["time_to_recover"].heading)
         for row, standing in zip(rows, ranking.standings, strict=True):

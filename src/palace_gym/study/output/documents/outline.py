@@ -42,4 +42,4 @@ def _passages(floor: ScenarioFindings, findings: Findings) -> Iterator[Passage]:
         rankings = floor.rankings_at(agents, fault)
         for ranking in rankings:
             yield Passage([ranking_verdict(ranking)], [leaderboard(ranking, findings)])
-        yield Passage([], list(filter(None, [details_table(rankings[0]), model_table(group)])))
+        yield Passage([], list(filter(None, [details_table(rankings[-1]), model_table(group)])))
