@@ -4,7 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from palace_gym.conformance.soak import draw_trial, play_round
+from palace_gym.conformance.soak import play_round
+from palace_gym.conformance.soak_draws import draw_trial
 from palace_gym.conformance.subject import Subject, possible_faults
 from palace_gym.methods.built_in import BUILT_IN
 

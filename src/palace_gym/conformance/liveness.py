@@ -27,24 +27,28 @@ def agent_progress(subject: Subject) -> str:
     longest = 0
     for trial in subject.sparse_trials:
         long = trial.changed({"steps": max(_LONG_RUN, trial.scenario.steps)})
-        result = long.run(_WaitWatch(long))
+        result = long.run(WaitWatch(long, _LONGEST_WAIT))
         demand_work_at_the_end(long, result)
         longest = max(longest, result.metrics["longest_agent_wait"])
     return f"no agent went more than {longest} steps without coming nearer its target"
 
 
-class _WaitWatch(Observer):
-    def __init__(self, trial: Trial) -> None:
+class WaitWatch(Observer):
+    """Raises when an agent has come no nearer its target for `longest` steps, counting from `since`."""
+
+    def __init__(self, trial: Trial, longest: int, since: int = 0) -> None:
         self.trial = trial
+        self.longest = longest
+        self.since = since
 
     def on_step(self, simulation: Simulation) -> None:
         state, describe = simulation.engine.state, simulation.scenario.palace.describe
         agent = int(state.bodies["waited"].argmax())
-        if state.bodies["waited"][agent] > _LONGEST_WAIT:
+        if min(state.bodies["waited"][agent], state.step - self.since) > self.longest:
             place, target = (describe(state.agents[key][agent]) for key in ("node", "target"))
             raise BreachError(
                 f"at step {state.step:,}, {agent_name(agent)} at {place} has come no nearer to {target} "
-                f"for {_LONGEST_WAIT} steps",
+                f"for {self.longest} steps",
                 self.trial,
             )
 

@@ -52,9 +52,9 @@ class Trial:
         except MethodError as error:
             raise BreachError(str(error), self) from error
 
-    def run_refereed(self) -> Result:
+    def run_refereed(self, observer: Observer | None = None) -> Result:
         with tempfile.TemporaryDirectory(prefix="palace-") as folder:
-            result = self.run(out=folder)
+            result = self.run(observer, folder)
             findings = verify(folder).findings
         if findings:
             raise BreachError(f"the referee finds {findings[0]}", self)
