@@ -3,6 +3,8 @@ from .envs.aec import env as env
 from .envs.batch import BatchEnv as BatchEnv
 from .envs.parallel import parallel_env as parallel_env
 from .envs.policy_method import PolicyMethod as PolicyMethod
+from .envs.rewards import Transition as Transition
+from .envs.vector import VectorEnv as VectorEnv
 from .errors import InputError as InputError
 from .errors import MethodError as MethodError
 from .memory import Memory as Memory
