@@ -4,11 +4,17 @@ view: central
 parameters:
   ageing: A waiting job rises a priority class every so many steps.
   effort: How long it searches in each step. More does better and takes longer.
+  max_wait: The most steps that an agent should go without coming nearer its target. No limit by default.
+  length_weight: In a pool, what a step of a job's own trip costs beside a step of the way to it.
+  priority_weight: In a pool, the steps of travel that a priority class is worth.
+  waiting_weight: In a pool, the same for each step that a job has waited.
+  breadth: In a pool, how many jobs are considered for each free agent.
+  max_jobs: In a pool, the most jobs that are considered.
   traffic: Whether it has traffic control. `false` gives the router as published.
-  jam_patience: The steps without headway before an agent is escorted.
+  jam_patience: The steps without headway before an agent is escorted. By default 30, and more in a crowd.
 guarantees: [collision_free, deadlock_free]
 weaknesses:
-  - In a dense crowd it serves the agents that are nearest their targets, and others may wait very long.
+  - In a dense crowd it serves the agents that are nearest their targets, and others may wait very long unless `max_wait` is set.
   - It plans turns only where all bends are square, and a move and a quarter turn each take one step.
   - Lanes take some tens of steps to form, and lag behind a sudden change of traffic.
   - All depends on one planner and its link to the agents.

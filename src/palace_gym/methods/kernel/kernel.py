@@ -19,7 +19,7 @@ from palace_gym.methods.kernel.lacam import Lacam
 from palace_gym.methods.kernel.lookahead import Lookahead
 from palace_gym.methods.kernel.routers import Direct, Pibt, Router, Whca
 from palace_gym.methods.kernel.schedulers import EarliestDeadlineFirst, Scheduler
-from palace_gym.methods.kernel.shortest import Shortest
+from palace_gym.methods.kernel.shortest import Shortest, ShortestForPools
 from palace_gym.methods.kernel.traffic import TRAFFIC_PARAMETERS, traffic_stage
 from palace_gym.methods.parameters import configure, parameters_of
 from palace_gym.record.codes import NONE
@@ -29,6 +29,7 @@ ALLOCATORS: dict[str, type[Allocator]] = {
     "greedy": Greedy,
     "matching": Matching,
     "shortest": Shortest,
+    "shortest_for_pools": ShortestForPools,
     "auction": Auction,
 }
 SCHEDULERS: dict[str, type[Scheduler]] = {"edf": EarliestDeadlineFirst}
@@ -141,7 +142,7 @@ KERNELS: dict[str, Factory] = {
     "kernel_whca": partial(Kernel, allocator="greedy", router="whca"),
     "kernel_pibt": partial(Kernel, allocator="greedy", router="pibt"),
     "kernel_trails": partial(Kernel, allocator="greedy", router="pibt", guide="trails", nearest_first=True),
-    "kernel_lookahead": partial(Kernel, allocator="greedy", router="lookahead"),
+    "kernel_lookahead": partial(Kernel, allocator="shortest_for_pools", router="lookahead"),
     "kernel_lacam": partial(Kernel, allocator="greedy", router="lacam"),
     "kernel_centralized_edf": partial(Kernel, allocator="greedy", router="direct"),
     "centralized_planner": partial(Kernel, allocator="matching", router="whca"),

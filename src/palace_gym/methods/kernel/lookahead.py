@@ -12,31 +12,63 @@ from palace_gym.methods.kernel.pose_guidance import PoseGuidance
 from palace_gym.methods.kernel.routers import Router
 from palace_gym.routing.lookahead.facings import compass_of
 from palace_gym.routing.lookahead.planner import Planner
-from palace_gym.routing.lookahead.tuning import tuning_for
+from palace_gym.routing.lookahead.tuning import Tuning, crowding_of, tuning_for
 from palace_gym.routing.trips import Trips
+from palace_gym.search.trails import TrailWeights
 from palace_gym.world.view import View
+
+_RETUNE_EVERY = 4  # steps
+_NEWS = 0.3  # the share of a new measure of the crowding in its running mean
+_REFRESH_STEPS, _LONGEST_REFRESH = 50, 200
+_MOST_PATIENCE = 500
 
 
 @dataclass
 class Lookahead(Router):
-    """Each agent holds a path a few steps long. Local search improves them, longer with more `effort`."""
+    """Each agent holds a path a few steps long. Local search improves them, longer with more `effort`.
+
+    With `max_wait` it gives up throughput so that no agent goes that long without coming nearer its target.
+    """
 
     effort: Annotated[float, Field(ge=0, le=1_000)] = 1.0
+    max_wait: Annotated[int, Field(ge=10, le=10**6)] | None = None
     has_traffic_control = True
     is_collision_free = True
 
+    @property
+    def patience(self) -> int:
+        """In a crowd many wait long by design, and an escort through it holds up all the others."""
+        agents, places = self.setting.agents, int(self.setting.rules.floor.capacity.sum())
+        steps = min(agents * agents // places, _MOST_PATIENCE, (self.max_wait or _MOST_PATIENCE) * 2 // 3)
+        return max(super().patience, steps)
+
     def reset(self, setting: Setting) -> None:
-        floor, compass = setting.rules.floor, compass_of(setting.rules)
-        crowding = setting.agents / int(floor.capacity.sum())
-        tuning = tuning_for(crowding, compass.headings > 1, self.effort)
-        self._planner = Planner(floor, compass, setting.agents, tuning)
+        compass = compass_of(setting.rules)
+        overdue_after = self.max_wait and self.max_wait // 3
+        self._planner = Planner(setting.rules.floor, compass, setting.agents, overdue_after)
+        refresh = round(min(_REFRESH_STEPS / min(max(self.effort, 1e-3), 1) ** 0.5, _LONGEST_REFRESH))
         self._guidance: Guidance | PoseGuidance
         if compass.headings > 1:
-            self._guidance = PoseGuidance(setting, compass, tuning)
+            self._guidance = PoseGuidance(setting, compass, refresh)
             self.turns = self._planner.turns
         else:
-            self._guidance = Guidance(setting, "trails", "semantic", tuning.refresh, tuning.trails, "default")
+            self._guidance = Guidance(setting, "trails", "semantic", refresh, TrailWeights(), "default")
+        self._tuning: Tuning | None = None
+        self._tuned_at = 0
+        self._crowding = 0.0
         self._key = setting.new_key()
 
     def route(self, view: View, trips: Trips) -> Ints:
-        return self._planner.plan(view, trips, self._guidance.toward(view, trips), self._key ^ view.step)
+        if self._tuning is None or view.step - self._tuned_at >= _RETUNE_EVERY:
+            self._tuning = self._retune(view, trips)
+        guide = self._guidance.toward(view, trips)
+        return self._planner.plan(view, trips, guide, self._tuning, self._key ^ view.step)
+
+    def _retune(self, view: View, trips: Trips) -> Tuning:
+        last = self._tuning
+        self._crowding += (_NEWS if last else 1) * (crowding_of(view.floor, trips) - self._crowding)
+        self._tuned_at = view.step
+        was_long = last is not None and last.is_long
+        tuning = tuning_for(self._crowding, len(trips.places), self.turns is not None, self.effort, was_long)
+        self._guidance.trails = tuning.trails
+        return tuning

@@ -16,6 +16,7 @@ from palace_gym.routing.direct import WALKER, walk
 from palace_gym.routing.pibt import right_of_way
 from palace_gym.routing.precedence import rate_nearness
 from palace_gym.routing.spacetime import MAX_HORIZON, MAX_VISITS
+from palace_gym.routing.traffic.escort.escorts import PATIENCE_STEPS
 from palace_gym.routing.trips import Trips, score_moves, score_rankings
 from palace_gym.routing.whca import new_window, plan_window
 from palace_gym.search.guides import Guide
@@ -34,6 +35,11 @@ class Router(Part):
     def steps_ahead(self) -> int:
         """How far ahead it plans. Traffic control's plans reach as far."""
         return 1
+
+    @property
+    def patience(self) -> int:
+        """The steps without headway before an agent is escorted, unless `jam_patience` says otherwise."""
+        return PATIENCE_STEPS
 
     def route(self, view: View, trips: Trips) -> ArrayLike:
         """Each agent's next node, or [agent, step] for more, from `trips.places` and `trips.targets`."""

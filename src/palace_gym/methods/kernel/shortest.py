@@ -7,12 +7,13 @@ import numpy as np
 from pydantic import Field
 
 from palace_gym.compiled import Floats, Ints, Table, tight_kernel
-from palace_gym.methods.kernel.allocators import Matching
+from palace_gym.methods.contract import Setting
+from palace_gym.methods.kernel.allocators import Greedy, Matching
 from palace_gym.palace.floor import Floor
 from palace_gym.record.codes import NONE
 from palace_gym.search.distances import Distances, hops_between
 from palace_gym.world.jobs.stops import stop_of
-from palace_gym.world.rules import Demand
+from palace_gym.world.rules import AS_POOL, Demand
 from palace_gym.world.view import View
 
 
@@ -31,6 +32,17 @@ class Shortest(Matching):
         lengths = np.zeros(len(slots))
         _measure_trips(view.floor, view.distances, view.rules.demand, view.jobs, slots, lengths)
         return super().worth(view, slots) - self.length_weight * lengths
+
+
+class ShortestForPools(Shortest):
+    """`Shortest` where the jobs are a pool to choose from. Where each one has to be done, `Greedy`."""
+
+    def reset(self, setting: Setting) -> None:
+        self._has_pool = bool((setting.rules.demand.streams["pace"] == AS_POOL).any())
+        self.serves_in_turn = not self._has_pool
+
+    def assign(self, view: View, queue: Ints) -> Ints:
+        return super().assign(view, queue) if self._has_pool else Greedy().assign(view, queue)
 
 
 @tight_kernel

@@ -12,7 +12,6 @@ from palace_gym.methods.kernel.routers import Router
 from palace_gym.methods.parameters import configure, parameters_of
 from palace_gym.record.codes import WAIT, agent_name
 from palace_gym.routing.traffic.control import TrafficControl
-from palace_gym.routing.traffic.escort.escorts import PATIENCE_STEPS
 from palace_gym.routing.trips import Trips
 from palace_gym.world.view import View
 
@@ -22,7 +21,7 @@ class TrafficStage(Part):
     """`traffic` gives a router admission, and an escort after `jam_patience` steps without headway."""
 
     traffic: bool = True
-    jam_patience: Annotated[int, Field(ge=1, le=10**6)] = PATIENCE_STEPS
+    jam_patience: Annotated[int, Field(ge=1, le=10**6)] | None = None  # the router's own
 
     def reset(self, setting: Setting) -> None:
         self._control: TrafficControl | None = None  # made at need, since some kernels never route
@@ -73,7 +72,7 @@ class TrafficStage(Part):
         return TrafficControl(
             setting.rules,
             setting.agents,
-            self.jam_patience,
+            self.jam_patience or router.patience,
             key,
             router.steps_ahead,
             router.is_collision_free,

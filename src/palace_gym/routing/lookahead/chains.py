@@ -10,39 +10,50 @@ from typing import NamedTuple
 import numpy as np
 
 from palace_gym.chance import draw, uniform
-from palace_gym.compiled import Floats, Ints, Table, Words, inlined, row_type, tight_kernel
-from palace_gym.routing.lookahead.manoeuvres import Manoeuvres, cost_of, nth_best, write_path
+from palace_gym.compiled import Floats, Ints, Table, Words, inlined, row_type, steady, tight_kernel
+from palace_gym.routing.lookahead.manoeuvres import Manoeuvres, write_path
 from palace_gym.routing.lookahead.window import NOBODY, SEVERAL, Window, book, copy_path, in_the_way, lift
 
 _LINK = row_type(
     agent=np.uint32,
-    tried=np.int32,
-    cost=np.int64,  # of the manoeuvre that it is trying
+    first=np.int64,  # its untried options are `Chains.options[first:end]`
+    end=np.int64,
+    cost=np.int64,  # of the one that it is trying
     rise=np.float64,  # in the weighted cost of those before it
 )
+_OPTION = row_type(branch=np.uint32, other=np.int32, key=np.int64)
 _MEMBER = row_type(rank=np.int32, visits=np.int32, is_in_chain=np.bool_)
+_LOT_BITS = 8
 
 
 class Limits(NamedTuple):
     visits: int  # to one agent, while building
     depth: int  # of a chain that improves
     displacements: int
-    skips: int  # in 256, of the manoeuvres that someone is in the way of
-    temperature: float  # in the units of a cost, as is the next
-    slack: float  # how far the sum may rise in the middle of a chain
+    skips: float  # the share of the manoeuvres that someone is in the way of, which it passes over
+    temperature: float  # in the units of a cost
 
 
 class Chains(NamedTuple):
     links: Table  # [depth]
     kept: Words  # [depth, time]: the path that each had
+    options: Table  # a stack
     members: Table  # [agent]
 
 
-def new_chains(window: Window) -> Chains:
+class _Attempt(NamedTuple):
+    root: int
+    allowance: float  # how far the weighted sum may rise. While building it is infinite, and rank decides.
+    key: int
+
+
+def new_chains(window: Window, manoeuvres: Manoeuvres) -> Chains:
     agents = len(window.paths)
-    return Chains(np.zeros(agents, _LINK), np.zeros_like(window.paths), np.zeros(agents, _MEMBER))
+    options = np.empty(manoeuvres.branches.size, _OPTION)
+    return Chains(np.zeros(agents, _LINK), np.zeros_like(window.paths), options, np.zeros(agents, _MEMBER))
 
 
+@steady
 @tight_kernel
 def choose_manoeuvres(
     window: Window,
@@ -60,89 +71,134 @@ def choose_manoeuvres(
         chains.members[agent].visits = 0
     for turn in range(len(order) + tries):
         is_building = turn < len(order)
+        root = order[turn if is_building else draw(key, turn, 0) % len(order)]
+        is_content = manoeuvres.costs[root] == manoeuvres.branches[root, 0].least
+        if is_content or (is_building and chains.members[root].visits > 0):
+            continue
         allowance = math.inf
-        if is_building:
-            root = order[turn]
-            if chains.members[root].visits > 0:
-                continue
-        else:
-            root = order[draw(key, turn, 0) % len(order)]
-            if manoeuvres.menus[root].cost <= cost_of(nth_best(manoeuvres, root, 0)):
-                continue
+        if not is_building:
             temperature = limits.temperature * (len(order) + tries - turn) / tries
             allowance = -temperature * math.log(1 - uniform(key, turn, 1))
-        _run_chain(window, manoeuvres, chains, weights, limits, root, allowance, draw(key, turn, 2))
+        _run_chain(window, manoeuvres, chains, weights, limits, _Attempt(root, allowance, draw(key, turn, 2)))
 
 
 @inlined
 def _run_chain(
-    window: Window,
-    manoeuvres: Manoeuvres,
-    chains: Chains,
-    weights: Floats,
-    limits: Limits,
-    root: int,
-    allowance: float,
-    lots: int,
+    window: Window, manoeuvres: Manoeuvres, chains: Chains, weights: Floats, limits: Limits, attempt: _Attempt
 ) -> None:
-    """The weighted sum may rise by `allowance`. While building that is infinite, and rank decides."""
-    is_building = allowance == math.inf
-    depth, displacements = 0, 0
-    lift(window, root)
-    _join(window, chains, 0, root, 0.0)
-    while depth >= 0:
+    is_building = attempt.allowance == math.inf
+    depth, displacements = -1, 0
+    heir, rise = np.int64(attempt.root), 0.0
+    lift(window, heir)
+    while heir != NOBODY:
+        if heir != SEVERAL:
+            depth += 1
+            _join(window, chains, depth, heir, rise)
+            spare = 0.0 if is_building and depth == 0 else (attempt.allowance - rise) / weights[heir]
+            may_displace = is_building or (depth < limits.depth and displacements < limits.displacements)
+            lots = draw(attempt.key, displacements, 0) >> 32
+            _find_options(
+                window, manoeuvres, chains, depth, manoeuvres.costs[heir] + spare, may_displace, lots
+            )
         link = chains.links[np.uint32(depth)]
         agent = link.agent
-        path, menu = window.paths[agent], manoeuvres.menus[agent]
-        may_displace = is_building or (depth < limits.depth and displacements < limits.displacements)
-        other, rise = SEVERAL, 0.0
-        while other == SEVERAL and link.tried < menu.count:
-            choice = nth_best(manoeuvres, agent, link.tried)
-            link.tried += 1
-            link.cost = cost_of(choice)
-            rise = link.rise + weights[agent] * (link.cost - menu.cost)
-            if rise > allowance + limits.slack:
-                break
-            write_path(manoeuvres, agent, choice, path)
-            other = in_the_way(window, path)
-            if other >= 0:
-                member = chains.members[np.uint32(other)]
-                if is_building:
-                    yields = member.rank > chains.members[root].rank and member.visits < limits.visits
-                else:
-                    lots = (lots * 48_271 + 1) & 0x7FFF_FFFF if lots < 1 << 31 else lots >> 32
-                    yields = may_displace and lots >> 23 >= limits.skips
-                if member.is_in_chain or not yields:
-                    other = SEVERAL
-            elif rise > allowance:
-                other = SEVERAL
-        if other == NOBODY:
-            book(window, agent)
-            for link in chains.links[: depth + 1]:
-                chains.members[link.agent].is_in_chain = False
-                manoeuvres.menus[link.agent].cost = link.cost
-            return
-        if other == SEVERAL:  # it keeps what it had, and the one before it tries on
-            copy_path(chains.kept[depth], path)
+        heir, leaf = _take_best(chains, link, limits, attempt, displacements)
+        if heir == SEVERAL:  # it keeps what it had, and the one before it tries on
+            copy_path(chains.kept[depth], window.paths[agent])
             chains.members[agent].is_in_chain = False
             depth -= 1
-            if depth >= 0:
-                lift(window, chains.links[depth].agent)
-            book(window, agent)
+            if depth < 0:
+                book(window, agent)
+                return
+            lift(window, chains.links[depth].agent)
         else:
-            lift(window, other)
-            book(window, agent)
-            depth += 1
-            displacements += 1
-            _join(window, chains, depth, other, rise)
+            write_path(manoeuvres.branches[agent], leaf, window.paths[agent])
+            rise = link.rise + weights[agent] * (link.cost - manoeuvres.costs[agent])
+            if heir != NOBODY:
+                lift(window, heir)
+                displacements += 1
+        book(window, agent)
+    for link in chains.links[: depth + 1]:
+        chains.members[link.agent].is_in_chain = False
+        manoeuvres.costs[link.agent] = link.cost
 
 
 @inlined
 def _join(window: Window, chains: Chains, depth: int, agent: int, rise: float) -> None:
     link, member = chains.links[depth], chains.members[agent]
     link.agent = agent
-    link.tried = 0
     link.rise = rise
     member.is_in_chain = True
     member.visits += 1
     copy_path(window.paths[agent], chains.kept[depth])
+
+
+@inlined
+def _find_options(
+    window: Window,
+    manoeuvres: Manoeuvres,
+    chains: Chains,
+    depth: int,
+    most: float,
+    may_displace: bool,
+    lots: int,
+) -> None:
+    """Walk the last link's tree level by level. In a crowd most branches soon meet a second agent."""
+    link, options = chains.links[depth], chains.options
+    branches = manoeuvres.branches[link.agent]
+    most_cost = int(min(most, 2.0**31))
+    first = 0 if depth == 0 else chains.links[depth - 1].end
+    end = first + 1
+    options[first].branch = 0
+    options[first].other = NOBODY
+    for time in range(1, window.paths.shape[1]):
+        size = end
+        for i in range(first, end):
+            parent, found = options[np.uint32(i)].branch, options[np.uint32(i)].other
+            before = branches[parent].node
+            for child in range(branches[parent].children, branches[np.uint32(parent + 1)].children):
+                branch = branches[child]
+                if branch.least > most_cost:
+                    continue
+                other = in_the_way(window, before, branch.node, time, found)
+                if other != found and (
+                    other == SEVERAL or not may_displace or chains.members[np.uint32(other)].is_in_chain
+                ):
+                    continue
+                option = options[np.uint32(size)]
+                option.branch = child
+                option.other = other
+                option.key = np.int64(branch.least) << _LOT_BITS | (lots * size >> 12) & (
+                    (1 << _LOT_BITS) - 1
+                )
+                size += 1
+        first, end = end, size
+    link.first = first
+    link.end = end
+
+
+@inlined
+def _take_best(
+    chains: Chains, link: Table, limits: Limits, attempt: _Attempt, displacements: int
+) -> tuple[int, int]:
+    """Who is in the way of a link's cheapest untried option, and its leaf. SEVERAL if none is left."""
+    options = chains.options
+    while link["first"] < link["end"]:
+        best = link["first"]
+        for i in range(link["first"] + 1, link["end"]):
+            best = i if options[np.uint32(i)].key < options[np.uint32(best)].key else best
+        other, leaf = np.int64(options[best].other), np.int64(options[best].branch)
+        link["cost"] = options[best].key >> _LOT_BITS
+        options[best] = options[link["first"]]
+        link["first"] += 1
+        if other == NOBODY:
+            return other, leaf
+        if attempt.allowance == math.inf:
+            member = chains.members[other]
+            if member.rank > chains.members[attempt.root].rank and member.visits < limits.visits:
+                return other, leaf
+        elif (
+            displacements < limits.displacements and uniform(attempt.key, displacements, leaf) >= limits.skips
+        ):
+            return other, leaf
+    return SEVERAL, 0

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from palace_gym.chance import draw, uniform
-from palace_gym.compiled import Ints, Table, Words, inlined, inner, row_type, tight_kernel
+from palace_gym.compiled import Ints, Table, Words, inlined, inner, row_type, steady, tight_kernel
 from palace_gym.routing.lookahead.outlook import Outlook
 from palace_gym.routing.lookahead.paths import NO_PATH, Search, Terms, delay_of, find_path
 from palace_gym.routing.lookahead.window import NOBODY, Window, book, copy_path, lift, oncoming
@@ -37,6 +37,7 @@ def new_groups(window: Window) -> Groups:
     return Groups(np.zeros(agents, np.int64), np.zeros(agents, _MEMBER), np.zeros_like(window.paths))
 
 
+@steady
 @tight_kernel
 def replan_groups(
     outlook: Outlook, window: Window, search: Search, groups: Groups, limits: GroupLimits, tries: int

@@ -1,4 +1,4 @@
-"""Each agent's manoeuvres: all its paths through a short window, and what each costs.
+"""Each agent's manoeuvres: all its paths through a short window, as a tree, and what each costs.
 
 The cost is the guide's value at the end, and a little of its mean along the way, so that early progress
 wins ties.
@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from palace_gym.chance import draw
-from palace_gym.compiled import Ints, Table, Words, inlined, inner, row_type, tight_kernel
+from palace_gym.compiled import Ints, Table, Words, inlined, row_type, steady, tight_kernel
 from palace_gym.palace.floor import Floor
 from palace_gym.routing.lookahead.facings import after_crossing, after_waiting
 from palace_gym.routing.lookahead.outlook import (
@@ -22,22 +21,19 @@ from palace_gym.routing.lookahead.outlook import (
 )
 from palace_gym.routing.lookahead.window import Window
 
-_INDEX_BITS, _LOT_BITS = 24, 8
-_INDEX_MASK = (1 << _INDEX_BITS) - 1
-
-_BRANCH = row_type(node=np.uint32, parent=np.uint32)
-_GROWTH = row_type(facings=np.int32, value=np.int32, total=np.int32, has_arrived=np.bool_)
-_MENU = row_type(
-    count=np.int32,
-    sorted=np.int32,  # so many of its keys are in order; most agents only ever need the first
-    cost=np.int64,  # of the path that it has
+_BRANCH = row_type(
+    node=np.uint32,
+    parent=np.uint32,
+    children=np.uint32,  # the first; the next branch's first is where they end
+    least=np.int32,  # the cost of the cheapest manoeuvre that begins so
 )
+_GROWTH = row_type(facings=np.int32, value=np.int32, total=np.int32, has_arrived=np.bool_)
+_MOST_COST = 2**31 - 1
 
 
 class Manoeuvres(NamedTuple):
-    branches: Table  # [agent, i]: a tree of paths, whose root is its place
-    keys: Ints  # [agent, i]: a manoeuvre's cost, a lot, and its last branch
-    menus: Table  # [agent]
+    branches: Table  # [agent, i]: level by level, from its place at the root
+    costs: Ints  # [agent]: of the path that it has
     growth: Table  # [i]: scratch for the branches of one agent
     end_weight: int  # of the last value, against one along the way
 
@@ -50,37 +46,49 @@ def most_paths(floor: Floor, steps: int) -> list[int]:
     return [int(count.max()) for count in counts]
 
 
-def new_manoeuvres(most: list[int], agents: int, end_weight: int) -> Manoeuvres:
+def new_manoeuvres(agents: int, branches: int, end_weight: int) -> Manoeuvres:
     return Manoeuvres(
-        np.empty((agents, sum(most)), _BRANCH),
-        np.empty((agents, most[-1]), np.int64),
-        np.zeros(agents, _MENU),
-        np.zeros(sum(most), _GROWTH),
+        np.empty((agents, branches), _BRANCH),
+        np.zeros(agents, np.int64),
+        np.zeros(branches, _GROWTH),
         end_weight,
     )
 
 
+@steady
 @tight_kernel
 def list_manoeuvres(outlook: Outlook, window: Window, manoeuvres: Manoeuvres) -> None:
+    growth, steps = manoeuvres.growth, window.paths.shape[1] - 1
     for agent in range(len(window.paths)):
-        _list(outlook, window.paths[agent], manoeuvres, agent)
+        branches = manoeuvres.branches[agent]
+        first_leaf, end = _grow_tree(outlook, agent, steps, branches, growth)
+        for leaf in range(first_leaf, end):
+            grown = growth[np.uint32(leaf)]
+            branches[np.uint32(leaf)].least = grown.value * manoeuvres.end_weight + grown.total
+        for i in range(end - 1, 0, -1):
+            branch = branches[np.uint32(i)]
+            branches[branch.parent].least = min(branches[branch.parent].least, branch.least)
+        manoeuvres.costs[agent] = branches[_leaf_of(branches, window.paths[agent])].least
 
 
 @inlined
-def _list(outlook: Outlook, path: Words, manoeuvres: Manoeuvres, agent: int) -> None:
+def _grow_tree(outlook: Outlook, agent: int, steps: int, branches: Table, growth: Table) -> tuple[int, int]:
+    """Returns where its leaves begin and end."""
     floor, compass = outlook.floor, outlook.compass
-    branches, growth = manoeuvres.branches[agent], manoeuvres.growth
-    held = steps_held(outlook.trips, agent, len(path))
-    branches[0].node = path[0]
+    held = steps_held(outlook.trips, agent, steps)
+    branches[0].node = outlook.trips.places[agent]
     growth[0].facings = outlook.facings[agent]
     growth[0].value = value_now(outlook, agent)
     growth[0].total = 0
     growth[0].has_arrived = False
-    first, end, own = 0, 1, 0
-    for time in range(1, len(path)):
-        size, own_parent = end, own
-        for parent in range(np.uint32(first), np.uint32(end)):
-            node, facings = branches[parent].node, int(growth[parent].facings)
+    first, end = 0, 1
+    for time in range(1, steps + 1):
+        size = end
+        for i in range(first, end):
+            parent = np.uint32(i)
+            node, facings = branches[parent].node, growth[parent].facings
+            branches[parent].children = size
+            branches[parent].least = _MOST_COST
             _grow(outlook, agent, branches, growth, parent, size, node, after_waiting(compass, facings))
             size += 1
             if time <= held:
@@ -91,18 +99,8 @@ def _list(outlook: Outlook, path: Words, manoeuvres: Manoeuvres, agent: int) -> 
                     _grow(outlook, agent, branches, growth, parent, size, floor.head[edge], facing)
                     size += 1
         first, end = end, size
-        own = first
-        while own < end - 1 and (branches[own].parent != own_parent or branches[own].node != path[time]):
-            own += 1
-    lots = draw(outlook.key, agent, 0) | 1
-    for leaf in range(np.uint32(first), np.uint32(end)):
-        lot = ((lots & _INDEX_MASK) * int(leaf) >> 16) & ((1 << _LOT_BITS) - 1)
-        cost = int(growth[leaf].value) * manoeuvres.end_weight + int(growth[leaf].total)
-        manoeuvres.keys[agent, np.uint32(leaf - first)] = (cost << _LOT_BITS | lot) << _INDEX_BITS | int(leaf)
-    menu = manoeuvres.menus[agent]
-    menu.count = end - first
-    menu.sorted = 0
-    menu.cost = cost_of(manoeuvres.keys[agent, own - first])
+    branches[first].children = end
+    return first, end
 
 
 @inlined
@@ -127,35 +125,19 @@ def _grow(
 
 
 @inlined
-def cost_of(key: int) -> int:
-    return key >> (_INDEX_BITS + _LOT_BITS)
+def _leaf_of(branches: Table, path: Words) -> int:
+    """An inherited path is always among the manoeuvres."""
+    index = 0
+    for node in path[1:]:
+        index = np.int64(branches[index].children)
+        while branches[index].node != node:
+            index += 1
+    return index
 
 
 @inlined
-def nth_best(manoeuvres: Manoeuvres, agent: int, n: int) -> int:
-    """Its key. Those before it must have been asked for."""
-    keys, menu = manoeuvres.keys[agent], manoeuvres.menus[agent]
-    if n == menu.sorted:
-        _select(keys, n, menu.count)
-        menu.sorted += 1
-    return int(keys[np.uint32(n)])
-
-
-@inner
-def _select(keys: Ints, first: int, end: int) -> None:
-    """Bring the least of these to the front, without a branch that could be mispredicted."""
-    least = keys[first]
-    for i in range(np.uint32(first + 1), np.uint32(end)):
-        key = keys[i]
-        keys[i] = max(key, least)
-        least = min(key, least)
-    keys[first] = least
-
-
-@inlined
-def write_path(manoeuvres: Manoeuvres, agent: int, key: int, path: Words) -> None:
-    index = np.uint32(key & _INDEX_MASK)
+def write_path(branches: Table, leaf: int, path: Words) -> None:
+    index = np.uint32(leaf)
     for time in range(len(path) - 1, 0, -1):
-        branch = manoeuvres.branches[agent, index]
-        path[np.uint32(time)] = branch.node
-        index = branch.parent
+        path[np.uint32(time)] = branches[index].node
+        index = branches[index].parent

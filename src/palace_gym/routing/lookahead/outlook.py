@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from palace_gym.compiled import Floats, Ints, Table, inlined, tight_kernel
+from palace_gym.compiled import Floats, Ints, Table, inlined, inner, row_type, steady, tight_kernel
 from palace_gym.palace.floor import NO_EDGE, Floor, edge_between, is_dead_end, may_cross
 from palace_gym.record.codes import TURN_LEFT, TURN_RIGHT, WAIT
 from palace_gym.routing.lookahead.facings import Compass, after_crossing, after_waiting
@@ -12,14 +12,17 @@ from palace_gym.routing.lookahead.window import Window, book_all, lift, stop_bef
 from palace_gym.routing.trips import Trips
 from palace_gym.search.distances import UNREACHABLE
 from palace_gym.search.guides import NO_ROW, Guide
+from palace_gym.search.rows import Rows
 
 _OFF_THE_GUIDE_STEPS = 4  # added for a move beyond what the guide covers
+_MEMO_SIZE = 1 << 12
 
 
 class Outlook(NamedTuple):
     floor: Floor
     trips: Trips
     guide: Guide  # over poses: `node * compass.headings + heading`
+    memo: Table  # of the guide's values in this step, where they come from labels and so are slow to read
     compass: Compass
     facings: Ints  # [agent]: now
     order: Ints  # the agents, by right of way
@@ -27,16 +30,38 @@ class Outlook(NamedTuple):
     key: int
 
 
+def new_memo() -> Table:
+    return np.zeros(_MEMO_SIZE, row_type(tag=np.int64, value=np.int64))
+
+
 @inlined
 def to_go(outlook: Outlook, row: int, node: int, facings: int) -> int:
     """The guide's value at the best of these facings."""
-    values = outlook.guide.to_go
-    if outlook.compass.headings == 1:
-        return int(values[np.uint32(row), np.uint32(node)])
+    rows, headings = outlook.guide.to_go, outlook.compass.headings
+    if row >= len(rows.written):
+        return _to_go_by_labels(
+            rows, outlook.memo, np.int64(row), headings, np.int64(node), np.int64(facings)
+        )
+    if headings == 1:
+        return int(rows.written[np.uint32(row), np.uint32(node)])
     least = UNREACHABLE
     for heading in range(4):
-        value = int(values[np.uint32(row), np.uint32(4 * node + heading)])
+        value = int(rows.written[np.uint32(row), np.uint32(4 * node + heading)])
         least = min(least, value if facings >> heading & 1 else UNREACHABLE)
+    return least
+
+
+@inner
+def _to_go_by_labels(rows: Rows, memo: Table, row: int, headings: int, node: int, facings: int) -> int:
+    least = UNREACHABLE
+    for heading in range(headings):
+        if facings >> heading & 1:
+            pose = headings * node + heading
+            entry = memo[pose & (_MEMO_SIZE - 1)]
+            if entry.tag != row << 32 | pose:
+                entry.tag = row << 32 | pose
+                entry.value = rows[row, pose]
+            least = min(least, entry.value)
     return least
 
 
@@ -83,15 +108,16 @@ def may_plan(outlook: Outlook, agent: int, edge: int, time: int) -> bool:
     return time > 1 or to_go(outlook, row, floor.head[edge], 0b1111) != UNREACHABLE
 
 
+@steady
 @tight_kernel
-def inherit(outlook: Outlook, window: Window, is_first: bool) -> None:
+def inherit(outlook: Outlook, window: Window, is_booked: bool) -> None:
     """Last step's paths, a step on and padded with a wait, as far as they can still be followed."""
     paths, trips = window.paths, outlook.trips
     steps = paths.shape[1] - 1
-    for agent in range(0 if is_first else len(paths)):
+    for agent in range(len(paths) if is_booked else 0):
         lift(window, agent)
     for agent in range(len(paths)):
-        is_on_its_way = not is_first and paths[agent, 1] == trips.places[agent]
+        is_on_its_way = paths[agent, 1] == trips.places[agent]
         for time in range(steps):
             paths[agent, time] = paths[agent, time + 1]
         paths[agent, 0] = trips.places[agent]
@@ -116,6 +142,7 @@ def _first_bad_move(outlook: Outlook, window: Window, agent: int) -> int:
     return len(path)
 
 
+@steady
 @tight_kernel
 def find_turns(outlook: Outlook, window: Window, turns: Ints) -> None:
     """One that stays in this step turns toward its next move or, if it has none, the guide's way."""

@@ -2,108 +2,89 @@
 
 import numpy as np
 
-from palace_gym.compiled import Ints
+from palace_gym.compiled import Ints, Words
 from palace_gym.palace.floor import Floor
 from palace_gym.record.codes import WAIT
 from palace_gym.routing.lookahead.chains import Limits, choose_manoeuvres, new_chains
 from palace_gym.routing.lookahead.facings import Compass, facings_of
 from palace_gym.routing.lookahead.groups import GroupLimits, new_groups, replan_groups
 from palace_gym.routing.lookahead.manoeuvres import list_manoeuvres, most_paths, new_manoeuvres
-from palace_gym.routing.lookahead.outlook import Outlook, find_turns, inherit
+from palace_gym.routing.lookahead.outlook import Outlook, find_turns, inherit, new_memo
 from palace_gym.routing.lookahead.paths import new_search
-from palace_gym.routing.lookahead.ranking import STANDING, Precedence, rate, ways_out, weights_by_rank
+from palace_gym.routing.lookahead.ranking import Ranking
 from palace_gym.routing.lookahead.tuning import Tuning
-from palace_gym.routing.lookahead.window import Window, new_window
+from palace_gym.routing.lookahead.window import new_window
 from palace_gym.routing.trips import Trips
 from palace_gym.search.guides import Guide
 from palace_gym.world.view import View
 
 _MOST_MANOEUVRES = 700  # for one agent; where nodes have many edges, the window is shorter
-_STRESS = 16  # of a delay at the window's end
+_ALONG_THE_WAY = 0.1  # what the guide's mean value counts for in a manoeuvre's cost, beside its last
+_CHAIN_LIMITS = Limits(visits=10, depth=12, displacements=24, skips=0.2, temperature=0.2)  # in steps
+
+_LAST_STRESS, _FIRST_STRESS = 16, 19  # what a delay counts for at each end of a long window
+_GROUP_LIMITS = GroupLimits(size=6, toll=4.0, temperature=0.5, slack=1.0)  # in steps
 
 
 class Planner:
-    def __init__(self, floor: Floor, compass: Compass, agents: int, tuning: Tuning) -> None:
+    def __init__(self, floor: Floor, compass: Compass, agents: int, patience: int | None) -> None:
         self._compass = compass
-        self._improver = (_Groups if tuning.is_long else _Chains)(floor, agents, tuning)
-        self._way_out = ways_out(floor)
-        self._precedence = Precedence(float(tuning.ageing), float(tuning.noise), tuning.patience)
-        self._urge = tuning.urge
-        self._standings = np.zeros(agents, STANDING)
-        self._by_rank = weights_by_rank(agents, tuning.power)
-        self._is_first = True
-        self.window = self._improver.window
+        self._ranking = Ranking(floor, agents, patience)
+        self._improver: _ShortWindow | _LongWindow | None = None
+        self._paths = np.zeros((agents, 1), np.uint32)
+        self._memo = new_memo()
         self.turns = np.full(agents, WAIT, np.int32)
 
-    def plan(self, view: View, trips: Trips, guide: Guide, key: int) -> Ints:
+    def plan(self, view: View, trips: Trips, guide: Guide, tuning: Tuning, key: int) -> Ints:
         """[agent, step]: the next nodes. Those who stay may have a turn in `turns`."""
-        standings, floor = self._standings, view.floor
-        rate(
-            floor,
-            view.distances,
-            trips,
-            view.agents,
-            self._way_out,
-            self._precedence,
-            view.step,
-            key ^ 1 << 62,
-            standings,
-        )
-        order = standings["key"].argsort(kind="stable")
-        weights = np.empty(len(order))
-        weights[order] = self._by_rank
-        weights[standings["is_overdue"]] *= self._urge
+        order, weights = self._ranking.rank(view, trips, tuning, key ^ 1 << 62)
         facings = facings_of(self._compass, view.agents["heading"])
-        outlook = Outlook(floor, trips, guide, self._compass, facings, order, weights, key)
-        inherit(outlook, self.window, self._is_first)
-        self._is_first = False
-        self._improver.improve(outlook)
+        if len(guide.to_go.labels):
+            self._memo["tag"] = -1
+        outlook = Outlook(view.floor, trips, guide, self._memo, self._compass, facings, order, weights, key)
+        kind = _LongWindow if tuning.is_long else _ShortWindow
+        improver = self._improver
+        is_booked = isinstance(improver, kind)
+        if improver is None or not is_booked:
+            improver = self._improver = kind(view.floor, self._paths, tuning.steps)
+            self._paths = improver.window.paths
+        inherit(outlook, improver.window, is_booked)
+        improver.improve(outlook, int(tuning.passes * len(order)))
         if self._compass.headings > 1:
-            find_turns(outlook, self.window, self.turns)
-        return self.window.paths[:, 1:].view(np.int32)
+            find_turns(outlook, improver.window, self.turns)
+        return self._paths[:, 1:].view(np.int32)
 
 
-class _Chains:
-    """A short window, in which every path can be listed."""
+class _ShortWindow:
+    """Every path through it can be listed."""
 
-    def __init__(self, floor: Floor, agents: int, tuning: Tuning) -> None:
-        most = most_paths(floor, tuning.steps)
+    def __init__(self, floor: Floor, paths: Words, steps: int) -> None:
+        most = most_paths(floor, steps)
         steps = max(1, sum(count <= _MOST_MANOEUVRES for count in most[1:]))
-        self.window: Window = new_window(floor, agents, steps)
-        self._manoeuvres = new_manoeuvres(most[: steps + 1], agents, round(steps / tuning.along))
-        self._chains = new_chains(self.window)
-        self._tuning = tuning
+        self.window = new_window(floor, paths, steps)
+        self._manoeuvres = new_manoeuvres(len(paths), sum(most[: steps + 1]), round(steps / _ALONG_THE_WAY))
+        self._chains = new_chains(self.window, self._manoeuvres)
 
-    def improve(self, outlook: Outlook) -> None:
-        tuning, order = self._tuning, outlook.order
-        step = float(outlook.guide.unit * self._manoeuvres.end_weight)
-        limits = Limits(
-            tuning.visits,
-            tuning.depth,
-            tuning.displacements,
-            int(256 * tuning.skips),
-            tuning.temperature * step,
-            tuning.slack * step,
-        )
-        tries = int(tuning.passes * len(order))
-        list_manoeuvres(outlook, self.window, self._manoeuvres)
+    def improve(self, outlook: Outlook, tries: int) -> None:
+        window, manoeuvres = self.window, self._manoeuvres
+        step = outlook.guide.unit * manoeuvres.end_weight
+        limits = _CHAIN_LIMITS._replace(temperature=_CHAIN_LIMITS.temperature * step)
+        list_manoeuvres(outlook, window, manoeuvres)
         choose_manoeuvres(
-            self.window, self._manoeuvres, self._chains, order, outlook.weights, limits, tries, outlook.key
+            window, manoeuvres, self._chains, outlook.order, outlook.weights, limits, tries, outlook.key
         )
 
 
-class _Groups:
-    """A long window, in which paths are searched for."""
+class _LongWindow:
+    """Paths through it are searched for."""
 
-    def __init__(self, floor: Floor, agents: int, tuning: Tuning) -> None:
-        self.window: Window = new_window(floor, agents, tuning.steps)
-        stresses = _STRESS * np.linspace(1 + tuning.stress, 1, tuning.steps + 1)
-        self._search = new_search(self.window, stresses.round().astype(np.int64))
+    def __init__(self, floor: Floor, paths: Words, steps: int) -> None:
+        self.window = new_window(floor, paths, steps)
+        stresses = np.linspace(_FIRST_STRESS, _LAST_STRESS, steps + 1).round().astype(np.int64)
+        self._search = new_search(self.window, stresses)
         self._groups = new_groups(self.window)
-        self._tuning = tuning
 
-    def improve(self, outlook: Outlook) -> None:
-        tuning, step = self._tuning, float(outlook.guide.unit * _STRESS)
-        limits = GroupLimits(tuning.size, tuning.toll * step, tuning.temperature * step, tuning.slack * step)
-        tries = int(tuning.passes * len(outlook.order))
+    def improve(self, outlook: Outlook, tries: int) -> None:
+        size, *in_steps = _GROUP_LIMITS
+        limits = GroupLimits(size, *(each * outlook.guide.unit * _LAST_STRESS for each in in_steps))
         replan_groups(outlook, self.window, self._search, self._groups, limits, tries)

@@ -5,32 +5,40 @@ from typing import NamedTuple
 import numpy as np
 
 from palace_gym.chance import uniform
-from palace_gym.compiled import Floats, Ints, Table, kernel, row_type, tight_kernel
+from palace_gym.compiled import Floats, Ints, Table, kernel, row_type, steady, tight_kernel
 from palace_gym.palace.floor import NO_EDGE, Floor
 from palace_gym.record.codes import NONE
+from palace_gym.routing.lookahead.tuning import Tuning
 from palace_gym.routing.trips import Trips
 from palace_gym.search.distances import UNREACHABLE, Distances, row_to
+from palace_gym.world.view import View
 
-_CLASS = 1e6
-_LEAVING, _OVERDUE, _WITH_A_JOB, _WITHOUT_A_JOB, _IDLE = -8 * _CLASS, -6 * _CLASS, 0, 2 * _CLASS, 4 * _CLASS
+_CLASS = 1e6  # more than any distance
+_LEAVING = -8 * _CLASS
+_OVERDUE = -5 * _CLASS
+_WITHOUT_A_JOB = 2 * _CLASS
+_IDLE = 4 * _CLASS
+_NEVER = 2**31 - 1
+_LEAST_WEIGHT, _OVERDUE_WEIGHT = 0.001, 3.0  # the first in rank has 1
 
-STANDING = row_type(
+_STANDING = row_type(
     target=np.int32,
     nearest=np.int32,  # that it has been to its target
     waited=np.int32,  # steps since then
-    is_overdue=np.bool_,
     key=np.float64,  # the least goes first
 )
 
 
-class Precedence(NamedTuple):
-    ageing: float  # the moves that a step under way is worth
-    noise: float  # in moves
-    patience: int  # the wait after which an agent is overdue
+class _Precedence(NamedTuple):
+    ageing: float
+    noise: float
+    patience: int
+    step: int
+    key: int
 
 
 @kernel
-def ways_out(floor: Floor) -> Ints:
+def _ways_out(floor: Floor) -> Ints:
     """[node]: in a dead end, the next node toward its mouth; elsewhere NONE."""
     out = np.full(len(floor.capacity), NONE, np.int32)
     exits = floor.first[1:] - floor.first[:-1]
@@ -45,45 +53,71 @@ def ways_out(floor: Floor) -> Ints:
     return out
 
 
+@steady
 @tight_kernel
-def rate(
+def _rate(
     floor: Floor,
     distances: Distances,
     trips: Trips,
     agents: Table,
     way_out: Ints,
-    precedence: Precedence,
-    step: int,
-    key: int,
+    precedence: _Precedence,
     standings: Table,
 ) -> None:
     """First come those who must leave a dead end, then the overdue, then by priority whoever is nearest."""
     for number in range(len(standings)):
         agent, own = agents[number], standings[number]
         place, target = trips.places[number], trips.targets[number]
-        own.key = _IDLE + uniform(key, number, 0)
+        lot = uniform(precedence.key, number, 0)
+        own.key = _IDLE + lot
         if target == NONE:
+            own.target = NONE
+            own.waited = 0
             continue
         row = row_to(distances, floor, target, trips.lacks[number])
         left = int(distances.hops[row, place])
         own.waited += int(not trips.pinned[number])
-        if target != own.target or left == 0 or left == UNREACHABLE:
-            own.is_overdue = False
         if target != own.target or left == 0 or left == UNREACHABLE or left < own.nearest:
             own.target = target
             own.nearest = left
             own.waited = 0
         if left == 0 or left == UNREACHABLE:
             continue
-        own.is_overdue = own.waited >= precedence.patience
-        own.key = left - (step - agent.since) * precedence.ageing + precedence.noise * uniform(key, number, 0)
+        own.key = left - (precedence.step - agent.since) * precedence.ageing + precedence.noise * lot
         if way_out[place] != NONE and distances.hops[row, way_out[place]] < left:
             own.key += _LEAVING
-        elif own.is_overdue:
+        elif own.waited >= precedence.patience:
             own.key = _OVERDUE - own.waited
         else:
-            own.key += _WITHOUT_A_JOB if agent.priority < 0 else _WITH_A_JOB - _CLASS * agent.priority
+            own.key += _WITHOUT_A_JOB if agent.priority < 0 else -_CLASS * agent.priority
 
 
-def weights_by_rank(agents: int, power: float) -> Floats:
-    return np.asarray(np.linspace(1, 0, agents, endpoint=False) ** power + 1e-3)
+class Ranking:
+    """With `patience`, an agent that has come no nearer for so many steps is overdue."""
+
+    def __init__(self, floor: Floor, agents: int, patience: int | None) -> None:
+        self._way_out = _ways_out(floor)
+        self._patience = patience or _NEVER
+        self._standings = np.zeros(agents, _STANDING)
+        self._standings["target"] = NONE
+        self._power = -1.0
+        self._by_rank = np.ones(agents)
+
+    def rank(self, view: View, trips: Trips, tuning: Tuning, key: int) -> tuple[Ints, Floats]:
+        """The agents by right of way, and the weight of each."""
+        standings = self._standings
+        precedence = _Precedence(tuning.ageing, tuning.noise, self._patience, view.step, key)
+        _rate(view.floor, view.distances, trips, view.agents, self._way_out, precedence, standings)
+        order = standings["key"].argsort(kind="stable")
+        if tuning.power != self._power:
+            self._power = tuning.power
+            shares = np.linspace(1, 0, len(order), endpoint=False)
+            self._by_rank = (shares**tuning.power).round(
+                6
+            ) + _LEAST_WEIGHT  # rounded, to repeat on any machine
+        weights = np.empty(len(order))
+        weights[order] = self._by_rank
+        if self._patience != _NEVER:
+            overdue = standings["waited"] / self._patience
+            weights *= np.where(overdue >= 1, _OVERDUE_WEIGHT * overdue * overdue, 1)
+        return order, weights

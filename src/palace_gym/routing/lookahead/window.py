@@ -21,12 +21,12 @@ class Window(NamedTuple):
     next_occupant: Ints  # [agent, time]
 
 
-def new_window(floor: Floor, agents: int, steps: int) -> Window:
-    """Nothing is booked yet."""
+def new_window(floor: Floor, paths: Words, steps: int) -> Window:
+    """With these paths, cut short or padded with waits. They are not booked yet."""
     spots = np.zeros((len(floor.capacity), steps + 1), _SPOT)
     spots["first"] = NOBODY
     spots["room"] = floor.capacity[:, None]
-    paths = np.zeros((agents, steps + 1), np.uint32)
+    paths = paths.take(np.arange(steps + 1), axis=1, mode="clip")
     return Window(paths, spots, np.zeros(paths.shape, np.int32))
 
 
@@ -79,24 +79,24 @@ def oncoming(window: Window, before: int, node: int, time: int) -> int:
 
 
 @inlined
-def in_the_way(window: Window, path: Words) -> int:
-    """The one agent that would have to make way for a path; or NOBODY, or SEVERAL."""
-    found = NOBODY
-    for time in range(1, len(path)):
-        before, node = path[time - 1], path[time]
-        spot = window.spots[node, time]
-        if spot.room <= 0:
-            if found == NOBODY:
-                found = spot.first
-            elif window.paths[np.uint32(found), time] != node:
+def in_the_way(window: Window, before: int, node: int, time: int, found: int) -> int:
+    """The one agent that would have to make way for a path; or NOBODY, or SEVERAL.
+
+    The path comes from `before` to `node` at this time, and `found` is the answer for its earlier steps.
+    """
+    spot = window.spots[node, time]
+    if spot.room <= 0:
+        if found == NOBODY:
+            found = spot.first
+        elif window.paths[np.uint32(found), time] != node:
+            return SEVERAL
+    other = NOBODY if node == before else window.spots[before, time].first
+    while other != NOBODY:
+        if window.paths[np.uint32(other), time - 1] == node:
+            if found != NOBODY and found != other:
                 return SEVERAL
-        other = NOBODY if node == before else window.spots[before, time].first
-        while other != NOBODY:
-            if window.paths[np.uint32(other), time - 1] == node:
-                if found != NOBODY and found != other:
-                    return SEVERAL
-                found = other
-            other = window.next_occupant[np.uint32(other), time]
+            found = other
+        other = window.next_occupant[np.uint32(other), time]
     return found
 
 
