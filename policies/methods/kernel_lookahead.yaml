@@ -3,6 +3,7 @@ description: Paths a few steps long on the `trails` guide, with their turns, imp
 view: central
 parameters:
   ageing: A waiting job rises a priority class every so many steps.
+  strict_order: Whether jobs go strictly by deadline in a backlog too, however far they are.
   effort: How long it searches in each step. More does better and takes longer.
   max_wait: The most steps that an agent should go without coming nearer its target. No limit by default.
   length_weight: In a pool, what a step of a job's own trip costs beside a step of the way to it.

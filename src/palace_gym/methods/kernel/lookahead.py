@@ -17,7 +17,7 @@ from palace_gym.routing.trips import Trips
 from palace_gym.search.trails import TrailWeights
 from palace_gym.world.view import View
 
-_RETUNE_EVERY = 4  # steps
+_RETUNES = 12  # in the time that a guide lasts
 _NEWS = 0.3  # the share of a new measure of the crowding in its running mean
 _REFRESH_STEPS, _LONGEST_REFRESH = 50, 200
 _MOST_PATIENCE = 500
@@ -54,12 +54,13 @@ class Lookahead(Router):
         else:
             self._guidance = Guidance(setting, "trails", "semantic", refresh, TrailWeights(), "default")
         self._tuning: Tuning | None = None
+        self._retune_every = refresh // _RETUNES
         self._tuned_at = 0
         self._crowding = 0.0
         self._key = setting.new_key()
 
     def route(self, view: View, trips: Trips) -> Ints:
-        if self._tuning is None or view.step - self._tuned_at >= _RETUNE_EVERY:
+        if self._tuning is None or view.step - self._tuned_at >= self._retune_every:
             self._tuning = self._retune(view, trips)
         guide = self._guidance.toward(view, trips)
         return self._planner.plan(view, trips, guide, self._tuning, self._key ^ view.step)
