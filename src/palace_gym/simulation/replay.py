@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -28,6 +28,8 @@ from palace_gym.simulation.recording import PLAN, last_step, opening
 from palace_gym.simulation.runs import Observer
 from palace_gym.simulation.simulation import Simulation
 
+LEARNERS = "learners.json"  # in the record of an environment's episode
+
 _VERBS = {
     "proposed": "proposes",
     "executed": "executes",
@@ -50,12 +52,19 @@ class Replay:
     notices: list[str]
 
 
-def replay(folder: str | os.PathLike[str], observer: Observer | None = None) -> Replay:
-    """Raises `DamagedRecordError` for a record that is truncated or altered."""
+def replay(
+    folder: str | os.PathLike[str],
+    observer: Observer | None = None,
+    reenact: Callable[[Record], Simulation] | None = None,
+) -> Replay:
+    """Raises `DamagedRecordError` for a record that is truncated or altered.
+
+    `reenact` rebuilds an episode that an environment recorded.
+    """
     record, observer = Record(Path(folder)), observer or Observer()
     manifest = record.manifest
     check_files(record)
-    simulation = _simulation(record)
+    simulation = reenact(record) if reenact and LEARNERS in manifest["files"] else _simulation(record)
     notices = [
         f"it was recorded with {name} {manifest['versions'][name]}, and this is {version(name)}."
         for name in _LIBRARIES

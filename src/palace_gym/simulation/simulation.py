@@ -26,7 +26,7 @@ from palace_gym.simulation.runtimes.central import CentralRuntime, DirectRuntime
 from palace_gym.simulation.runtimes.contract import Runtime
 from palace_gym.simulation.runtimes.local import LocalRuntime
 from palace_gym.world.inquiry import Inquiry
-from palace_gym.world.view import View
+from palace_gym.world.view import Leads, View
 
 if TYPE_CHECKING:
     from palace_gym.world.fleet_memory.beliefs import Search
@@ -163,11 +163,15 @@ class Simulation:
 
     def ask(self, truth: View) -> tuple[Any, Any]:
         """The method's view, and its answer once that is checked."""
-        view = self.runtime.observe(truth, self.engine.state)
+        view = self.with_beliefs(self.runtime.observe(truth, self.engine.state))
+        return view, self._guarded(self._checked_answer, view)
+
+    def with_beliefs(self, view: View) -> View:
         if memory := self.engine.fleet_memory:
             is_local = isinstance(self.method, LocalMethod)
             view = replace(view, _beliefs=memory.own_beliefs if is_local else memory.planners_beliefs)
-        return view, self._guarded(self._checked_answer, view)
+            view = replace(view, leads=Leads(memory.observe, memory.describe))
+        return view
 
     def _checked_answer(self, view: View) -> Any:
         return self.runtime.check(view, self.method.propose(view))

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from palace_gym.compiled import Ints, Table, read_only
+from palace_gym.compiled import Floats, Ints, Table, read_only
 from palace_gym.palace.floor import IN_MOVES, Floor, may_cross
 from palace_gym.palace.pheromones import Pheromones
 from palace_gym.search.distances import UNREACHABLE, Distances, find_row
@@ -16,6 +16,13 @@ from palace_gym.world.state import State, in_force
 
 if TYPE_CHECKING:
     from palace_gym.world.fleet_memory.beliefs import Beliefs
+
+
+class Leads(NamedTuple):
+    """What each agent believes of the place where it seeks an item."""
+
+    numbers: Callable[[], Floats]  # [agent, OBSERVED]
+    words: Callable[[int], str]
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,7 @@ class View:
     distances: Distances
     shortlist: Ints  # the slots of all open jobs or, of a large backlog, of its oldest and some others
     _beliefs: "Callable[[int | None], Beliefs] | None" = field(default=None, kw_only=True)
+    leads: Leads | None = field(default=None, kw_only=True)  # with a fleet memory
 
     def beliefs(self, agent: int | None = None) -> "Beliefs | None":
         """What the method may go by for this agent: a planner's own beliefs, or a local agent's.
