@@ -2,15 +2,18 @@
 
 import time
 
+from numba.core import event
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from palace_gym.cli.output.console import notice, stderr
+from palace_gym.compiled import LOG, OnCompile
 from palace_gym.simulation.runs import Observer
 from palace_gym.simulation.simulation import Simulation
 
 _QUIET_SECONDS = 1.0
 _SECONDS_BETWEEN_UPDATES = 0.1
 _SECONDS_BETWEEN_LINES = 15.0
+_SECONDS_BETWEEN_COMPILING_LINES = 5.0
 
 
 class ProgressBar:
@@ -35,11 +38,25 @@ class ProgressBar:
 
 
 class RunProgress(ProgressBar, Observer):
-    """It appears once a run has taken a while."""
+    """It appears once a run has taken a while, and also tells how compiling is going."""
 
     def __init__(self) -> None:
         super().__init__("steps")
         self._due: float | None = None
+        self._compiled = 0
+        self._compiling_line_due = time.monotonic() + _SECONDS_BETWEEN_COMPILING_LINES
+        self._listener = OnCompile(self._on_compile)
+        event.register("numba:compile", self._listener)
+
+    def close(self) -> None:
+        event.unregister("numba:compile", self._listener)
+        super().close()
+
+    def _on_compile(self) -> None:
+        if self._compiled and time.monotonic() >= self._compiling_line_due:
+            LOG.warning("progress: %d functions compiled", self._compiled)
+            self._compiling_line_due = time.monotonic() + _SECONDS_BETWEEN_COMPILING_LINES
+        self._compiled += 1
 
     def on_step(self, simulation: Simulation) -> None:
         now = time.monotonic()
