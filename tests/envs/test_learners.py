@@ -241,3 +241,27 @@ def test_bad_options_are_refused_at_once(options, message):
     for make in (parallel_env, lambda **options: PolicyMethod(print, **options)):
         with pytest.raises(InputError, match=message):
             make(**options)
+
+
+def test_those_who_fetch_observe_their_beliefs_in_a_batch_as_in_a_run(wander):
+    def policy(observations, masks):
+        shown.append(observations)
+        return wander(batch.layout, observations, masks, np.random.default_rng(len(shown)), slips=0.1)
+
+    batch, shown = BatchEnv("equipment", max_cycles=61), []
+    palace_gym.run("equipment", PolicyMethod(policy), steps=60)
+    in_run, shown = np.array(shown), []
+    observations, infos = batch.reset(seed=0)
+    for _ in range(60):
+        observations, *_, infos = batch.step([policy(observations[0], infos["action_mask"][0])])
+    assert np.array_equal(shown, in_run)
+    assert in_run[..., batch.layout["belief"]].any(axis=(0, 1))[:3].all()
+    assert "belief" not in parallel_env("lab").layout
+
+
+def test_words_tell_what_an_agent_seeks():
+    env = parallel_env("equipment", observation="text", mask="info", expert="kernel_pibt", max_cycles=40)
+    told = [*env.reset(seed=0)[0].values()]
+    while env.agents:
+        told += env.step(env.expert_actions())[0].values()
+    assert any("You seek" in words for words in told)

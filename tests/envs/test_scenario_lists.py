@@ -93,7 +93,7 @@ def test_a_snapshot_brings_its_floor_back(play):
 
 
 def test_mistakes_are_named():
-    for given, message in (([], "the list is empty"), (["lab", 3], "a int is none")):
+    for given, message in (([], "the list is empty"), (["lab", 3], "3 is no scenario")):
         with pytest.raises(InputError, match=message):
             parallel_env(given)
     with pytest.raises(InputError, match="a window needs a grid"):

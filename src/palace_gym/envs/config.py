@@ -1,6 +1,7 @@
 """The options that every environment takes, checked."""
 
 import os
+import reprlib
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from pathlib import Path
@@ -45,6 +46,7 @@ class Config:
         messages: int = 0,
         ports: int | None = None,
         facing: bool | None = None,
+        beliefs: bool | None = None,
         reward: Mapping[str, float] | RewardFunction | None = None,
         allocator: Any = None,
         expert: str | Method | None = None,
@@ -52,7 +54,7 @@ class Config:
     ) -> None:
         if allocator is not None and expert is not None:
             raise InputError("allocator: the expert hands out the jobs. Give an allocator or an expert.")
-        self.options = PolicyOptions(observation, radius, allocator, view, messages, ports, facing)
+        self.options = PolicyOptions(observation, radius, allocator, view, messages, ports, facing, beliefs)
         self.has_expert = expert is not None
         self.method = job_source(self.options) if expert is None else expert
         self.reward_function = reward if callable(reward) else None
@@ -105,9 +107,12 @@ class Config:
         """Whether its episodes need neither a method nor the bus."""
         options, network = self.options, scenario.spec.network
         has_method = self.has_expert or options.is_local or options.allocator not in (None, "greedy")
-        has_extras = options.messages or options.observation == "text" or self.record or scenario.library
+        has_extras = options.messages or options.observation == "text" or self.record
+        has_memory = scenario.library or scenario.inventory
         has_radio = network.range or network.bandwidth
-        return not (has_method or has_extras or has_radio) and has_only_physical_faults(scenario)
+        return not (has_method or has_extras or has_memory or has_radio) and has_only_physical_faults(
+            scenario
+        )
 
     def identity(self) -> dict[str, Any]:
         """What a snapshot must agree on, by the names that an error uses."""
@@ -129,7 +134,9 @@ def _listed(scenario: Scenarios) -> list[ScenarioLike]:
         raise InputError("scenario: the list is empty. Give it one or more.")
     for each in listed:
         if not isinstance(each, str | os.PathLike | Scenario):
-            raise InputError(f"scenario: a {type(each).__name__} is none. Give a name, a file or a Scenario.")
+            raise InputError(
+                f"scenario: {reprlib.repr(each)} is no scenario. Give a name, a file or a Scenario."
+            )
     return listed
 
 

@@ -41,12 +41,13 @@ class PolicyMethod(Method):
         messages: int = 0,
         ports: int | None = None,
         facing: bool | None = None,
+        beliefs: bool | None = None,
     ) -> None:
         for name, given in (("policy", policy), ("reset", policy if reset is None else reset)):
             if not callable(given):
                 raise InputError(f"{name}: a {type(given).__name__} cannot be called. Give a function.")
         self.policy, self._reset = policy, reset
-        self._options = PolicyOptions(observation, radius, allocator, view, messages, ports, facing)
+        self._options = PolicyOptions(observation, radius, allocator, view, messages, ports, facing, beliefs)
         if self._options.is_local and not isinstance(self, LocalMethod):
             raise InputError(f"view: to run on board, {type(self).__name__} must also subclass LocalMethod.")
         self._job_source = job_source(self._options)

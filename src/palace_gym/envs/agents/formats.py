@@ -8,6 +8,7 @@ from palace_gym.envs.options import whole_number
 from palace_gym.errors import InputError, unknown
 from palace_gym.files.limits import MAX_DEGREE
 from palace_gym.palace.graph import Palace
+from palace_gym.record.codes import FETCH
 from palace_gym.world.observations.layout import DEFAULT_RADII, Format
 from palace_gym.world.rules import Rules
 
@@ -26,14 +27,16 @@ class PolicyOptions:
     messages: int
     ports: int | None
     facing: bool | None
+    beliefs: bool | None
 
     def __post_init__(self) -> None:
         if not isinstance(self.observation, str) or self.observation not in DEFAULT_RADII:
             raise unknown("observation", self.observation, DEFAULT_RADII, "observation")
         if self.view is not None and self.view not in VIEWS:
             raise unknown("view", self.view, VIEWS, "view")
-        if self.facing not in (None, True, False):
-            raise InputError(f"facing: it is {self.facing!r}. Give True or False.")
+        for name in ("facing", "beliefs"):
+            if getattr(self, name) not in (None, True, False):
+                raise InputError(f"{name}: it is {getattr(self, name)!r}. Give True or False.")
         if self.chooses_jobs and self.view == "central":
             raise InputError("allocator: agents choose their jobs on board. Leave out view='central'.")
         if self.is_local and self.allocator not in (None, "greedy", AGENTS):
@@ -66,6 +69,11 @@ class PolicyOptions:
             int(self.radius or DEFAULT_RADII[self.observation]),
             int(self.ports or ports),
             turns if self.facing is None else bool(self.facing),
+            any(_has_fetches(rules) for _, rules in floors) if self.beliefs is None else bool(self.beliefs),
             self.chooses_jobs,
             int(self.messages),
         )
+
+
+def _has_fetches(rules: Rules) -> bool:
+    return FETCH in rules.demand.streams["kind"] or FETCH in rules.demand.listed["kind"]

@@ -48,6 +48,8 @@ class Learners:
         )
         claims = np.ascontiguousarray(claims, np.int32)
         _sense(view.rules, view.distances, *news, claims, reach, self._sensing, sight)
+        if format.beliefs and view.leads:
+            sight.observations[:, layout["belief"]] = view.leads.numbers()
         if chooser := self._chooser:
             columns = slice(layout[OFFER_FIELDS[0]].start, layout[OFFER_FIELDS[-1]].stop)
             sight.observations[:, columns] = chooser.offer_fields.reshape(len(claims), -1)
@@ -77,4 +79,4 @@ def _with_carried_jobs(view: LocalView) -> View:
     agents = view.agents.copy()
     agents["job"] = np.where(agents["carrying"], rows + np.arange(len(agents)), NONE)
     tables = (read_only(agents), read_only(jobs), view.pheromones, view.rules, view.distances, view.shortlist)
-    return View(view.step, *tables)
+    return View(view.step, *tables, leads=view.leads)

@@ -38,6 +38,8 @@ class Words:
 
     def of(self, agent: int, reach: int, offers: Ints | None, senders: Ints | None) -> str:
         lines = [f"Step {self._view.step}. {describe_agent(self._setting, self._view, agent)}"]
+        if self._view.leads and (lead := self._view.leads.words(agent)):
+            lines.append(lead)
         lines.append(self._others(agent, reach))
         if senders is not None:
             lines += self._messages(agent, senders[agent])

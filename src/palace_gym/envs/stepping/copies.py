@@ -234,7 +234,7 @@ class Copies:
     def _show(self, copy: int, episode: SimulatedEpisode) -> None:
         team, sight = (copy, slice(episode.scenario.agents)), episode.learners.sight
         self.observations[team], self.masks[team] = sight.observations, sight.masks
-        self._claims[team] = episode.claims
+        self._claims[team] = episode.simulation.claims
         write_status(episode.engine.state.clock[0], False, self.status[copy])
 
     def _outcome_of(self, copy: int) -> StepOutcome:

@@ -6,18 +6,14 @@ from typing import Any, TypeVar
 
 from palace_gym.compiled import Floats, Ints, Table, steady
 from palace_gym.envs.agents.actions import actions_of
-from palace_gym.envs.agents.jobs import BoardReader, Dispatcher
-from palace_gym.envs.agents.learners import Learners
-from palace_gym.envs.config import Config, has_only_physical_faults
+from palace_gym.envs.config import Config
 from palace_gym.envs.rewards import StepOutcome, score
+from palace_gym.envs.stepping.learner_simulation import LearnerSimulation
 from palace_gym.envs.stepping.recorder import Recorder
 from palace_gym.methods.contract import Method
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.search.distances import Distances
 from palace_gym.simulation.engine import Engine
-from palace_gym.simulation.runtimes.central import DirectRuntime
-from palace_gym.simulation.simulation import Simulation
-from palace_gym.world.observations.sensing import UNLIMITED
 
 _Episode = TypeVar("_Episode", bound="Episode")
 
@@ -47,10 +43,7 @@ class Episode:
 
 
 class SimulatedEpisode(Episode):
-    """With a method and a bus. The method proposes as each step opens, so that agents see its claims.
-
-    Its claims are executed. Its moves are only advice.
-    """
+    """With a method and a bus."""
 
     def __init__(
         self,
@@ -62,19 +55,12 @@ class SimulatedEpisode(Episode):
         distances: Distances,
     ) -> None:
         self.method = method
-        self.simulation = simulation = Simulation(scenario, method, seed, is_steering=False)
-        super().__init__(simulation.engine, index)
+        self.simulation = LearnerSimulation(scenario, method, seed, config.format, config.options.is_local)
+        super().__init__(self.simulation.engine, index)
         self.engine.distances = distances
-        if (
-            isinstance(method, Dispatcher)
-            and has_only_physical_faults(scenario)
-            and simulation.bus.is_perfect
-        ):
-            simulation.runtime = DirectRuntime(simulation.bus)
-        self.learners = Learners(simulation.method.setting, config.format, simulation.method)
-        self._reach = scenario.spec.sensing_radius if config.options.is_local else UNLIMITED
-        self._recorder = Recorder(simulation, config.record) if config.record else None
-        self._open_step()
+        self.learners = self.simulation.learners
+        self._recorder = Recorder(self.simulation, config, config.record) if config.record else None
+        self.simulation.open_step()
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy must not write to the original's record."""
@@ -85,30 +71,20 @@ class SimulatedEpisode(Episode):
         self.simulation.bus.observer = None
 
     def step(self, actions: Ints, messages: Floats | None, weights: Table, outcome: StepOutcome) -> None:
-        engine, sight = self.engine, self.learners.sight
-        decisions = self.learners.act(actions, messages)
-        self.simulation.execute(decisions, self.claims)
-        state = engine.state
-        _score(
-            weights, state.agents, state.jobs, engine.events, engine.buffers.verdict.decisions, sight, outcome
-        )
+        engine = self.engine
+        self.simulation.act(actions, messages)
+        state, executed = engine.state, engine.buffers.verdict.decisions
+        _score(weights, state.agents, state.jobs, engine.events, executed, self.learners.sight, outcome)
         if self._recorder:
-            self._recorder.add_step(decisions)
+            self._recorder.add_step(actions, messages)
             if self.simulation.is_over:
                 self.close()
-        self._open_step()
+        self.simulation.open_step()
 
     def advice(self) -> Ints:
-        return actions_of(self.learners.sight, self._proposed)
+        return actions_of(self.learners.sight, self.simulation.advice)
 
     def close(self) -> None:
         if self._recorder:
             self._recorder.close()
             self._recorder = None
-
-    def _open_step(self) -> None:
-        self._proposed, self.claims = self.simulation.propose()
-        if isinstance(self.method, BoardReader):
-            self.learners.look(self.method.view, self.method.rows, self._reach)
-        else:
-            self.learners.look(self.engine.view(), self.claims, self._reach)

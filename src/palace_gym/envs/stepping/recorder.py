@@ -1,38 +1,63 @@
 """An episode as a run's record."""
 
+import json
 import shutil
+from dataclasses import asdict
 from pathlib import Path
 
-from palace_gym.compiled import Ints
+import numpy as np
+
+from palace_gym.compiled import Floats, Ints
+from palace_gym.envs.config import Config
 from palace_gym.simulation.metrics import measure
 from palace_gym.simulation.recording import Recording
+from palace_gym.simulation.replay import LEARNERS
 from palace_gym.simulation.simulation import Simulation
 
-LEARNER = "learner"
+METHOD = "learner"
+ACTIONS = "actions.npz"
 
 
 class Recorder:
-    def __init__(self, simulation: Simulation, parent: Path) -> None:
-        simulation.method_id = LEARNER
+    """Beside a run's files it keeps the environment's options and the actions, for `palace replay`."""
+
+    def __init__(self, simulation: Simulation, config: Config, parent: Path) -> None:
+        simulation.method_id = METHOD
         self._simulation = simulation
         self._folder = _new_folder(parent)
         self._recording = Recording(simulation, self._folder)
+        self._recording.writer.write(LEARNERS, _options_of(config))
+        self._silence = np.full((simulation.scenario.agents, config.format.messages), np.nan, np.float32)
+        self._actions: list[Ints] = []
+        self._messages: list[Floats] = []
 
-    def add_step(self, decisions: Ints) -> None:
-        self._simulation.plans = decisions[:, None]  # what was proposed is what the learners chose
+    def add_step(self, actions: Ints, messages: Floats | None) -> None:
+        self._actions.append(actions.astype(np.int16))
+        self._messages.append(self._silence if messages is None else messages.copy())
         self._recording.add_step()
 
     def close(self) -> None:
         """An episode without a step leaves nothing, as trainers often reset twice."""
-        simulation = self._simulation
+        simulation, recording = self._simulation, self._recording
         engine = simulation.engine
-        if engine.state.step:
-            metrics = {"scenario": engine.scenario.name, "method": LEARNER, "seed": int(engine.seed)}
+        if self._actions:
+            recording.writer.write_arrays(
+                ACTIONS, {"actions": np.stack(self._actions), "messages": np.stack(self._messages)}
+            )
+            recording.add_attachments()
+            metrics = {"scenario": engine.scenario.name, "method": METHOD, "seed": int(engine.seed)}
             metrics |= measure(engine) | simulation.network_metrics()
-            self._recording.close("complete" if simulation.is_over else "interrupted", metrics)
+            recording.close("complete" if simulation.is_over else "interrupted", metrics)
         else:
             shutil.rmtree(self._folder)
         simulation.bus.observer = None
+
+
+def _options_of(config: Config) -> bytes:
+    given = {"expert": config.method if config.has_expert else None, "allocator": config.options.allocator}
+    names = {key: value if isinstance(value, str) else None for key, value in given.items()}
+    options = {"format": asdict(config.format), "is_local": config.options.is_local}
+    return json.dumps(options | names | {"has_own_code": names != given}).encode()
 
 
 def _new_folder(parent: Path) -> Path:

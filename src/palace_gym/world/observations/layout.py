@@ -40,6 +40,7 @@ PLANES = ("walls", "agents", "target")  # [y, x]
 
 OFFERS = 8  # the jobs that an agent can choose among
 OFFER_FIELDS = ("offer", "offer_distance", "offer_priority", "offer_slack", "offer_claimed")  # [offer]
+BELIEF_SIZE = 6  # the values of `fleet_memory.beliefs.OBSERVED`
 SENDERS = 4  # the others that an agent listens to
 
 DEFAULT_RADII = {"ports": 2, "window": 5, "text": 2}
@@ -54,6 +55,7 @@ class Format:
     radius: int
     ports: int
     facing: bool = False
+    beliefs: bool = False
     chooses_jobs: bool = False
     messages: int = 0  # the numbers in one
 
@@ -69,6 +71,8 @@ class Format:
             widths |= dict.fromkeys(RING_FIELDS, radius * ports)
         if self.facing:
             widths["facing"] = ports
+        if self.beliefs:
+            widths["belief"] = BELIEF_SIZE
         if self.chooses_jobs:
             widths |= dict.fromkeys(OFFER_FIELDS, OFFERS)
         if self.messages:
