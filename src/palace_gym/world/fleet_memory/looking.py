@@ -23,7 +23,10 @@ from palace_gym.world.fleet_memory.reports import (
     trusts,
     weight_at,
 )
-from palace_gym.world.fleet_memory.weighing import decide
+from palace_gym.world.fleet_memory.weighing import decide, is_heeded
+
+_LATELY = 20  # steps
+_ENOUGH_WITNESSES = 2
 
 
 @inner
@@ -75,7 +78,10 @@ def _look_at(stock: Stock, reports: Reports, fleet: Fleet, agent: int, node: int
     subject = stock.spots[node].first
     while subject != NONE:
         sighting = reports.sightings[agent, subject]
-        if is_telling and not (sighting.node == node and 0 < sighting.end == step):
+        is_new = is_telling and not (sighting.node == node and 0 < sighting.end == step)
+        if is_new and (
+            fleet.seekers[agent].lies or not _is_common_knowledge(reports, agent, subject, node, step)
+        ):
             _report(fleet, agent, subject, node, PRESENT, step)
         sighting.node, sighting.end = node, step + 1
         subject = stock.subjects[subject].beside
@@ -83,8 +89,24 @@ def _look_at(stock: Stock, reports: Reports, fleet: Fleet, agent: int, node: int
 
 
 @inner
+def _is_common_knowledge(reports: Reports, agent: int, subject: int, node: int, step: int) -> bool:
+    """Whether the board's last words say as much, and lately. A crowd would otherwise all say it again."""
+    serial, witnesses = int(reports.newest[subject]), 0
+    while is_kept(reports, serial) and report_of(reports, serial)["filed"] >= step - _LATELY:
+        report = report_of(reports, serial)
+        if is_heeded(reports, agent, serial):
+            if report["value"] != PRESENT or report["node"] != node:
+                return False
+            witnesses += 1
+            if witnesses == _ENOUGH_WITNESSES:
+                return True
+        serial = int(report["on_subject"])
+    return False
+
+
+@inner
 def _check_reports(stock: Stock, reports: Reports, fleet: Fleet, agent: int, node: int, step: int) -> None:
-    """Each sighting once. One that the agent's own last look bore out is not held against its witness."""
+    """Each sighting once."""
     look = reports.looks[agent, node]
     serial, checked = int(reports.newest_at[node]), int(look.checked)
     while serial > checked and is_kept(reports, serial):
@@ -97,10 +119,9 @@ def _check_reports(stock: Stock, reports: Reports, fleet: Fleet, agent: int, nod
             if not is_there:
                 _report_if_believed(reports, fleet, agent, subject, node, witness, seen, step)
             is_right = is_there or subject == fleet.seekers[agent].took
-            counts = reports.policy == WITNESSES and witness > NONE
-            counts = counts and weight_at(reports, OF_CHECKS, step - seen) >= NEGLIGIBLE
-            counts = counts and (is_right or not _saw_at_last_look(reports, agent, subject, node))
-            if counts and not _is_withdrawn(reports, agent, serial):
+            is_recent = weight_at(reports, OF_CHECKS, step - seen) >= NEGLIGIBLE
+            is_judged = reports.policy == WITNESSES and witness > NONE and is_recent
+            if is_judged and (is_right or not _is_excused(reports, agent, serial)):
                 credit(reports, agent, witness, is_right, step - seen, step)
         serial = int(report["on_node"])
 
@@ -112,9 +133,14 @@ def _saw_at_last_look(reports: Reports, agent: int, subject: int, node: int) -> 
 
 
 @inner
-def _is_withdrawn(reports: Reports, agent: int, serial: int) -> bool:
-    """Whether its witness has seen the subject since, or a trusted one has reported it gone."""
+def _is_excused(reports: Reports, agent: int, serial: int) -> bool:
+    """Whether a sighting that proves wrong is not held against its witness.
+
+    The agent's own last look bore it out, its witness has seen the subject since, or it was reported gone.
+    """
     sighting = report_of(reports, serial)
+    if _saw_at_last_look(reports, agent, int(sighting["subject"]), int(sighting["node"])):
+        return True
     later = int(reports.newest[sighting["subject"]])
     while later > serial:
         report = report_of(reports, later)

@@ -36,7 +36,7 @@ def decide(reports: Reports, holder: int, subject: int, step: int) -> tuple[int,
     serial = int(reports.newest[subject])
     while is_kept(reports, serial) and report_of(reports, serial)["filed"] > seen:
         report = report_of(reports, serial)
-        if report["value"] == PRESENT and report["seen"] > seen and _is_heeded(reports, holder, serial):
+        if report["value"] == PRESENT and report["seen"] > seen and is_heeded(reports, holder, serial):
             node, witness, seen = int(report["node"]), int(report["witness"]), int(report["seen"])
         serial = int(report["on_subject"])
     if node == NONE:
@@ -100,7 +100,7 @@ def _own_sighting(reports: Reports, holder: int, subject: int, step: int) -> tup
 
 
 @inner
-def _is_heeded(reports: Reports, holder: int, serial: int) -> bool:
+def is_heeded(reports: Reports, holder: int, serial: int) -> bool:
     report = report_of(reports, serial)
     return has_heard(reports, holder, report) and trusts(reports, holder, int(report["witness"]))
 
@@ -115,7 +115,7 @@ def _absence_after(reports: Reports, holder: int, subject: int, node: int, seen:
     while is_kept(reports, serial) and report_of(reports, serial)["filed"] > cancelled:
         report = report_of(reports, serial)
         is_absence = report["value"] != PRESENT and report["node"] == node and report["seen"] > cancelled
-        if is_absence and _is_heeded(reports, holder, serial):
+        if is_absence and is_heeded(reports, holder, serial):
             canceller, cancelled = int(report["witness"]), int(report["seen"])
         serial = int(report["on_subject"])
     return canceller, cancelled
@@ -156,9 +156,7 @@ def _gather(reports: Reports, holder: int, subject: int, node: int, step: int) -
         report = report_of(reports, serial)
         if weight_at(reports, purpose, newest - int(report["filed"])) < NEGLIGIBLE:
             break
-        is_new = (report["value"] == PRESENT or report["node"] == node) and _is_heeded(
-            reports, holder, serial
-        )
+        is_new = (report["value"] == PRESENT or report["node"] == node) and is_heeded(reports, holder, serial)
         for voice in voices[:count]:
             is_new &= voice.witness != report["witness"]
         if is_new:
