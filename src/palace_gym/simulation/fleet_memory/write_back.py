@@ -117,9 +117,7 @@ class _Writer:
         kinds = self._beliefs.kinds
         for (kind, node), times in finds.items():
             if times >= _LEAST_FINDS:
-                text = (
-                    f"One of the places where people usually keep the {kinds[kind]} is {self._named(node)}."
-                )
+                text = f"The {kinds[kind]} is usually kept at {self._named(node)}, among other places."
                 yield self._note(
                     kinds[kind], stored.USUALLY_AT + self._palace.ids[node], stored.YES, text, None
                 )
