@@ -30,3 +30,13 @@ fidelity:
     tests/methods/kernel/test_kernels.py::test_edf_ages_a_job_so_that_it_does_not_starve
   Its paths never conflict, on any floor.:
     tests/routing/test_lookahead.py::test_paths_never_conflict_on_any_floor
+  Its window is long on an open floor, and short in a crowd.:
+    tests/routing/test_lookahead.py::test_the_window_follows_the_crowding_and_is_free_of_conflicts_throughout
+  Turns count in the choice of a route.:
+    tests/routing/test_lookahead.py::test_it_takes_the_route_with_fewer_turns
+  Local search raises throughput.:
+    tests/routing/test_lookahead.py::test_more_effort_does_better_and_the_default_beats_trails
+  A setting bounds the longest wait.:
+    tests/routing/test_lookahead.py::test_max_wait_bounds_the_longest_wait
+  From a pool it takes the short jobs.:
+    tests/routing/test_lookahead.py::test_from_a_pool_it_takes_the_short_jobs

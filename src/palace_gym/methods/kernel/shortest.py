@@ -24,8 +24,8 @@ class Shortest(Matching):
     A long job is still done in the end, by `waiting_weight`.
     """
 
-    length_weight: Annotated[float, Field(ge=0, le=100)] = 1.0
-    waiting_weight: Annotated[float, Field(ge=0, le=100)] = 0.02
+    length_weight: Annotated[float, Field(ge=0, le=100)] = 0.3
+    waiting_weight: Annotated[float, Field(ge=0, le=100)] = 0.01
     breadth: Annotated[int, Field(ge=1, le=10**6)] = 1_000
 
     def worth(self, view: View, slots: Ints) -> Floats:

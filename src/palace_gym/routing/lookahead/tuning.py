@@ -13,7 +13,7 @@ from palace_gym.search.trails import TrailWeights
 _BY_CROWDING = np.array(
     [
         # crowding, the four weights of the trails, ageing, noise, power
-        (0.15, 1, 2, 0.5, 0.15, 0.06, 2, 0.5),
+        (0.17, 0.5, 1, 0, 0.05, 0.06, 2, 0.2),
         (0.30, 2, 4, 1, 0.3, 0.06, 2, 0.5),
         (0.48, 3, 6, 2, 0.4, 0.06, 2, 0.5),
         (0.62, 10, 20, 10, 0.7, 0.06, 2, 1),
