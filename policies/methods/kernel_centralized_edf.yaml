@@ -24,6 +24,8 @@ fidelity:
     tests/methods/kernel/test_kernels.py::test_greedy_gives_each_job_in_turn_to_the_nearest_permitted_agent
   Jobs go by priority, then by deadline.:
     tests/methods/kernel/test_kernels.py::test_edf_goes_by_priority_then_deadline
+  A long queue is served by distance.:
+    tests/methods/kernel/test_backlog.py::test_a_long_queue_is_served_by_distance_and_a_short_one_by_deadline
   No job starves.:
     tests/methods/kernel/test_kernels.py::test_edf_ages_a_job_so_that_it_does_not_starve
   An agent takes its shortest path, and sidesteps after a hold.:

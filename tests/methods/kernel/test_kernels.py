@@ -53,8 +53,12 @@ def test_coordinated_kernels_work_and_are_never_held(method, name):
 
 
 def test_palace_small_is_busy_and_has_every_kind_of_job():
+    strict = palace_gym.run(overrides={"method.strict_order": True}).metrics
+    assert strict["jobs_completed"] <= 0.8 * strict["jobs_released"]
     metrics = palace_gym.run().metrics
-    assert metrics["jobs_completed"] <= 0.8 * metrics["jobs_released"]
+    assert (
+        metrics["utilisation"] > 0.95 and metrics["on_time_rate_stat"] >= strict["on_time_rate_stat"] - 0.02
+    )
     assert min(metrics[f"jobs_completed_{kind}"] for kind in ("visit", "deliver", "run")) > 0
 
 

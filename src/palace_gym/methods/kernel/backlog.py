@@ -17,7 +17,7 @@ from palace_gym.search.distances import UNREACHABLE, Distances, hops_between
 from palace_gym.world.access import hops_to_job
 from palace_gym.world.state import AGENT
 
-_SHORT_QUEUE = (8, 128)  # a job for each agent, within these bounds
+_SHORT_QUEUE = (8, 128)  # a job for each agent that is free or about to be, within these bounds
 _BREADTH = 256  # the jobs of a long queue that an agent chooses among
 _DEADLINE_PER_STEP = 32  # a step more of driving is worth a deadline that is so much earlier
 
@@ -67,8 +67,8 @@ def put_first(
     roles = roles_among(agents, backlog.free[:free])
     if free == 0 or _count_waiting(jobs, queue, roles, backlog) <= free:
         return
-    _look_ahead(floor, distances, agents, jobs, step, backlog)
-    short = min(max(len(agents), _SHORT_QUEUE[0]), _SHORT_QUEUE[1])
+    soon_free = _look_ahead(floor, distances, agents, jobs, step, backlog)
+    short = min(max(free + soon_free, _SHORT_QUEUE[0]), _SHORT_QUEUE[1])
     front = first = 0
     while first < len(queue) and front < free:
         end, rank = first, class_of(jobs[queue[first]], step, ageing)
@@ -93,8 +93,12 @@ def _count_waiting(jobs: Table, slots: Ints, roles: int, backlog: Backlog) -> in
 @inner
 def _look_ahead(
     floor: Floor, distances: Distances, agents: Table, jobs: Table, step: int, backlog: Backlog
-) -> None:
-    """One that has lost time is expected to lose as much again, so no job waits long for a stuck one."""
+) -> int:
+    """Fill in the future of those who are about to deliver, and count them.
+
+    One that has lost time is expected to lose as much again, so no job waits long for one that is stuck.
+    """
+    count = 0
     for number in range(len(agents)):
         agent, job = agents[number], jobs[agents[number].job]
         backlog.ready_in[number] = UNREACHABLE
@@ -110,6 +114,8 @@ def _look_ahead(
         backlog.future[number] = agent
         backlog.future[number].node = agent.target
         backlog.future[number].spent += to_go
+        count += 1
+    return count
 
 
 @inner

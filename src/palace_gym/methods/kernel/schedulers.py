@@ -39,7 +39,7 @@ class EarliestDeadlineFirst(Scheduler):
     """
 
     ageing: Annotated[int, Field(ge=1, le=10**9)] = 200
-    strict_order: bool = True
+    strict_order: bool = False
 
     def reset(self, setting: Setting) -> None:
         self._urgency = np.zeros(0)
