@@ -84,3 +84,17 @@ def test_spoofers_are_flagged_and_honest_bidders_are_not(tmp_path):
     assert (Record(tmp_path / "0").events["kind"] == codes.BID_ANOMALY_DETECTED).sum() == runs[0][
         "detections"
     ]
+
+
+def test_a_lost_call_is_repeated_within_the_step():
+    calls = []
+
+    def loses_the_first_call(topic, messages):
+        calls.extend([topic] if topic is auction.CALL else [])
+        return np.full(len(messages), topic is auction.CALL and len(calls) == 1)
+
+    scenario = Scenario(palace={"grid": ["." * 9]}, agents={"start": ["0,0"]}, jobs={"list": [{"at": "8,0"}]})
+    assert Simulation(scenario, "kernel_auction_whca", script=loses_the_first_call).propose()[1].tolist() == [
+        0
+    ]
+    assert len(calls) == 2

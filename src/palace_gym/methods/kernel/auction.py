@@ -19,12 +19,12 @@ from palace_gym.world.rules import MAX_ROLES, Rules
 from palace_gym.world.view import View
 
 CALL = Topic("call for bids", "lots", "quota")  # `lots` is the step whose list is meant; it is stored once
-BID = Topic("bid", "slot", "id", "cost")
+BID = Topic("bid", "slot", "id", "cost", "of")  # `of` is how many the bidder has sent
 
 PER_HOP, PER_NEIGHBOUR, PER_PRIORITY = 10, 4, 5
 _MOST_NEIGHBOURS = 5
-_LONG_QUEUE = 4  # runs at a device
-_PHASE_TICKS = 2
+_LONG_QUEUE = 60  # steps of work that wait at a device
+_ROUNDS = 3  # of a call and its bids
 _CALL_OPEN_FOR = 4  # steps
 
 
@@ -57,21 +57,18 @@ class Auction(Allocator):
         self._key = setting.new_key()
         self._barred_until = np.zeros(setting.agents, np.int64)
         self._calls: dict[int, _Lots] = {}
-        self._bids = self._most_bids = self._awards = self._flagged = 0
+        self._bids = self._bids_now = self._most_bids = self._awards = self._flagged = 0
 
     def assign(self, view: View, queue: Ints) -> Ints:
-        bus, agents = self.setting.bus, view.agents
+        agents = view.agents
         claims, free = np.empty((2, len(agents)), np.int32)
         taken = np.zeros(len(view.jobs), np.bool_)
         free = free[: keep_claims(view.floor, view.distances, agents, view.jobs, claims, free, taken)]
         queue = queue[~taken[queue]]
         if self.ablate != "load":
             queue = _by_load(view, queue)
-        self._call(view, queue, free[self._barred_until[free] <= view.step])
-        bus.wait(_PHASE_TICKS)
-        self._bid(view)
-        bus.wait(_PHASE_TICKS)
-        bids = bus.receive(BID)
+        bidders = free[self._barred_until[free] <= view.step]
+        bids = self._collect_bids(view, self._call(view, queue, bidders))
         if self.detect and self.ablate != "detector" and len(bids):
             self._screen(view, bids)
         may_win = np.zeros(len(agents), np.bool_)
@@ -80,7 +77,9 @@ class Auction(Allocator):
         turn[queue] = np.arange(len(queue))
         lots = np.empty(len(bids), np.int64)
         _draw_lots(self._key ^ view.step, bids, lots)
-        order = np.lexsort((lots, bids["cost"], turn[bids["slot"]]))
+        # The lot that was meant for a bidder who went unheard must not draw another away from its own.
+        spare_turn = np.maximum(0, turn[bids["slot"]] + 1 - len(bidders))
+        order = np.lexsort((lots, bids["cost"], -view.jobs["priority"][bids["slot"]], spare_turn))
         taken |= turn == len(queue)
         self._awards += _award(
             view.floor, view.distances, agents, view.jobs, bids, order, may_win, taken, claims
@@ -95,10 +94,11 @@ class Auction(Allocator):
             "bids_flagged": self._flagged,
         }
 
-    def _call(self, view: View, queue: Ints, bidders: Ints) -> None:
+    def _call(self, view: View, queue: Ints, bidders: Ints) -> Table:
+        """The calls, which have yet to be sent."""
         self._calls = {step: lots for step, lots in self._calls.items() if view.step - step < _CALL_OPEN_FOR}
         if not len(queue) or not len(bidders):
-            return
+            return CALL.blank(0)
         bidders = np.roll(bidders, view.step)[: self.max_bids]
         team = np.bincount(view.agents["role"][bidders], minlength=MAX_ROLES)
         slots = queue.copy()
@@ -115,7 +115,27 @@ class Auction(Allocator):
         ]
         self._calls[view.step] = _Lots(slots, view.jobs[slots])
         quota = min(self.bids_per_agent, self.max_bids // len(bidders))
-        self.setting.bus.send(CALL, CALL.compose(self.setting.bus.hub, bidders, lots=view.step, quota=quota))
+        roles = np.bitwise_or.reduce(view.jobs["roles"][slots])
+        bidders = bidders[(roles >> view.agents["role"][bidders]) & 1 == 1]
+        return CALL.compose(self.setting.bus.hub, bidders, lots=view.step, quota=quota)
+
+    def _collect_bids(self, view: View, calls: Table) -> Table:
+        """A call is repeated to those whose bids have not all come."""
+        bus, rounds = self.setting.bus, []
+        self._bids_now = 0
+        for _ in range(_ROUNDS):
+            bus.send(CALL, calls)
+            bus.wait()
+            self._bid(view)
+            bus.wait()
+            rounds.append(bus.receive(BID))
+            bids = rounds[-1]
+            heard = np.bincount(bids["sender"], minlength=len(view.agents))
+            is_whole = heard[bids["sender"]] >= bids["of"]
+            calls = calls[~np.isin(calls["recipient"], bids["sender"][is_whole])]
+            if not len(calls):
+                break
+        return BID.from_words(np.concatenate([BID.as_words(bids) for bids in rounds]))
 
     def _bid(self, view: View) -> None:
         """This part runs on the agents, from their own state."""
@@ -126,14 +146,18 @@ class Auction(Allocator):
         crowd = np.bincount(bus.onboard["node"], minlength=len(view.floor.capacity))
         if self.ablate == "congestion":
             crowd[:] = 0
-        bids = BID.blank(min(self.max_bids, len(calls) * self.bids_per_agent))
+        bids = BID.blank(min(self.max_bids - self._bids_now, len(calls) * self.bids_per_agent))
         has_bid = np.zeros(len(view.agents), np.bool_)
         for step, lots in reversed(self._calls.items()):
             count = _write_bids(
                 view.floor, view.distances, bus.onboard, crowd, calls, step, lots, has_bid, bids, count
             )
-        self._bids, self._most_bids = self._bids + count, max(self._most_bids, count)
-        bus.send(BID, bids[:count])
+        bids = bids[:count]
+        bids["of"] = np.bincount(bids["sender"])[bids["sender"]]
+        self._bids += count
+        self._bids_now += count
+        self._most_bids = max(self._most_bids, self._bids_now)
+        bus.send(BID, bids)
 
     def _screen(self, view: View, bids: Table) -> None:
         is_too_low = np.zeros(len(bids), np.bool_)
@@ -146,11 +170,12 @@ class Auction(Allocator):
 
 def _by_load(view: View, queue: Ints) -> Ints:
     """A device's load is the same to every bidder, so it can only decide which jobs are called first."""
-    devices = view.jobs["to"][view.jobs["status"] == codes.QUEUED]
-    if len(devices) < _LONG_QUEUE:
+    queued = view.jobs["status"] == codes.QUEUED
+    if not queued.any():
         return queue
     jobs = view.jobs[queue]
-    loads = np.bincount(devices, minlength=len(view.floor.capacity))[jobs["to"]] // _LONG_QUEUE
+    work = np.bincount(view.jobs["to"][queued], view.jobs["duration"][queued], len(view.floor.capacity))
+    loads = work[jobs["to"]] // _LONG_QUEUE
     may_wait = (
         (jobs["kind"] == codes.RUN) & (jobs["status"] == codes.WAITING) & (jobs["priority"] != codes.STAT)
     )
