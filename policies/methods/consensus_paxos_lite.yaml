@@ -31,5 +31,7 @@ fidelity:
     tests/methods/local/test_paxos.py::test_a_minority_decides_nothing_and_keeps_its_digest
   A connected majority decides within the bound.:
     tests/methods/local/test_paxos.py::test_a_connected_majority_decides_within_the_bound
+  The next leader finishes what a crashed one had begun.:
+    tests/methods/local/test_paxos.py::test_the_next_leader_finishes_what_a_crashed_one_had_begun
   An undecided term doubles the next.:
     tests/methods/local/test_paxos.py::test_an_undecided_term_is_followed_by_one_twice_as_long

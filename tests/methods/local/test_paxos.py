@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from palace_gym.methods.local.paxos import Paxos
+from palace_gym.methods.local.paxos import DECIDE, Paxos
 from palace_gym.network.bus import Bus
 from palace_gym.network.conditions import LINK, Conditions
 
@@ -92,4 +92,23 @@ def test_a_connected_majority_decides_within_the_bound(agents, seed):
 
 def test_an_undecided_term_is_followed_by_one_twice_as_long():
     # Leaders 0, 1 and 2 hold terms of 1, 2 and 4 steps; leader 3 decides, and terms are short again.
-    assert Parliament(7).sit(17, silent=[1, 1, 1, 0, 0, 0, 0]) == [(7, 3), (15, 4), (16, 5)]
+    assert Parliament(7).sit(10, silent=[1, 1, 1, 0, 0, 0, 0]) == [(7, 3), (8, 4), (9, 5)]
+
+
+def test_the_next_leader_finishes_what_a_crashed_one_had_begun():
+    """Leader 0 has its value accepted, and falls silent before anyone hears of the decision."""
+    parliament = Parliament(5)
+    parliament.bus = Bus(5, 1, 0, False, script=lambda topic, sent: (sent["step"] == 0) & (topic is DECIDE))
+    parliament.sit(1)
+    assert parliament.paxos.peers["decided"].max() == -1
+    assert parliament.sit(1, silent=[1, 0, 0, 0, 0]) == [(1, 1)]
+    assert parliament.paxos.announced == [(1, 0, 0)]
+
+
+def test_forged_ballots_cost_decisions_unless_the_bus_is_signed():
+    def decisions(is_signed):
+        parliament = Parliament(5)
+        parliament.bus = Bus(5, 1, 0, is_signed)
+        return len(parliament.sit(60, spoof=0.25))
+
+    assert decisions(False) < 0.9 * 60 and decisions(True) == 60

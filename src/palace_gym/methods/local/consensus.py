@@ -6,12 +6,12 @@ device's queue is such a job.
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from palace_gym.compiled import Flags, Table, read_only, row_type, tight_kernel
+from palace_gym.compiled import Flags, Ints, Table, read_only, row_type, tight_kernel
 from palace_gym.methods.contract import Intents, LocalMethod, Setting
 from palace_gym.methods.kernel.allocators import Matching
 from palace_gym.methods.local.baselines import nearest_jobs
@@ -30,6 +30,12 @@ _MATCHING = Matching(breadth=1)
 _AUDITED_SLOTS = 1_000
 
 
+class _Digest(NamedTuple):
+    drafted: int  # the step
+    changes: Table
+    considered: Ints  # the free agents that had promised, with a job or without
+
+
 @dataclass
 class Consensus(LocalMethod):
     """A term lasts one step on a good network, and at most `max_term`."""
@@ -42,7 +48,7 @@ class Consensus(LocalMethod):
         self.paxos = Paxos(setting.agents, self.max_rounds, self.max_term)
         self.leader = self.paxos.leader
         self._intentions = new_intentions(setting.agents)
-        self._digests: dict[int, tuple[int, Table]] = {}  # by value: the step of drafting, and the changes
+        self._digests: dict[int, _Digest] = {}  # by value
         self._reported = np.zeros(setting.agents, AGENT)  # scratch: what a leader makes of the promises
         self._reported["role"], self._reported["job"] = setting.rules.access.role_of, NONE
         self._drafted = self._slots = self._conflicts = 0
@@ -64,12 +70,14 @@ class Consensus(LocalMethod):
         self.paxos.run_step(self.setting.bus, standing, partial(self._draft, view))
         self.leader = self.paxos.leader
         learned = np.where(peers["decided"] > known, peers["decision"], NOTHING)
+        answered = np.zeros(len(agents), np.bool_)
         for value in np.unique(learned).tolist():
             if value in self._digests:
-                changes = self._digests[value][1]
+                _, changes, considered = self._digests[value]
+                answered[considered] |= learned[considered] == value
                 _act_on(view.floor, view.distances, view.board, agents, changes, learned == value, intentions)
         self._keep_accounts(view.step)
-        return Intents(intentions["row"], answered=learned != NOTHING)
+        return Intents(intentions["row"], answered=answered)
 
     def metrics(self) -> dict[str, Any]:
         return {
@@ -90,10 +98,11 @@ class Consensus(LocalMethod):
         is_on_offer[promises["row"][promises["row"] != NONE]] = False
         # Whoever got a job in the last digest and has not answered may well be on its way.
         if len(promises) < len(view.agents) and last in self._digests:
-            recent = self._digests[last][1]
+            recent = self._digests[last].changes
             is_on_offer[recent["row"][~np.isin(recent["agent"], promises["sender"])]] = False
+        numbers, changes = promises["sender"][free], np.zeros(0, _CHANGE)
         if len(queue := view.board.queue[is_on_offer[view.board.queue]]):
-            numbers, reported = promises["sender"][free], self._reported
+            reported = self._reported
             reported["node"][numbers] = promises["node"][free]
             reported["lacks"][numbers] = promises["lacks"][free]
             takers, rows = _MATCHING.pair(view, read_only(reported), numbers, queue)
@@ -102,7 +111,7 @@ class Consensus(LocalMethod):
             changes["row"] = rows
             changes["serial"] = listings["serial"][rows]
             changes["step"] = edition
-            self._digests[self._drafted] = (view.step, changes)
+        self._digests[self._drafted] = _Digest(view.step, changes, numbers)
         return self._drafted
 
     def _keep_accounts(self, step: int) -> None:
@@ -111,7 +120,9 @@ class Consensus(LocalMethod):
             self._slots = max(self._slots, slot + 1)
             self._audit.pop(slot - _AUDITED_SLOTS, None)
         # Nobody would act on a digest that is older than it trusts any news.
-        self._digests = {value: entry for value, entry in self._digests.items() if step - entry[0] < MEMORY}
+        self._digests = {
+            value: entry for value, entry in self._digests.items() if step - entry.drafted < MEMORY
+        }
 
 
 @tight_kernel

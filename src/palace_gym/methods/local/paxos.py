@@ -91,9 +91,11 @@ class Paxos:
         self.most_rounds = max(self.most_rounds, rounds)
 
     def _begin_terms(self, bus: Bus) -> None:
-        """After an undecided term the next is twice as long, or delay would cut every ballot short."""
+        """A term ends with its decision. After one without, the next may last twice as long, or delay would
+        cut every ballot short.
+        """
         peers, count = self.peers, len(self.peers)
-        is_over = peers["ends"] <= bus.step
+        is_over = peers["was_decided"] | (peers["ends"] <= bus.step)
         lengths = np.where(peers["was_decided"], 1, np.minimum(2 * peers["length"], self.max_term))[is_over]
         peers["term"][is_over] += 1
         peers["length"][is_over] = lengths
