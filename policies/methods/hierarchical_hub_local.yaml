@@ -9,14 +9,14 @@ parameters:
   jam_patience: The steps without headway before an agent is escorted.
 guarantees: [deadlock_free]
 weaknesses:
-  - While the hub is down, a job waits until its own region has a free agent.
+  - While the hub is down, a job leaves its region only once that has had no free agent for `timeout` steps.
   - A job needs four messages in a row to get through, and a lost one costs a whole timeout.
   - An agent whose destination a crashed agent fills waits there for good.
 faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE,
   COMMS-DELAY, COMMS-DROP, COMMS-REORDER, NET-PARTITION, HUB-CRASH, ID-SPOOF, REPLAY, COMMS-POISON]
 mechanisms:
-  regions: {showcase: districts, metric: "jobs_completed:max"}
-  handoffs: {showcase: districts, metric: "jobs_completed:max"}
+  regions: {showcase: districts, metric: "service_time_mean:min"}
+  handoffs: {showcase: districts, metric: "service_time_mean:min"}
 fidelity:
   A controller assigns to the nearest.:
     tests/methods/local/test_hierarchy.py::test_local_assigns_to_the_nearest

@@ -7,7 +7,7 @@ from palace_gym.methods.kernel.kernel import KERNELS
 from palace_gym.methods.local.baselines import NearestJob, RandomJob
 from palace_gym.methods.local.consensus import Consensus
 from palace_gym.methods.local.evolution.method import EvolvingGroups
-from palace_gym.methods.local.hierarchy import Hierarchy
+from palace_gym.methods.local.hierarchy.method import Hierarchy
 from palace_gym.methods.local.ripple import Ripple
 from palace_gym.methods.local.stigmergy import Stigmergy
 from palace_gym.methods.repair.method import Repair

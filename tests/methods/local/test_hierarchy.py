@@ -53,24 +53,39 @@ def test_a_lost_handoff_goes_elsewhere_after_its_deadline():
     assert simulation.method_metrics()["handoff_timeouts"] == 1
 
 
-@pytest.mark.parametrize(("ablate", "done"), [(None, 1), ("regions", 0)])
+@pytest.mark.parametrize(("ablate", "done"), [(None, 2), ("handoffs", 1), ("regions", 0)])
 def test_a_region_does_its_own_jobs_while_the_hub_is_down(ablate, done):
+    """And one that has no agent hands them to a neighbour."""
     scenario = Scenario(
         palace=THREE_ZONES,
         agents={"start": ["a"]},
         jobs={"list": [{"at": "b"}, {"at": "f"}]},
         faults={"id": "HUB-CRASH", "start": 0, "end": 30},
+        network={"fallback": "wait"},
         method={"ablate": ablate},
         steps=30,
     )
     assert palace_gym.run(scenario, "hierarchical_hub_local").metrics["jobs_completed"] == done
 
 
+def test_the_hub_learns_of_jobs_from_the_board():
+    def loses_early_editions(topic, messages):
+        return (messages["step"] < 2) & (topic.name == "announcement to the hub")
+
+    scenario = Scenario(palace=THREE_ZONES, agents={"start": ["a"]}, jobs={"list": [{"at": "f"}]})
+    simulation, claims = Simulation(scenario, "hierarchical_hub_local", script=loses_early_editions), []
+    for _ in range(3):
+        simulation.step()
+        claims += simulation.engine.buffers.verdict.claims.tolist()
+    assert claims == [-1, -1, 0]
+
+
 @pytest.mark.parametrize("method", ["hierarchical_hub_rr", "hierarchical_hub_local"])
 def test_no_job_is_lost_or_done_twice_on_a_bad_network(method, tmp_path):
     faults = ["COMMS-DROP:0.3", "COMMS-REORDER", "COMMS-DELAY"]
+    overrides = {"jobs.count": 8, "sensing_radius": 1}  # or agents would find most jobs by themselves
     metrics = palace_gym.run(
-        "lab", method, steps=3000, faults=faults, overrides={"jobs.count": 8}, out=tmp_path
+        "lab", method, steps=3000, faults=faults, overrides=overrides, out=tmp_path
     ).metrics
     events = Record(tmp_path).events
     assert metrics["handoff_timeouts"] > 0
