@@ -45,3 +45,15 @@ def test_it_works_on_the_signed_bus_as_on_the_plain_one():
     )
     assert signed["decision_hash"] == plain["decision_hash"] and signed["claims_yielded"] > 0
     assert signed["messages_rejected"] == {"forged": 0, "replayed": 0, "stale": 0}
+
+
+def test_news_of_a_jam_sends_agents_round_by_the_other_door():
+    def steps_in_the_far_door(ablate):
+        scenario = palace_gym.load_scenario("two-doors", overrides={"method.ablate": ablate})
+        simulation, door, steps = Simulation(scenario, "ripple_effect"), scenario.palace.index["9,7"], 0
+        for _ in range(150):
+            simulation.step()
+            steps += door in simulation.engine.view().places
+        return steps
+
+    assert steps_in_the_far_door(None) > 2 * steps_in_the_far_door("congestion") + 5

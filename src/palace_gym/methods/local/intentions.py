@@ -13,6 +13,7 @@ from palace_gym.world.rules import NEVER
 
 _PATIENCE = 30  # steps without getting nearer
 _SHUNNED_FOR = 40
+_DOUBT_PER_STEP = 4
 
 INTENTION = row_type(
     row=np.int32,  # of the board, or NONE
@@ -47,6 +48,12 @@ def shuns(board: Board, intention: Table, row: int) -> bool:
     return bool(
         intention["shunned"] == board.listings[row].serial and board.step < intention["shunned_until"]
     )
+
+
+@inlined
+def doubt(board: Board, number: int, hops: int) -> int:
+    """How much further a job counts for being out of sight, when the agent's news of it is old."""
+    return 0 if hops <= board.radius else _DOUBT_PER_STEP * int(board.step - board.editions[number])
 
 
 @inlined

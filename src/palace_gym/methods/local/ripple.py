@@ -12,10 +12,11 @@ from pydantic import Field
 
 from palace_gym.compiled import Ints, Table, inlined, inner, row_type, tight_kernel
 from palace_gym.methods.contract import Intents, LocalMethod, Setting
-from palace_gym.methods.local.intentions import intend, is_free, new_intentions, review, shuns
+from palace_gym.methods.local.detours import Search, new_search, way_round
+from palace_gym.methods.local.intentions import doubt, intend, is_free, new_intentions, review, shuns
 from palace_gym.network.topics import Topic
 from palace_gym.palace.floor import Floor
-from palace_gym.record.codes import NONE
+from palace_gym.record.codes import NONE, NOWHERE, WAIT
 from palace_gym.search.distances import UNREACHABLE, Distances, hops_between
 from palace_gym.world.board import MEMORY, MOST_SENSED, Board, believed_hops, was_announced
 from palace_gym.world.local_view import LocalView
@@ -24,9 +25,7 @@ FULL = 1_000  # the strength of first-hand news
 MOST_LISTENERS = 4
 _FAINT = 100
 _BOUNDS = 6  # that an agent keeps and passes on; the first is its own intent
-_CROWDED = 3  # neighbours
-_CROWD_REACH = 3  # steps from a crowd within which a job is slow to get to
-_STEPS_PER_NEIGHBOUR = 2  # and how much slower
+_JAMMED = 4  # steps without headway
 _STEPS_PER_CLASS, _WAIT_PER_STEP, _IDLE_PER_RANK = 6, 25, 30
 
 RIPPLE = Topic(
@@ -35,7 +34,15 @@ RIPPLE = Topic(
     "congestion",
     *((name, _BOUNDS) for name in ("serial", "agent", "rank", "cost", "strength")),
 )
-_MIND = row_type(busy_at=np.int64, hot_node=np.int64, congestion=np.int64, neighbour=np.int64)
+_MIND = row_type(
+    busy_at=np.int64,
+    hot_node=np.int64,  # the worst jam that it knows of
+    congestion=np.int64,  # FULL for each step lost there, as faded
+    neighbour=np.int64,
+    target=np.int64,
+    nearest=np.int64,  # that it has been to that target
+    waited=np.int64,  # steps since
+)
 _BOUND = row_type(serial=np.int64, agent=np.int64, rank=np.int64, cost=np.int64, strength=np.int64)
 
 
@@ -65,6 +72,8 @@ class Ripple(LocalMethod):
         bounds, yields = np.zeros((count, _BOUNDS), _BOUND), np.zeros(1, np.int64)
         self.ripples = RippleState(new_intentions(count), np.zeros(count, _MIND), bounds, first_at, yields)
         self._outbox = RIPPLE.blank(count * MOST_LISTENERS)
+        self._search = new_search(setting.rules.floor)
+        self._moves = np.full((count, 2), WAIT, np.int32)
         self._most_sent = 0
 
     def propose(self, view: LocalView) -> Intents:
@@ -80,10 +89,11 @@ class Ripple(LocalMethod):
             _listen(bus.receive(RIPPLE), ripples, self.fade)
             if self.ablate == "bounds":
                 ripples.bounds["strength"][:, 1:] = 0
-            if self.ablate == "congestion":
-                ripples.minds["congestion"] = 0
         _choose(view.floor, view.distances, view.board, view.agents, ripples, self.max_candidates)
-        return Intents(ripples.intentions["row"])
+        if self.ablate == "congestion":
+            return Intents(ripples.intentions["row"])
+        _steer(view.floor, view.distances, view.board, view.agents, ripples, self._search, self._moves)
+        return Intents(ripples.intentions["row"], moves=self._moves)
 
     def metrics(self) -> dict[str, Any]:
         return {
@@ -141,7 +151,7 @@ def _pick(
     ripples: RippleState,
     candidates: int,
 ) -> None:
-    intention, mind, least = ripples.intentions[number], ripples.minds[number], np.inf
+    intention, least = ripples.intentions[number], np.inf
     for i in range(MOST_SENSED + (len(board.queue) if board.step - board.editions[number] <= MEMORY else 0)):
         row = board.sensed[number, i] if i < MOST_SENSED else board.queue[i - MOST_SENSED]
         if row == NONE or (i >= MOST_SENSED and not was_announced(board, number, row)):
@@ -152,11 +162,7 @@ def _pick(
             board.step - board.listings[row].opened
         )
         cost = hops - _STEPS_PER_CLASS * int(job.priority) - (board.step - job.released) / _WAIT_PER_STEP
-        if is_in_reach and mind.congestion >= _FAINT:
-            is_in_the_crowd = (
-                hops_between(distances, floor, mind.hot_node, job.target, int(agent["lacks"])) <= _CROWD_REACH
-            )
-            cost += _STEPS_PER_NEIGHBOUR * mind.congestion / FULL * is_in_the_crowd
+        cost += doubt(board, number, hops)
         is_best = is_in_reach and cost < least and not shuns(board, intention, row)
         if is_best and not _is_beaten(ripples, number, board.listings[row].serial, rank, hops):
             least = cost
@@ -166,6 +172,35 @@ def _pick(
         candidates -= int(i >= MOST_SENSED and hops != UNREACHABLE)
         if candidates == 0:
             return
+
+
+@tight_kernel
+def _steer(
+    floor: Floor,
+    distances: Distances,
+    board: Board,
+    agents: Table,
+    ripples: RippleState,
+    search: Search,
+    moves: Ints,
+) -> None:
+    """An agent that makes no headway knows of a jam. One that knows of a jam goes round it, if that pays."""
+    moves[:, 0] = NOWHERE
+    for number in range(len(agents)):
+        agent, mind, row = agents[number], ripples.minds[number], ripples.intentions[number].row
+        target = agent.target if row == NONE else board.jobs[row].target
+        if target == NONE or target == agent.node or agent.busy_until > board.step:
+            continue
+        hops = hops_between(distances, floor, agent.node, target, agent.lacks)
+        mind.waited += 1
+        if target != mind.target or hops != mind.nearest:
+            mind.waited = 0
+        mind.target, mind.nearest = target, hops
+        if mind.waited >= _JAMMED and mind.waited * FULL > mind.congestion:
+            mind.hot_node, mind.congestion = agent.node, mind.waited * FULL
+        if mind.congestion >= FULL:
+            toll = mind.congestion // FULL
+            moves[number, 0] = way_round(floor, distances, agent, target, mind.hot_node, toll, search)
 
 
 @inlined
@@ -193,8 +228,6 @@ def _speak(floor: Floor, agents: Table, ripples: RippleState, outbox: Table) -> 
                     outbox[count].sender, outbox[count].recipient = number, other
                     count += 1
                 other = ripples.minds[other].neighbour
-        if count - first >= _CROWDED and (count - first) * FULL >= mind.congestion:
-            mind.hot_node, mind.congestion = place, (count - first) * FULL
         has_news = mind.congestion >= FULL
         for i in range(_BOUNDS):
             has_news |= ripples.bounds[number, i].strength > 0
