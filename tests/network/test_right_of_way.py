@@ -1,5 +1,7 @@
 """The same robot under every method: signalling on the bus, driving by sight, and the last resort."""
 
+from pathlib import Path
+
 import pytest
 
 import palace_gym
@@ -70,3 +72,28 @@ def test_a_planner_learns_of_jobs_from_the_board():
         claims += claimed.tolist()
         simulation.execute(decisions, claimed)
     assert claims == [-1, -1, -1, -1, 0]
+
+
+@pytest.mark.parametrize("method", ["kernel_pibt", "consensus_paxos_lite", "hierarchical_hub_local"])
+def test_a_poor_link_costs_no_more_work_than_none(method):
+    sound, poor, cut = (
+        palace_gym.run("palace-small", method, steps=120, faults=[f"COMMS-DROP:{loss}"]).metrics["throughput"]
+        for loss in (0, 0.4, 1)
+    )
+    assert cut < 1.07 * poor and poor < 1.07 * sound and cut < 1.07 * sound
+
+
+@pytest.mark.parametrize("method", ["kernel_pibt", "consensus_paxos_lite", "hierarchical_hub_local"])
+def test_an_agent_that_was_told_to_wait_leaves_a_job_in_sight_to_its_owner(method):
+    scenario = Scenario(palace=HALL, agents={"start": ["0,0", "5,0"]}, jobs={"list": [{"at": "3,0"}]})
+    simulation = Simulation(scenario, method, script=lambda topic, messages: messages["step"] < 0)
+    assert simulation.propose()[1].tolist() == [-1, 0]
+
+
+def test_without_their_planner_agents_still_pass_each_other_in_dead_ends():
+    spurs = Path(__file__).parents[2] / "scenarios" / "conformance" / "sparse" / "spurs.yaml"
+    planned, unplanned = (
+        palace_gym.run(spurs, "kernel_pibt", steps=150, faults=faults).metrics["jobs_completed"]
+        for faults in ([], [{"id": "HUB-CRASH", "start": 0, "end": 150}])
+    )
+    assert unplanned > 0.8 * planned

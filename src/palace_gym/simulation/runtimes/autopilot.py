@@ -8,6 +8,7 @@ from palace_gym.compiled import Flags, Ints
 from palace_gym.methods.contract import Setting
 from palace_gym.methods.kernel.errands import Errands
 from palace_gym.methods.kernel.routers import Pibt
+from palace_gym.methods.kernel.traffic import TrafficStage
 from palace_gym.record.codes import NONE, NOWHERE
 from palace_gym.scenario.spec import ScenarioSpec
 from palace_gym.simulation.runtimes.job_board import JobBoard
@@ -20,12 +21,15 @@ class Autopilot:
     """They make for the target that they know, and settle right of way as those of a local method do."""
 
     def __init__(self, setting: Setting, spec: ScenarioSpec, starts: Ints, key: int) -> None:
-        setting = replace(setting, rng=np.random.default_rng(key))  # the method's stream is its own
+        # The method's stream is its own. Traffic control here cannot move everyone, so it must not warn.
+        setting = replace(setting, rng=np.random.default_rng(key), notices=[])
         self.last_resort = LastResort(starts)
         self._board = JobBoard(setting, spec.sensing_radius)
         self._errands = Errands(setting.agents, setting.rng)
         self._router = Pibt()
         self._router.begin(setting)
+        self._traffic = TrafficStage()
+        self._traffic.begin(setting)
         self._signalling = Signalling(setting, spec.network, key)
 
     def drive(self, truth: View, decisions: Ints, claims: Ints, is_unplanned: Flags) -> tuple[Ints, Ints]:
@@ -42,7 +46,8 @@ class Autopilot:
             pinned=trips.pinned | (~is_unplanned & ((decisions < 0) | (decisions == trips.places))),
         )
         self._router.rankings = np.where(is_unplanned, NOWHERE, decisions).astype(np.int32)[:, None]
-        moves = np.where(is_unplanned, self._router.route(truth, trips), decisions)
+        routes = self._traffic.route(self._router, truth, trips, self._router.rankings)
+        moves = np.where(is_unplanned, routes.reshape(len(routes), -1)[:, 0], decisions)
         moves, _ = self._signalling.agree(truth, trips, moves, None, is_unplanned, None)
         own_claims = np.where(claims == NONE, self._board.slots_of(rows), claims)
         return (
