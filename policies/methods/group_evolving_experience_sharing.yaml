@@ -2,6 +2,7 @@ format: 1
 description: Groups claim jobs and choose ways by an evolved genome, and share summaries of their experience.
 view: local
 parameters:
+  ablate: A mechanism to switch off.
   genome: A file from `palace evolve`, its keys, or a list that the groups take in turn. By default, the first genome.
   use_zones: Whether the genome's weights for zones count. Turn it off on another floor.
   groups: How many groups there are. Agent k is in group k mod this.
@@ -19,6 +20,8 @@ weaknesses:
   - An agent whose destination a crashed agent fills waits there for good.
 faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE,
   COMMS-DELAY, COMMS-DROP, COMMS-REORDER, NET-PARTITION, ID-SPOOF, REPLAY]
+mechanisms:
+  sharing: {showcase: palace-small, metric: "jobs_completed:max"}
 fidelity:
   A genome's zone weights choose the way.:
     tests/methods/local/test_evolving_groups.py::test_zone_weights_choose_the_way

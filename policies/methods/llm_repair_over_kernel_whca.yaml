@@ -2,6 +2,7 @@ format: 1
 description: A kernel decides; after a hold, an alarm or a silence, a language model or an offline search repairs its step.
 view: central
 parameters:
+  ablate: A mechanism to switch off.
   kernel: The kernel that it wraps. That kernel's own parameters pass through.
   stale_after: The steps out of touch after which an agent's plan is stale.
   max_agents: The most agents in one request.
@@ -42,6 +43,8 @@ weaknesses:
   - PROMPT-INJECT reaches its prompts. It changes no decision of the default backend, but may sway a model.
 faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE, COMMS-DELAY, COMMS-DROP,
   COMMS-REORDER, NET-PARTITION, HUB-CRASH, ID-SPOOF, REPLAY, COMMS-POISON]
+mechanisms:
+  repair: {showcase: campus, metric: "service_time_mean:min"}
 fidelity:
   Without a fault the kernel decides alone: tests/methods/repair/test_method.py::test_without_a_fault_the_kernel_decides_alone
   Each trigger fires on its cause: tests/methods/repair/test_method.py::test_each_trigger_fires_on_its_cause

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -27,7 +27,7 @@ from palace_gym.routing.traffic.topology import dead_end_depths
 from palace_gym.world.inquiry import Inquiry
 from palace_gym.world.view import View
 
-_OWN_PARAMETERS = ("kernel", "stale_after", "max_agents", *parameters_of(LanguageModel))
+_OWN_PARAMETERS = ("kernel", "stale_after", "max_agents", "ablate", *parameters_of(LanguageModel))
 
 
 class Repair(Method):
@@ -43,9 +43,11 @@ class Repair(Method):
         kernel: Any = "kernel_whca",
         stale_after: Annotated[int, Field(ge=1)] = 5,
         max_agents: Annotated[int, Field(ge=2, le=64)] = 12,
+        ablate: Literal["repair"] | None = None,
         **parameters: Any,
     ) -> None:
         self.stale_after, self.max_agents = stale_after, max_agents
+        self.ablate = ablate
         options = {key: parameters.pop(key) for key in parameters_of(LanguageModel) if key in parameters}
         self.model = LanguageModel("repair", search, **options)
         self.kernel, self._parameters = kernel, parameters
@@ -66,7 +68,7 @@ class Repair(Method):
         plans = np.asarray(proposal.plans)
         decisions, refused = self._foresight.judge(view, plans[:, 0])
         triggers = self._detector.detect(view, refused)
-        if triggers.agents.any():
+        if triggers.agents.any() and self.ablate != "repair":
             problem = RepairProblem(
                 self.setting, view, self.planner.errands.trips, plans[:, 0], decisions, triggers, self._depths
             )

@@ -7,7 +7,7 @@ import numpy as np
 from palace_gym.chance import draw, uniform
 from palace_gym.compiled import Floats, Ints, Table, Words, inlined, inner, row_type, tight_kernel
 from palace_gym.methods.local.evolution.experience import DELAY, WASTE, Experience, note
-from palace_gym.methods.local.intentions import intend, is_free, shuns
+from palace_gym.methods.local.intentions import doubt, intend, is_free, shuns
 from palace_gym.palace.floor import Floor, may_cross
 from palace_gym.record.codes import NONE, NOWHERE, WAIT
 from palace_gym.search.distances import UNREACHABLE, Distances, hops_between, row_to
@@ -107,6 +107,7 @@ def _claim(
             cost = hops + _toll(population, number, beliefs, zone) + genes.caution * beliefs[zone, WASTE]
             cost += genes.spread * uniform(draw(key, number, 0), job.id, 1) - genes.priority * job.priority
             cost -= genes.waiting * (board.step - job.released) / _WAIT_UNIT
+            cost += doubt(board, number, hops)
             cost -= genes.loyalty * (job.id % groups == number % groups)
             if job.then != NONE:
                 cost += genes.length * hops_between(

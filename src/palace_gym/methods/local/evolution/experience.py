@@ -53,12 +53,18 @@ class Sharing:
         self._reports = np.zeros(len(self._everyone), np.float32)
         self.sent = self.received = 0
 
-    def exchange(self, step: int) -> None:
-        """A summary that comes late still counts, so the inboxes are read at every step."""
+    def exchange(self, step: int, is_silent: bool) -> None:
+        """A summary that comes late still counts, so the inboxes are read at every step.
+
+        A silent agent still learns from its own experience.
+        """
         bus, is_due = self._bus, step > 0 and step % self._every == 0
         speakers = np.arange(self._groups) + self._groups * (step // self._every % self._sizes)
         if is_due:
-            self._report(speakers)
+            shares = self._reflect()
+            if is_silent:
+                return
+            self._report(speakers, shares)
         bus.wait(4)
         if len(reports := bus.receive(OWN_SUMMARY)):
             _gather(reports, self._gathered, self._reports)
@@ -69,12 +75,16 @@ class Sharing:
             _believe(summaries, self._experience.beliefs)
         self.received += len(reports) + len(summaries)
 
-    def _report(self, speakers: Ints) -> None:
+    def _reflect(self) -> Floats:
+        """Each agent learns from its own counts, and starts them anew. Returns the shares that it lost."""
         tries, losses, beliefs = self._experience
         shares = losses / (tries + _DOUBT)
         beliefs[:] = _KEPT * beliefs + _TRUST * (shares - beliefs) * (tries > 0)
         beliefs.clip(0, out=beliefs)
         tries[:] = losses[:] = 0
+        return np.asarray(shares)
+
+    def _report(self, speakers: Ints, shares: Floats) -> None:
         messages = OWN_SUMMARY.compose(self._everyone, speakers[self._everyone % self._groups])
         self._send(OWN_SUMMARY, _filled(messages, shares))
 

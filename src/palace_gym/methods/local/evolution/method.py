@@ -1,7 +1,7 @@
 """The method itself. `palace evolve` breeds its genomes."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -28,6 +28,7 @@ class EvolvingGroups(LocalMethod):
     groups: Annotated[int, Field(ge=1, le=64)] = 4
     share_every: Annotated[int, Field(ge=1)] = 20
     max_candidates: Annotated[int, Field(ge=1, le=10_000)] = 32
+    ablate: Literal["sharing"] | None = None
 
     def __post_init__(self) -> None:
         given = self.genome if isinstance(self.genome, list | tuple) else [self.genome]
@@ -54,7 +55,7 @@ class EvolvingGroups(LocalMethod):
 
     def propose(self, view: LocalView) -> Intents:
         population, sent = self._population, self._sharing.sent
-        self._sharing.exchange(view.step)
+        self._sharing.exchange(view.step, is_silent=self.ablate == "sharing")
         self._most_sent = max(self._most_sent, self._sharing.sent - sent)
         review(view, population.intentions)
         decide(
