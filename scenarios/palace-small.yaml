@@ -1,5 +1,5 @@
 format: 1
-description: Four generated wings with closets, tunnels, devices and a vault, and more work than the fleet can do.
+description: Four generated wings with closets, tunnels, devices and a vault, and as much work as the fleet can do.
 steps: 500
 palace:
   generate: {wings: 4, rows: 3, columns: 4, closets: 1, tunnels: 2, devices: 1, vaults: 1}
