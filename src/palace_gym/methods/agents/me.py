@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from palace_gym.record.codes import KINDS, NONE, PRIORITIES, agent_name
 from palace_gym.search.distances import UNREACHABLE, Distances, find_row
 from palace_gym.world.board import Board, believed_hops
 from palace_gym.world.local_view import LocalView
+
+if TYPE_CHECKING:
+    from palace_gym.world.fleet_memory.beliefs import Beliefs
 
 
 @dataclass(frozen=True)
@@ -127,6 +130,11 @@ class Me:
     def nearby(self) -> list[str]:
         """The agents that it senses."""
         return [agent_name(other) for other in self._view.sensed_agents(self.number)]
+
+    @property
+    def beliefs(self) -> "Beliefs | None":
+        """Of items, closed edges and wrecks. None in a scenario without a fleet memory."""
+        return self._view.beliefs(self.number)
 
     @property
     def jobs(self) -> list[Job]:
