@@ -36,13 +36,19 @@ def verify(folder: RunFolder, as_json: AsJson = False) -> None:
 def replay(folder: RunFolder, plugins: Plugins = None, as_json: AsJson = False) -> None:
     """Run a recorded run again, and name the first step that differs."""
     from palace_gym.cli.output.progress import RunProgress
-    from palace_gym.record.reader import DamagedRecordError
+    from palace_gym.record.reader import DamagedRecordError, Record
     from palace_gym.simulation.replay import Replay, replay
+    from palace_gym.simulation.simulation import Simulation
+
+    def reenact(record: Record) -> Simulation:
+        from palace_gym.envs.stepping.reenactment import Reenactment  # other records do not import PettingZoo
+
+        return Reenactment(record)
 
     load_plugins(plugins)
     try:
         with closing(RunProgress()) as progress, redirect_stdout(sys.stderr):
-            outcome = replay(folder, progress)
+            outcome = replay(folder, progress, reenact)
     except DamagedRecordError as error:
         outcome = Replay(0, str(error), [])
     if as_json:
