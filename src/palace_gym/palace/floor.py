@@ -80,7 +80,8 @@ def build_floor(tail: Ints, head: Ints, port: Ints, relation: Ints, capacity: In
     wanted = tail.astype(np.int64) * size + head
     found = np.minimum(np.searchsorted(keys_in, wanted), len(tail) - 1)
     reverse = np.where(keys_in[found] == wanted, edge_in[found], NO_EDGE)
-    _, region = connected_components(adjacency(size, tail, head), connection="strong")
+    backwards = csr_array((np.ones(len(tail)), tail[edge_in], first_in), shape=(size, size))
+    _, region = connected_components(backwards, connection="strong")
 
     def narrow(*arrays: Ints) -> list[Ints]:
         return [np.ascontiguousarray(array, np.int32) for array in arrays]

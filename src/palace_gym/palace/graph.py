@@ -146,7 +146,8 @@ class Palace:
         letters = grid.letters_of(rows)
         self.cells = grid.number_cells(letters)
         y, x = np.nonzero(self.cells >= 0)
-        self.ids = [f"{column},{row}" for column, row in zip(x.tolist(), y.tolist(), strict=True)]
+        numbers = np.array([str(number) for number in range(max(letters.shape))], object)
+        self.ids = ((numbers + ",")[x] + numbers[y]).tolist()
         self.positions = np.stack([x, y], axis=1).astype(float)
         self.tags = {tag: self.cells[letters == ord(tag)] for tag in grid.TAGS if ord(tag) in letters}
         tail, head, port = grid.grid_edges(self.cells)

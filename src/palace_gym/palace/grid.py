@@ -13,6 +13,8 @@ BLOCKED = "@OTW"
 TAGS = "SE"
 COMPASS = ((0, -1), (1, 0), (0, 1), (-1, 0))  # ports 0 to 3: north, east, south, west
 
+_IS_FREE = np.isin(np.arange(128), list(FREE.encode()))
+
 
 def check_rows(rows: Sequence[str], width: int, place_of_row: Callable[[int], str]) -> None:
     refuse_over(max(len(rows), width), MAX_GRID_SIDE, "cells a side", place_of_row(0))
@@ -27,7 +29,7 @@ def check_rows(rows: Sequence[str], width: int, place_of_row: Callable[[int], st
                 f"{place_of_row(y)}: {strange[0]!r} at x = {row.index(strange[0])} is no cell. "
                 f"Use one of {FREE} for floor and one of {BLOCKED} for walls."
             )
-    free = sum(row.count(cell) for row in rows for cell in FREE)
+    free = sum(map("".join(rows).count, FREE))
     refuse_over(free, MAX_NODES, "free cells", place_of_row(0))
     if not free:
         raise InputError(f"{place_of_row(0)}: the map has no free cell. Mark the floor with '.'.")
@@ -39,7 +41,7 @@ def letters_of(rows: Sequence[str]) -> Ints:
 
 def number_cells(letters: Ints) -> Ints:
     """The node at each [y, x], or -1 in a wall."""
-    free = np.isin(letters, list(FREE.encode()))
+    free = _IS_FREE[letters]
     return np.where(free, np.cumsum(free).reshape(free.shape) - 1, -1).astype(np.int32)
 
 

@@ -15,13 +15,13 @@ _MOST_PARTS = 64
 def partition(members: Flags, tail: Ints, head: Ints) -> Ints:
     """A part for each member, numbered from 0, and -1 for the other nodes."""
     inside = members[tail] & members[head]
-    graph = adjacency(len(members), tail[inside], head[inside])
-    graph = graph + graph.T
+    ends = np.stack([tail[inside], head[inside]]).astype(np.int64)
+    near, far = np.divmod(np.sort(ends * len(members) + ends[::-1], axis=None), len(members))  # both ways
     wanted = min(_MOST_PARTS, max(1, round(math.sqrt(members.sum()) / 4)))
     part = np.full(len(members), -1, np.int32)
     hops = np.where(members, len(members), 0).astype(np.int32)
-    first, neighbour = graph.indptr.astype(np.int32), graph.indices.astype(np.int32)
-    _grow_parts(first, neighbour, wanted, part, hops, np.empty_like(part))
+    first = np.append(0, np.bincount(near, minlength=len(members)).cumsum()).astype(np.int32)
+    _grow_parts(first, far.astype(np.int32), wanted, part, hops, np.empty_like(part))
     return part
 
 
