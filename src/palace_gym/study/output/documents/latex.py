@@ -28,6 +28,7 @@ _OPENING = r"""% Compile this file, or \input it after \begin{document}.
 % pdfLaTeX has no glyph for most of Unicode, so it prints the code point.
 \providecommand{\palaceletter}[2]{\ifdefined\Umathchar#1\else[U+#2]\fi}
 """
+_COLUMNS_IN_A_COLUMN = 5  # a table with more spans both columns of a paper
 _TABLES_AT_A_TIME = 16  # LaTeX can hold only so many back
 
 _SIGNS = {
@@ -63,7 +64,8 @@ def _lines(table: Table, number: int, escaped: Callable[[str], str]) -> Iterator
         return f"    {' & '.join(size + escaped(cell) if cell else '' for cell in cells)} \\\\{gap}"
 
     columns = "l" * table.text_columns + "r" * (len(table.header) - table.text_columns)
-    yield r"\begin{table}[htbp]"
+    environment = "table*" if len(table.header) > _COLUMNS_IN_A_COLUMN else "table"
+    yield rf"\begin{{{environment}}}[htbp]"
     yield r"  \centering\small"
     yield rf"  \caption{{{escaped(f'{table.title}. {table.note}')}}}\label{{tab:palace-{number}}}"
     yield rf"  \smallskip\palacefit{{\begin{{tabular}}{{{columns}}}"
@@ -81,7 +83,7 @@ def _lines(table: Table, number: int, escaped: Callable[[str], str]) -> Iterator
             yield row([cell.note for cell in cells], r"\scriptsize ")
     yield r"    \bottomrule"
     yield r"  \end{tabular}}"
-    yield r"\end{table}"
+    yield rf"\end{{{environment}}}"
 
 
 def _letter(letter: str) -> str:
