@@ -99,15 +99,15 @@ def resolve_policy(given: str | dict[str, Any], source: Source, folder: Path) ->
         return validate(Policy, given, source, ("policy",))
     if given.lower().endswith(YAML_SUFFIXES):
         return read_policy(path_of(given, source, folder, "policy"))
-    if given not in shipped("policies"):
-        raise unknown("policy", given, [*shipped("policies"), "a .yaml file"], source.place("policy"))
-    return _shipped_policy(given)
+    if given not in (policies := _shipped_policies()):
+        raise unknown("policy", given, [*policies, "a .yaml file"], source.place("policy"))
+    return policies[given]
 
 
 @cache
-def _shipped_policy(name: str) -> Policy:
+def _shipped_policies() -> dict[str, Policy]:
     """Read once, since a new floor for each episode builds many scenarios."""
-    return read_policy(shipped("policies")[name])
+    return {name: read_policy(path) for name, path in shipped("policies").items()}
 
 
 def read_policy(path: Path) -> Policy:

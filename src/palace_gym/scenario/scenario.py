@@ -67,12 +67,18 @@ class Scenario:
         scenario._build(name, data, source, folder)
         return scenario
 
-    def _build(self, name: str, data: dict[str, Any], source: Source, folder: Path) -> None:
+    def _build(
+        self, name: str, data: dict[str, Any], source: Source, folder: Path, spec: ScenarioSpec | None = None
+    ) -> None:
+        """`spec` is the data, where that is checked already."""
         self.name = name
         self.origin = (data, source, folder.absolute())  # as written, so that keys can be overridden later
         self.notices: list[str] = []
         check_format(data, SCENARIO_FORMAT, source)
-        spec = validate(ScenarioSpec, data, source, step_seconds=validate(Clock, data, source).step_seconds)
+        if spec is None:
+            spec = validate(
+                ScenarioSpec, data, source, step_seconds=validate(Clock, data, source).step_seconds
+            )
         self.spec = spec = spec.model_copy(update={"method": resolve_method(spec.method, source, folder)})
         self.jobs = redrawn(resolve_jobs(spec, source, folder), spec.demand, spec.step_seconds, source)
         has_inquiries = any(entry.has_inquiries for entry in self.jobs)
@@ -147,8 +153,14 @@ class Scenario:
         data, source, folder = self.origin
         source = Source(source.name, source.lines, set(source.overridden))
         changes = {"palace.generate.seed": int(seed), "agents.count": self.agents}
+        palace = self.spec.palace.model_copy(
+            update={"generate": layout.model_copy(update={"seed": int(seed)})}
+        )
+        agents = self.spec.agents.model_copy(update={"count": self.agents})
+        spec = self.spec.model_copy(update={"palace": palace, "agents": agents})
+        drawn = Scenario.__new__(Scenario)
         try:
-            drawn = Scenario.from_data(self.name, overridden(data, changes, source), source, folder)
+            drawn._build(self.name, overridden(data, changes, source), source, folder, spec)
         except InputError as error:
             raise InputError(f"on the floor of seed {seed}, {error}") from None
         # So that one policy fits every floor.

@@ -1,6 +1,7 @@
 """The agents of a scenario: their roles, what those bar them from, and where they may start."""
 
 from collections import Counter
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -31,20 +32,23 @@ class Team:
         self.roles, self.grants = _role_tables(policy)
         self.permitted = {role: self._permitted_nodes(policy, role) for role in self.present}
         self.floor = palace.floor.barred(self._bars(policy))
-        self.graphs = {role: self.floor.graph(int(self.roles[role].lacks)) for role in self.present}
+        # Then nothing needs searching, which is much of the time that a new floor for each episode takes.
+        self._is_all_connected = not (self.floor.all_bars or self.floor.region.any())
         self._check_route_lengths()
-        self.regions: dict[int, Ints] = {
-            role: connected_components(graph, connection="strong")[1] for role, graph in self.graphs.items()
-        }
+        self.regions = {role: self._components(role, "strong") for role in self.present}
         self.fixed_starts = self._one_each(spec.start, "start") if self._is_one_each(spec) else None
         self.start_pools = {role: self._start_pool(spec, role, shares_jobs) for role in self.present}
         self.reach = np.zeros((len(self.roles), len(palace)), np.bool_)
         for role in self.present:
-            self.reach[role] = reachable(self.graphs[role], self.start_pools[role])
+            self.reach[role] = self._is_all_connected or reachable(self.graphs[role], self.start_pools[role])
         self.rests = (
             self._one_each(spec.goals, "goals") if spec.goals else np.full(self.count, NONE, np.int32)
         )
         self.draw_starts(0)  # refuses a team that does not fit
+
+    @cached_property
+    def graphs(self) -> dict[int, csr_array]:
+        return {role: self.floor.graph(int(self.roles[role].lacks)) for role in self.present}
 
     def access(self) -> Access:
         return frozen(Access, self.roles, self.grants, self.role_of, self.reach)
@@ -84,6 +88,11 @@ class Team:
             ]
             np.subtract.at(room, starts[members], 1)
         return starts
+
+    def _components(self, role: int, connection: str) -> Ints:
+        if self._is_all_connected:
+            return self.floor.region
+        return np.asarray(connected_components(self.graphs[role], connection=connection)[1])
 
     def _check_route_lengths(self) -> None:
         if len(self.palace) > MAX_ROUTE_MOVES:
@@ -207,7 +216,7 @@ class Team:
             return np.asarray(pool[permitted[pool]])
         # Anywhere in the largest region of an island, and so not behind a door that the role cannot pass.
         # Shared jobs need everyone on one island.
-        region, (_, island) = self.regions[role], connected_components(self.graphs[role], connection="weak")
+        region, island = self.regions[role], self._components(role, "weak")
         size = np.bincount(region, weights=self.floor.capacity * permitted)[region]
         largest = np.zeros(island.max() + 1)
         np.maximum.at(largest, island, size)
