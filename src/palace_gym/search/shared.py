@@ -17,6 +17,11 @@ _ROWS_BEFORE_LABELS = 8  # few, since prices change before most rows would be us
 _MOST_COST = 24_000  # of the way across the floor, since labels must stay under 2**15
 
 
+def steps_between_prices(refresh: int) -> int:
+    """All agents get new prices at once, and would swing from way to way if those came as seldom."""
+    return max(1, refresh // 5)
+
+
 class SharedGuide:
     def __init__(self, floor: Floor, agents: int) -> None:
         self._distances = new_distances(len(floor.capacity), agents, floor=floor)

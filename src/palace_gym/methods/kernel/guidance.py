@@ -10,7 +10,7 @@ from palace_gym.routing.trips import Trips
 from palace_gym.search.costs import weights_of
 from palace_gym.search.guides import Guide, Hops
 from palace_gym.search.rows import Rows
-from palace_gym.search.shared import SharedGuide
+from palace_gym.search.shared import SharedGuide, steps_between_prices
 from palace_gym.search.trails import INTENT_KEPT, TrailWeights, semantic_costs, trail_costs
 from palace_gym.search.weighted import (
     BY_HOPS,
@@ -61,7 +61,7 @@ class Guidance:
         if self._usual == BY_HOPS and (self._for_inquiries == BY_HOPS or not trips.is_inquiry.any()):
             return self._hops.toward(view.distances, view.floor, trips.places, trips.targets, trips.lacks)
         if self._shared:
-            if view.step - self._priced_at >= self._refresh:
+            if view.step - self._priced_at >= steps_between_prices(self._refresh):
                 self._reprice(view, np.zeros(len(view.floor.capacity), np.float32))
                 self._shared.reprice(view.floor, self._presets.costs[self._usual], UNIT)
             return self._shared.toward(view.floor, trips.places, trips.targets, trips.lacks)
