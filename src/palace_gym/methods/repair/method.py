@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -26,6 +26,9 @@ from palace_gym.record.codes import CLEAR, WAIT, agent_name
 from palace_gym.routing.traffic.topology import dead_end_depths
 from palace_gym.world.inquiry import Inquiry
 from palace_gym.world.view import View
+
+if TYPE_CHECKING:
+    from palace_gym.world.fleet_memory.beliefs import Search
 
 _OWN_PARAMETERS = ("kernel", "stale_after", "max_agents", "ablate", *parameters_of(LanguageModel))
 
@@ -86,6 +89,9 @@ class Repair(Method):
 
     def choose_drawer(self, inquiry: Inquiry) -> int:
         return self.planner.choose_drawer(inquiry)
+
+    def choose_place(self, search: "Search") -> int:
+        return self.planner.choose_place(search)
 
     def metrics(self) -> dict[str, Any]:
         counts, requests = self._counts, self._counts["requests"]
