@@ -6,7 +6,7 @@ from palace_gym.record import codes
 from palace_gym.record.codes import CLEAR, NONE, WAIT
 from palace_gym.world.dynamics import Verdict
 from palace_gym.world.rules import NEVER, Rules
-from palace_gym.world.state import BLOCKED, CAUSES, CHARGING, DWELLING, EMPTY, IDLE, State
+from palace_gym.world.state import BLOCKED, CAUSES, CHARGING, DWELLING, EMPTY, IDLE, State, is_loaded
 
 
 @inner
@@ -14,19 +14,19 @@ def account_for_step(rules: Rules, state: State, told: Ints, verdict: Verdict) -
     """Fill `verdict.causes`, and add to the shares of time. `told` has the causes that the method gave."""
     clock = state.clock[0]
     for number in range(len(state.agents)):
-        is_carrying, is_moving = state.agents[number].carrying, verdict.decisions[number] >= 0
+        has_load, is_moving = is_loaded(state, number), verdict.decisions[number] >= 0
         if state.agents[number].busy_until > clock.step:
             cause = activity_of(state, number)
-            share = _share_of(cause, is_carrying)
+            share = _share_of(cause, has_load)
         elif is_moving:
             cause = told[number] if told[number] == codes.ESCORTED else CLEAR
-            share = EMPTY + int(is_carrying)
+            share = EMPTY + int(has_load)
         else:
             cause = _cause_of_standing(rules, state, number, verdict, told[number])
-            share = _share_of(cause, is_carrying)
+            share = _share_of(cause, has_load)
         verdict.causes[number] = cause
         clock.shares[share] += 1
-        clock.moves[int(is_carrying)] += int(is_moving)
+        clock.moves[int(has_load)] += int(is_moving)
         state.reasons[CAUSES, cause] += 1
 
 
@@ -54,9 +54,9 @@ def _cause_of_standing(rules: Rules, state: State, number: int, verdict: Verdict
 
 
 @inlined
-def _share_of(cause: int, is_carrying: bool) -> int:
+def _share_of(cause: int, has_load: bool) -> int:
     if cause == codes.DRIVING or cause == codes.TURNING or cause == codes.RIDING:
-        return EMPTY + int(is_carrying)
+        return EMPTY + int(has_load)
     if cause == codes.DWELLING or cause == codes.WORKING:
         return DWELLING
     if cause == codes.CHARGING:

@@ -11,7 +11,7 @@ from palace_gym.record import codes
 from palace_gym.record.codes import NONE
 from palace_gym.world.dynamics import Verdict
 from palace_gym.world.site import FULL_TURN, TICKS_PER_STEP, Site, can_join, is_in_block, is_turn, memberships
-from palace_gym.world.state import State
+from palace_gym.world.state import State, is_loaded
 
 _QUARTER_TURN = FULL_TURN // 4
 _FREE_BEND = FULL_TURN // 8
@@ -104,7 +104,7 @@ def _commit(site: Site, floor: Floor, state: State, number: int, node: int, edge
     agent.charge -= int(site.range > 0)
     body.has_dwelt = False
     if edge != NO_EDGE:
-        clock.metres[int(agent.carrying)] += site.edges[edge].metres
+        clock.metres[int(is_loaded(state, number))] += site.edges[edge].metres
 
 
 @inner

@@ -32,7 +32,8 @@ _EVENT_OF_ACTION = {
     codes.GIVE_BACK: codes.JOB_RETURNED,
 }
 _UNCHANGED = -2
-_NO_LOAD = -3
+_NO_JOB = -3
+_NO_ITEM = -4  # it has a fetch, and seeks
 
 
 @dataclass(slots=True)
@@ -87,10 +88,10 @@ class JobCheck:
         self._queues: dict[int, list[Job]] = defaultdict(list)  # by node, in order of arrival
         self._running: dict[int, Job] = {}
         self._devices = {node: device for device, node in enumerate(world.floor.devices)}
-        self._goals: Ints = np.full(len(world.role_of), _NO_LOAD)  # see `_aim`
+        self._goals: Ints = np.full(len(world.role_of), _NO_JOB)  # see `_aim`
 
-    def check(self, stretch: Stretch) -> Flags:
-        """Returns who carries a job, [step, agent]."""
+    def check(self, stretch: Stretch) -> tuple[Flags, Flags]:
+        """Returns who carries a job, and who of those has its load, as [step, agent]."""
         self._dwell.begin(stretch)
         self._stretch = stretch
         self._new_goals = np.full(stretch.places.shape, _UNCHANGED)
@@ -127,7 +128,7 @@ class JobCheck:
         goals = carried_down(self._goals, self._new_goals, self._new_goals == _UNCHANGED)[1:]
         self._goals = goals[-1]
         self._check_arrivals(stretch, goals)
-        return np.asarray(goals[:-1] != _NO_LOAD)
+        return np.asarray(goals[:-1] != _NO_JOB), np.asarray(goals[:-1] >= NONE)
 
     def close(self, time: int) -> None:
         for job in self._running.values():
@@ -185,7 +186,9 @@ class JobCheck:
     def _aim(self, time: int, agent: int, job: Job) -> None:
         """A carrier's goal is where arriving is enough to get its job on, or NONE."""
         takes_more = job.kind == codes.RUN or self._dwell.steps_at(job.next_stop, job.dropoff_dwell)
-        self._new_goals[time - self._stretch.first, agent] = NONE if takes_more else job.next_stop
+        goal = NONE if takes_more else job.next_stop
+        is_seeking = job.kind == codes.FETCH and not job.has_item
+        self._new_goals[time - self._stretch.first, agent] = _NO_ITEM if is_seeking else goal
 
     def _unload(self, time: int, agent: int, job: Job, verb: str) -> None:
         self._dwell.unload(
@@ -274,7 +277,7 @@ class JobCheck:
             self.ruling.add(JOBS, time, [agent], f"hands over {job}, which it does not carry")
             return
         del self._carried[agent]
-        self._new_goals[time - self._stretch.first, agent] = _NO_LOAD
+        self._new_goals[time - self._stretch.first, agent] = _NO_JOB
 
     def _check_place(
         self, time: int, agent: int, job: Job, verb: str, node: int, steps: tuple[int, ...]

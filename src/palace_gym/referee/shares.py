@@ -26,15 +26,15 @@ class Shares:
         self._metres = np.zeros(len(_LOADS))
         self._rides = 0
 
-    def add(self, stretch: Stretch, moves: Moves, is_carrying: Flags) -> None:
+    def add(self, stretch: Stretch, moves: Moves, is_loaded: Flags) -> None:
         causes = stretch.causes
         self._causes += np.bincount(causes.ravel(), minlength=len(self._causes))
         gets_on = stretch.is_moving & (causes != codes.BEHIND) & (causes != codes.AWAITS_LIFT)
         gets_on |= causes == codes.TURNING
-        self._steps["empty"] += int((gets_on & ~is_carrying).sum())
-        self._steps["loaded"] += int((gets_on & is_carrying).sum())
+        self._steps["empty"] += int((gets_on & ~is_loaded).sum())
+        self._steps["loaded"] += int((gets_on & is_loaded).sum())
         self._steps["idle"] += int((~stretch.is_moving & (causes == CLEAR)).sum())
-        loads = is_carrying[moves.steps - stretch.first, moves.agents].astype(np.intp)
+        loads = is_loaded[moves.steps - stretch.first, moves.agents].astype(np.intp)
         self._moves += np.bincount(loads, minlength=len(_LOADS))
         if self._site:
             edges = self._site.edges[moves.edges[moves.edges != NONE]]

@@ -75,11 +75,11 @@ def _judge_steps(record: Record, ruling: Ruling) -> None:
         check_decisions(world, stretch, ruling)
         for check in of_site:
             check.check(stretch)
-        is_carrying = jobs.check(stretch)
+        is_carrying, is_loaded = jobs.check(stretch)
         figures.add(stretch)
         if has_causes:
             check_causes(world, stretch, is_carrying, ruling)
-            shares.add(stretch, moves, is_carrying)
+            shares.add(stretch, moves, is_loaded)
     jobs.close(figures.steps)
     if "items" in record.scenario:
         ItemCheck(record, ruling).check()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from palace_gym.errors import InputError
 from palace_gym.files.cells import csv_text
 from palace_gym.record.codes import JOB_DONE, KINDS, NONE, PRIORITIES, agent_name
+from palace_gym.record.fleet_memory import REQUEST
 from palace_gym.record.reader import Record
 from palace_gym.report.league_export import league_output
 from palace_gym.report.message_export import message_table
@@ -37,7 +38,9 @@ def jobs(record: Record) -> Iterator[str]:
     ids, roles = record.floor.ids, record.manifest["roles"]
     endings = record.events[record.events["kind"] == JOB_DONE][["job", "agent", "step"]].tolist()
     done = {job: (agent_name(agent), step) for job, agent, step in endings}
-    yield csv_text([(*JOB_COLUMNS, "agent", "completed")])
+    requests = record.table("requests", REQUEST).tolist()
+    asks = {job: record.manifest["fleet_memory"]["requests"][request] for job, request in requests}
+    yield csv_text([(*JOB_COLUMNS, *["asks"] * bool(asks), "agent", "completed")])
     for job in record.jobs:
         row = (
             record.job_name(job["id"]),
@@ -50,6 +53,7 @@ def jobs(record: Record) -> Iterator[str]:
             None if job["role"] == NONE else roles[job["role"]],
             None if job["duration"] == NONE else job["duration"],
             None if job["owner"] == NONE else agent_name(job["owner"]),
+            *[asks.get(job["id"])] * bool(asks),
         )
         yield csv_text([(*row, *done.get(int(job["id"]), (None, None)))])
 

@@ -8,7 +8,7 @@ from palace_gym.chance import Keys
 from palace_gym.compiled import Ints, Table, inlined, read_only, row_type
 from palace_gym.palace.floor import ALL_OBSTRUCTIONS, FIRST_WORD, OBSTRUCTED, OVERLAY_BITS, WORD_BITS
 from palace_gym.palace.pheromones import EDGE_CHANNELS, MARK
-from palace_gym.record.codes import AGENT_CRASHED, EVENTS, KINDS, NONE, PRIORITIES, REASONS, WAIT
+from palace_gym.record.codes import AGENT_CRASHED, EVENTS, FETCH, KINDS, NONE, PRIORITIES, REASONS, WAIT
 from palace_gym.record.rows import EVENT
 from palace_gym.world.rules import JOB, Rules
 from palace_gym.world.site import new_uses
@@ -260,6 +260,15 @@ def _doubled(array: Table) -> Table:
 @inlined
 def is_underway(agent: Table) -> bool:
     return bool(agent["target"] != NONE and agent["target"] != agent["node"])
+
+
+@inlined
+def is_loaded(state: State, number: int) -> bool:
+    """Whether it carries a job, unless that is a fetch whose item it has yet to find."""
+    agent = state.agents[number]
+    return bool(
+        agent.carrying and not (state.jobs[agent.job].kind == FETCH and state.jobs[agent.job].stop == 0)
+    )
 
 
 @inlined

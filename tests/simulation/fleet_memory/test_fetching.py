@@ -150,3 +150,12 @@ def test_a_scenario_without_items_has_no_fleet_memory():
     assert simulation.engine.fleet_memory is None
     assert simulation.ask(simulation.engine.view())[0].beliefs() is None
     assert not {"items", "memory"} & simulation.scenario.to_dict().keys()
+
+
+def test_an_agent_is_loaded_only_once_it_has_its_item_and_the_export_is_a_job_log(palace, tmp_path):
+    done = metrics(wards([fetch(to="w5")], WATCHED), out=tmp_path / "run")
+    assert (done["moves_loaded"], done["moves_empty"]) == (2, 4)
+    assert palace_gym.verify(tmp_path / "run").findings == []
+    assert palace("export", tmp_path / "run", "--format", "jobs", "--out", tmp_path / "log.csv").code == 0
+    again = metrics(wards({"file": str(tmp_path / "log.csv")}, WATCHED))
+    assert again["decision_hash"] == done["decision_hash"]

@@ -150,7 +150,7 @@ class JobLog:
         defaults: dict[str, Any] = {"role": self.spec.role}
         if "kind" in self.spec.model_fields_set:
             defaults["kind"] = self.spec.kind
-        if "to" in cells:
+        if "to" in cells or "asks" in cells:
             defaults["pickup_dwell"] = self.spec.pickup_dwell
         if (defaults | cells).get("kind", "").lower() != "inquiry":
             defaults["dropoff_dwell"] = self.spec.dropoff_dwell

@@ -6,11 +6,11 @@ import numpy as np
 
 from palace_gym.chance import draw, uniform
 from palace_gym.compiled import Floats, Ints, Table, frozen, inlined, inner, row_type
-from palace_gym.record.codes import FETCH, NONE
+from palace_gym.record.codes import NONE
 from palace_gym.record.fleet_memory import PLACEMENT
 from palace_gym.world.jobs.lifecycle import pick_up
 from palace_gym.world.rules import Rules
-from palace_gym.world.state import State
+from palace_gym.world.state import State, is_loaded
 
 _MOVED, _PUT_AWAY = range(2)  # an item's separate draws
 
@@ -139,8 +139,7 @@ def try_to_pick_up(
 
 @inlined
 def is_seeking_item(state: State, number: int) -> bool:
-    agent = state.agents[number]
-    return bool(agent.carrying and state.jobs[agent.job].kind == FETCH and state.jobs[agent.job].stop == 0)
+    return bool(state.agents[number].carrying) and not is_loaded(state, number)
 
 
 @inlined
