@@ -90,7 +90,9 @@ def close_step(rules: Rules, state: State) -> None:
         if agents[number].job != NONE and is_at_target(rules.site, state, number):
             arrive(rules, state, number)
     finish_runs(state)
-    is_stalling = clock.released > clock.completed and clock.last_completion < clock.step
+    is_stalling = clock.released > clock.completed
+    for event in state.events[: clock.events]:  # a visit that is claimed on the spot has the earlier time
+        is_stalling &= event.kind != codes.JOB_DONE
     clock.stall = clock.stall + 1 if is_stalling else 0
     clock.longest_stall = max(clock.longest_stall, clock.stall)
 
