@@ -44,6 +44,7 @@ class TrafficControl:
         self._headway = np.zeros(agents, HEADWAY)
         self._unwatched = 0  # steps since the last look at the agents' headway
         self._gap = 1  # and between that and the next
+        self._at_rest: Ints | None = None  # the last routes, if nobody had anywhere to go and nobody moved
         self._lots = random.Random(key)
         self._rows = np.zeros(agents, np.int32)  # of the distances to each agent's target
         self._waits_its_turn = np.zeros(agents, np.bool_)
@@ -55,6 +56,9 @@ class TrafficControl:
 
         `rankings` is [agent, i]: the moves that each would choose for itself, the best first.
         """
+        is_content = bool(self._admission) and rankings is None and _is_everyone_there(trips)
+        if is_content and self._at_rest is not None and (self._at_rest[:, 0] == trips.places).all():
+            return self._at_rest.copy()  # a site's nights are long
         self._unwatched += 1
         if self._unwatched >= self._gap:
             self._escort_the_stuck(view, trips)
@@ -68,9 +72,11 @@ class TrafficControl:
         if not is_led.all():
             left = trips._replace(targets=np.where(waits, NONE, trips.targets), pinned=trips.pinned | is_led)
             own = route(left).reshape(len(routes), -1)
-            led = routes[:, np.arange(own.shape[1]).clip(0, routes.shape[1] - 1)]
+            led = routes[:, np.minimum(np.arange(own.shape[1]), routes.shape[1] - 1)]
             routes = np.where(is_led[:, None], led, own)
         self._fit_together(view, trips, routes, is_led, waits)
+        is_still = is_content and not self.escorts.under_way and (routes == trips.places[:, None]).all()
+        self._at_rest = routes.copy() if is_still else None
         has_moved = is_led & (routes[:, 0] != trips.places)
         self.escort_steps += int(np.count_nonzero(has_moved & is_escorted))
         self.admission_steps += int(np.count_nonzero(has_moved & ~is_escorted))
@@ -120,7 +126,7 @@ class TrafficControl:
         wishes = np.where(routes[:, 0] == WAIT, trips.places, routes[:, 0])
         moves = self._gates.hold(trips, wishes, is_led) if self._gates else wishes
         if self._admission:
-            self._admission.knocks[:] = ~waits & self._narrow[wishes.clip(0)]
+            self._admission.knocks[:] = ~waits & self._narrow[np.maximum(wishes, 0)]
         if not is_led.all() or self.escorts.under_way or moves is not wishes:
             barred, key = self._narrow | self.escorts.closed, self._key ^ view.step
             is_gated = moves is not wishes
@@ -129,3 +135,7 @@ class TrafficControl:
             routes[is_changed] = moves[is_changed, None]
             if self._admission and is_gated and trips.busy.any():
                 self._admission.excuse(is_changed)
+
+
+def _is_everyone_there(trips: Trips) -> bool:
+    return not np.count_nonzero((trips.targets != NONE) & (trips.targets != trips.places))

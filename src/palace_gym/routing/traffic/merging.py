@@ -72,6 +72,7 @@ class BlockGates:
 
     def __init__(self, blocks: Blocks, agents: int) -> None:
         self._blocks = blocks
+        self._is_in_a_block = np.diff(blocks.first_block) > 0
         self._places = np.full(agents, NONE, np.int32)
         self._came_from = np.full(agents, NONE, np.int32)
         self._entrances: dict[int, tuple[int, int]] = {}  # by block: the last move into it
@@ -81,8 +82,8 @@ class BlockGates:
         blocks, places, moves = self._blocks, trips.places, wishes
         np.copyto(self._came_from, self._places, where=self._places != places)
         self._places[:] = places
-        is_in_a_block = np.diff(blocks.first_block) > 0
-        entering = np.flatnonzero(is_led & (wishes != places) & is_in_a_block[wishes.clip(0)])
+        is_in_a_block = self._is_in_a_block
+        entering = (is_led & (wishes != places) & is_in_a_block[np.maximum(wishes, 0)]).nonzero()[0]
         if not len(entering):
             return wishes
         left = np.where((trips.busy > 0) & (self._came_from != NONE), self._came_from, places)
