@@ -49,6 +49,8 @@ def finish_moves(site: Site | None, state: State) -> None:
                 block = site.block_of[index]
                 state.block_uses[block].present -= int(not is_in_block(site, agent.node, block))
             body.place = agent.node
+            if agent.node == agent.rest:  # its cost in a one-shot problem runs until it is there
+                agent.since = state.clock[0].step
 
 
 @inlined

@@ -35,9 +35,8 @@ class Figures:
             self.holds[invariant] += int((stretch.reasons == reason).sum() + (refused_claims == reason).sum())
         if len(self.goals):
             times = stretch.first + np.arange(len(stretch.bound))[:, None]
-            self.arrivals = np.maximum(
-                self.arrivals, ((times + 1) * (stretch.bound != self.goals)).max(axis=0)
-            )
+            is_away = (stretch.bound != self.goals) | (stretch.places != self.goals)
+            self.arrivals = np.maximum(self.arrivals, ((times + 1) * is_away).max(axis=0))
 
     def metrics(self, jobs: JobCheck, ruling: Ruling) -> dict[str, Any]:
         completed, by_kind = jobs.finished.total(), Counter[int]()

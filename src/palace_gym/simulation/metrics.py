@@ -144,7 +144,8 @@ def _one_shot(engine: Engine) -> dict[str, Any]:
     ):
         row = find_row(engine.distances, rules.floor, goal, int(rules.access.roles[role].lacks))
         bound += int(engine.distances.hops[row, start])
-    solved = bool((agents["node"] == agents["rest"]).all())
+    places = engine.state.bodies["place"] if rules.site else agents["node"]
+    solved = bool(((agents["node"] == agents["rest"]) & (places == agents["rest"])).all())
     return {
         "solved": solved,
         "sum_of_costs": int(agents["since"].sum()) if solved else None,

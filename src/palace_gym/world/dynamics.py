@@ -122,7 +122,7 @@ def open_step(rules: Rules, state: State, distances: Distances) -> None:
             agent.target, agent.action = state.bodies[number].charger, WAIT
         track_headway(rules, state, distances, number)
         agent.heard = clock.step
-        all_at_rest &= agent.rest == NONE or agent.rest == agent.node
+        all_at_rest &= agent.rest == NONE or (agent.rest == agent.node and agent.busy_until <= clock.step)
     clock.finished = all_at_rest and clock.released == clock.completed and is_exhausted(rules, state)
 
 
