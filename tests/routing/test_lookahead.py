@@ -116,3 +116,22 @@ def test_from_a_pool_it_takes_the_short_jobs():
 def test_a_setting_out_of_range_is_refused(key, value):
     with pytest.raises(InputError, match=rf"method\.{key}"):
         run(pillars(2), **{key: value})
+
+
+def test_groups_form_soundly_where_several_cross_an_edge_at_once():
+    rooms = {name: {"capacity": 6} for name in "abcdef"}
+    scenario = Scenario(palace=floor("a-b b-c c-d d-e e-f f-a", **rooms), agents={"count": 12}, steps=200)
+    metrics = run(scenario, effort=4, traffic=False)
+    assert metrics["shield_interventions"] == 0 and metrics["longest_agent_wait"] < 20
+
+
+def test_it_goes_round_a_stalled_agent():
+    palace = floor("s-a a-b b-t s-c c-d d-e e-f f-g g-h h-i i-j j-t")
+    jobs = {"list": [{"kind": "visit", "at": "t", "owner": "agent_0"}]}
+    scenario = Scenario(palace=palace, agents={"start": ["s", "a"]}, jobs=jobs)
+    simulation = Simulation(scenario, palace_gym.Kernel(router="lookahead", traffic=False))
+    simulation.engine.state.agents["stalled"][1] = True
+    simulation.engine.state.bodies["down_until"][1] = 100
+    for _ in range(9):
+        simulation.step()
+    assert simulation.engine.state.bodies["completed"][0] == 1

@@ -11,7 +11,7 @@ import numpy as np
 
 from palace_gym.chance import draw, uniform
 from palace_gym.compiled import Ints, Table, Words, inlined, inner, row_type, steady, tight_kernel
-from palace_gym.routing.lookahead.outlook import Outlook
+from palace_gym.routing.lookahead.outlook import Outlook, steps_held
 from palace_gym.routing.lookahead.paths import NO_PATH, Search, Terms, delay_of, find_path
 from palace_gym.routing.lookahead.window import NOBODY, Window, book, copy_path, lift, oncoming
 
@@ -46,6 +46,7 @@ def replan_groups(
     order, key = outlook.order, outlook.key
     for agent in range(len(order)):
         groups.delays[agent] = delay_of(outlook, search, agent, window.paths[agent])
+        search.fixed_until[agent] = steps_held(outlook.trips, agent, window.paths.shape[1])
     turns = len(order) + tries
     for turn in range(turns):
         root = order[turn if turn < len(order) else draw(key, turn, 0) % len(order)]
@@ -80,18 +81,20 @@ def _replan(
         delay = find_path(outlook, window, search, agent, terms)
         if delay == NO_PATH:
             break
-        joined = _clear_the_way(window, groups, agent, size)
+        joined, is_clear = _clear_the_way(window, search, groups, agent, size)
         for member in members[size:joined]:
             allowance += weights[member.agent] * groups.delays[member.agent]
         size = joined
+        if not is_clear:
+            break
         book(window, agent)
-        search.is_settled[agent] = True
+        search.fixed_until[agent] = _NO_LIMIT
         members[planned].delay = delay
         allowance -= weights[agent] * delay
         planned += 1
     is_kept = planned == size and allowance >= -1e-6
     for member in members[:planned]:
-        search.is_settled[member.agent] = False
+        search.fixed_until[member.agent] = steps_held(outlook.trips, member.agent, window.paths.shape[1])
         if is_kept:
             groups.delays[member.agent] = member.delay
         else:
@@ -102,8 +105,11 @@ def _replan(
 
 
 @inner
-def _clear_the_way(window: Window, groups: Groups, agent: int, size: int) -> int:
-    """Those in the way of its new path join. Returns the group's size."""
+def _clear_the_way(window: Window, search: Search, groups: Groups, agent: int, size: int) -> tuple[int, bool]:
+    """Those in the way of its new path join. Returns the group's size, and whether all of them could.
+
+    The search saw only one of those who come the other way from a room.
+    """
     path = window.paths[agent]
     for time in range(1, len(path)):
         while True:
@@ -113,9 +119,11 @@ def _clear_the_way(window: Window, groups: Groups, agent: int, size: int) -> int
                 other = oncoming(window, path[time - 1], path[time], time)
             if other == NOBODY:
                 break
+            if time <= search.fixed_until[other]:
+                return size, False
             _join(window, groups, size, other)
             size += 1
-    return size
+    return size, True
 
 
 @inlined

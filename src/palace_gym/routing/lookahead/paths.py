@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from palace_gym.compiled import Flags, Ints, Table, Words, inlined, row_type
+from palace_gym.compiled import Ints, Table, Words, inlined, row_type
 from palace_gym.ordering import heap_drop_least, heap_push
 from palace_gym.palace.floor import edge_between
 from palace_gym.routing.lookahead.facings import after_crossing, after_waiting
@@ -46,7 +46,7 @@ class Search(NamedTuple):
     heap: Ints
     marks: Table  # [node, time]
     stresses: Ints  # [time]: what a delay then counts for. A late one may yet be planned away.
-    is_settled: Flags  # [agent]: it makes way for nobody
+    fixed_until: Ints  # [agent]: the time up to which it cannot make way
     count: Ints  # [0]: of searches
 
 
@@ -62,7 +62,7 @@ def new_search(window: Window, stresses: Ints) -> Search:
         np.zeros(_MOST_VISITS, np.int64),
         np.zeros(window.spots.shape, _MARK),
         stresses,
-        np.zeros(len(window.paths), np.bool_),
+        np.zeros(len(window.paths), np.int32),
         np.zeros(1, np.int64),
     )
 
@@ -175,7 +175,7 @@ def _displace(search: Search, toll: int, other: int, visit: Table) -> bool:
     if other != visit["displaced"]:
         visit["tolls"] += toll
         visit["displaced"] = other
-    return toll >= 0 and not search.is_settled[np.uint32(other)]
+    return toll >= 0 and visit["time"] > search.fixed_until[np.uint32(other)]
 
 
 @inlined
