@@ -11,6 +11,7 @@ from palace_gym.routing.trips import Trips
 from palace_gym.search.guides import Guide
 from palace_gym.search.poses import SharedPoseGuide
 from palace_gym.search.rows import Rows
+from palace_gym.search.shared import steps_between_prices
 from palace_gym.search.trails import INTENT_KEPT, TrailWeights, trail_costs
 from palace_gym.search.weighted import fits_budget
 from palace_gym.world.view import View
@@ -36,7 +37,7 @@ class PoseGuidance:
     def toward(self, view: View, trips: Trips) -> Guide:
         tables, refresh = self._tables, self._refresh
         if isinstance(tables, SharedPoseGuide):
-            if view.step - self._priced_at >= refresh:
+            if view.step - self._priced_at >= steps_between_prices(refresh):
                 self._reprice(view, np.zeros(len(view.floor.capacity), np.float32))
                 tables.reprice(self._prices.edges, self._prices.turn, UNIT)
             return tables.toward(view.floor, trips.places, trips.targets, trips.lacks)
