@@ -126,12 +126,12 @@ def test_groups_form_soundly_where_several_cross_an_edge_at_once():
 
 
 def test_it_goes_round_a_stalled_agent():
-    palace = floor("s-a a-b b-t s-c c-d d-e e-f f-g g-h h-i i-j j-t")
+    palace = floor("r-s s-a a-b b-t s-c c-d d-e e-f f-g g-h h-i i-j j-t")
     jobs = {"list": [{"kind": "visit", "at": "t", "owner": "agent_0"}]}
-    scenario = Scenario(palace=palace, agents={"start": ["s", "a"]}, jobs=jobs)
+    scenario = Scenario(palace=palace, agents={"start": ["r", "a"]}, jobs=jobs)
     simulation = Simulation(scenario, palace_gym.Kernel(router="lookahead", traffic=False))
     simulation.engine.state.agents["stalled"][1] = True
     simulation.engine.state.bodies["down_until"][1] = 100
-    for _ in range(9):
+    for _ in range(10):
         simulation.step()
     assert simulation.engine.state.bodies["completed"][0] == 1
