@@ -36,6 +36,9 @@ def build(
     paths: Annotated[list[Path], Argument(help="JSON Lines, CSV, text or Markdown files, or folders.")],
     out: Annotated[Path, Option(help="The store. One that exists is updated in place.")],
     embedder: Annotated[str | None, Option(help="minilm (the default for a new store) or lexical.")] = None,
+    language: Annotated[
+        str | None, Option(metavar="NAME", help="To stem words in, such as german. The store keeps it.")
+    ] = None,
     model: Model = None,
     changes: Changes = None,
 ) -> None:
@@ -47,7 +50,7 @@ def build(
         output.progress_bar() as progress,
     ):
         options: dict[str, Any] = {"model": model, "settings": _settings(changes), "progress": progress}
-        memory = Memory.build(paths, out, embedder=embedder, notice=notice, **options)
+        memory = Memory.build(paths, out, embedder=embedder, notice=notice, language=language, **options)
     with memory:
         stats = memory.stats()
     counts = ", ".join(

@@ -31,6 +31,7 @@ from palace_gym.memory.retrieval.recall import Query, recall
 from palace_gym.memory.settings import PHASES, Settings
 from palace_gym.memory.storage.graph import Graph, Kind, Status
 from palace_gym.memory.storage.placement import Location, location
+from palace_gym.memory.text.languages import LANGUAGES
 from palace_gym.palace.reliability import Reliability
 from palace_gym.search.semantic import MAX_ITERATIONS, SearchResult
 
@@ -68,8 +69,15 @@ class Memory(MemoryHandle):
         settings: Settings | None = None,
         progress: Progress | None = None,
         notice: Callable[[str], None] = warnings.warn,
+        language: str | None = None,
     ) -> Self:
-        """Read files and folders into the store `out`, or into no file. Building again updates in place."""
+        """Read files and folders into the store `out`, or into no file. Building again updates in place.
+
+        The store keeps the `language` in which it stems words. With `auto` it goes by its notes again.
+        """
+        language = language and language.lower()
+        if language not in (None, "auto", *LANGUAGES):
+            raise unknown("language", language, ["auto", *LANGUAGES])
         paths = map(Path, [sources] if isinstance(sources, str | Path) else sources)
         readings = {path.resolve(): read_source(path) for path in paths}
         with_ids(note for read in readings.values() for note in read.notes if note.id in read.given_ids)
@@ -85,6 +93,8 @@ class Memory(MemoryHandle):
             if graph.edition != edition:  # another process wrote while the notes were embedded
                 rebuild = Rebuild(graph, readings, sync.home)
             rebuild.apply(graph, intake)
+            if language:
+                graph.bookkeeping.language = "" if language == "auto" else language
         for message in rebuild.notices():
             notice(message)
         return memory
@@ -175,6 +185,7 @@ class Memory(MemoryHandle):
         return {
             "embedder": self.embedder.name,
             "embedder_revision": self.embedder.revision,
+            "language": graph.bookkeeping.language or None,
             **counts,
             "contradictions": self.contradictions(),
             **self.telemetry(),

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from palace_gym.errors import InputError, unknown
-from palace_gym.memory.text.languages import FUNCTION_WORDS
+from palace_gym.memory.text.languages import LANGUAGES
 
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -26,8 +26,8 @@ PHASES = {
 
 
 def _known_language(name: str) -> str:
-    if name not in ("auto", *FUNCTION_WORDS):
-        raise ValueError(f"use auto or one of {', '.join(FUNCTION_WORDS)}")
+    if name not in ("auto", *LANGUAGES):
+        raise ValueError(f"use auto or one of {', '.join(LANGUAGES)}")
     return name
 
 

@@ -131,3 +131,24 @@ def test_recall_beats_bm25_on_real_passages(locomo, name, least):
 def test_a_word_learned_before_its_language_was_stemmed_still_leads_to_its_answer(memory):
     memory.learn(Recall("", None, [], ["отопление"], {}), "f0")
     assert memory.recall("Где отопление?", fresh=True)[0].id == "f0"
+
+
+@pytest.mark.parametrize(
+    ("language", "note", "question"),
+    [("german", "Häuser", "Haus"), ("Lithuanian", "namuose", "namas"), ("serbian", "књигама", "књига")],
+)
+def test_a_store_keeps_the_language_that_it_was_built_with(palace, tmp_path, language, note, question):
+    def shares_a_stem():
+        hits = palace("memory", "recall", store, question, "--json").json["hits"]
+        return any(hit["text"] == note and hit["parts"].get("words", 0) > 0 for hit in hits)
+
+    store, notes = tmp_path / "store.db", tmp_path / "notes.txt"
+    notes.write_text(f"{note}\n\nA pump.\n\nA drill.\n", "utf-8")
+    build = ("memory", "build", notes, "--out", store, "--embedder", "lexical")
+    palace(*build)
+    assert not shares_a_stem()
+    palace(*build, "--language", language)
+    palace(*build)
+    assert shares_a_stem()
+    assert palace("memory", "stats", store, "--json").json["language"] == language.lower()
+    assert "Did you mean 'german'" in palace(*build, "--language", "germen").err

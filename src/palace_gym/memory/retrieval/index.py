@@ -46,9 +46,8 @@ class Index:
         self.slot = np.full(len(graph), -1)
         self.slot[self.drawers] = np.arange(len(self.drawers))
         self.notes = notes = [graph.notes[drawer] for drawer in self.drawers]
-        language = (
-            language_of([note.text for note in notes]) if settings.language == "auto" else settings.language
-        )
+        named = graph.bookkeeping.language if settings.language == "auto" else settings.language
+        language = language_of([note.text for note in notes], named)
         self.lexicon = lexicon = lexicons.setdefault(language, Lexicon(language))
 
         parent = graph.nodes["parent"]

@@ -26,7 +26,7 @@ class IndexCache:
         self._built: dict[tuple[object, ...], Any] = {}
 
     def index(self, graph: Graph, audience: Audience, settings: Settings) -> Index:
-        key = audience, *(getattr(settings, name) for name in _SETTINGS_INDEXED)
+        key = audience, graph.bookkeeping.language, *(getattr(settings, name) for name in _SETTINGS_INDEXED)
         return self._kept(
             graph, key, lambda: Index(graph, self._lexicons, audience, self.facts(graph, audience), settings)
         )

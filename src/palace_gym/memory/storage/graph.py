@@ -87,6 +87,7 @@ class Bookkeeping:
     """What a memory keeps besides nodes and links. It is stored as JSON, under the name `ledger`."""
 
     embedder_revision: str = ""  # format 1 did not keep it
+    language: str = ""  # that its builder named; else it is told from the notes
     batches: list[str] = field(default_factory=list)  # each file or folder, as seen from the store
     places: dict[str, str] = field(default_factory=dict)  # by batch: its full path when it was last read
     cycle: int = 0  # questions learned from

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+import Stemmer
+
 from palace_gym.memory.text.words import STOP_WORDS, folded, words
 
 _SAMPLED_TEXTS = 500
@@ -71,19 +73,29 @@ _IN_OTHER_SCRIPTS = """
     από για δεν είναι η θα και με να ο οι ποια ποιο ποιος πότε που πώς σε στη στην στο τα την της τι το
     του των और कब कहाँ का कि की के कैसे को कौन क्या क्यों था थी ने पर में यह से है हैं"""
 
+# A store's own language goes before the one that its script suggests.
+_SHARING_A_SCRIPT = {"serbian": "russian", "nepali": "hindi", "persian": "arabic"}
+
+LANGUAGES = tuple(name for name in Stemmer.algorithms() if "porter" not in name)
 FUNCTION_WORDS = {"english": STOP_WORDS - set(_CLIPPED.split())} | {
     name: frozenset(folded(listed).split()) for name, listed in _IN_LATIN_LETTERS.items()
 }
 OTHER_FUNCTION_WORDS = frozenset(folded(_IN_OTHER_SCRIPTS).split())
 
 
-def language_of_script(word: str) -> str | None:
+def language_of_word(word: str, of_store: str) -> str:
     script = _SCRIPT.match(word)
-    return script and script.lastgroup
+    suggested = script and script.lastgroup
+    return suggested if suggested and suggested != _SHARING_A_SCRIPT.get(of_store) else of_store
 
 
-def language_of(texts: Sequence[str]) -> str:
-    """Of the words in Latin letters: that whose function words are commonest, or English if in doubt."""
+def language_of(texts: Sequence[str], named: str = "") -> str:
+    """The one that is named, unless its script tells it apart anyway.
+
+    Else that whose function words are commonest among the words in Latin letters, or English if in doubt.
+    """
+    if named and named not in _BY_SCRIPT:
+        return named
     sample = (text[:_SAMPLED_LETTERS] for text in texts[:: len(texts) // _SAMPLED_TEXTS + 1])
     counts = Counter(word for text in sample for word in words(text) if word < "\u0250")
     held = {name: own & counts.keys() for name, own in FUNCTION_WORDS.items()}

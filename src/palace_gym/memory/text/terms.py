@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 import Stemmer
 
-from palace_gym.memory.text.languages import FUNCTION_WORDS, OTHER_FUNCTION_WORDS, language_of_script
+from palace_gym.memory.text.languages import FUNCTION_WORDS, OTHER_FUNCTION_WORDS, language_of_word
 from palace_gym.memory.text.words import ACCENTS, LETTER, UNSPACED, USER_PREFIX, folded, stem, words
 
 _LONGEST_SYMBOL = 2  # letters: AB- is not AB, but Disney+ is also Disney
@@ -86,11 +86,11 @@ def _terms_of(token: str, language: str) -> tuple[str, ...]:
 
 def _carries_meaning(word: str, language: str) -> bool:
     plain = folded(word)
-    return bool(plain) and plain not in FUNCTION_WORDS[language] and plain not in OTHER_FUNCTION_WORDS
+    return bool(plain) and plain not in FUNCTION_WORDS.get(language, ()) and plain not in OTHER_FUNCTION_WORDS
 
 
 def stem_in(word: str, language: str) -> str:
-    language = language_of_script(word) or language
+    language = language_of_word(word, language)
     return stem(folded(word)) if language == "english" else folded(_stemmer(language).stemWord(word) or word)
 
 
