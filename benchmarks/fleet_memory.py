@@ -99,6 +99,14 @@ def meaning(trials: Trials) -> None:
     alone, anywhere = belief("none"), {"items.usual": 0}
     trials.compare("no memory: MiniLM, or sweep", alone | minilm, alone | sweep)
     trials.compare("the same, with items anywhere", alone | anywhere | minilm, alone | anywhere | sweep)
+    kinds = load_scenario("equipment").to_dict()["items"]["kinds"]
+    others = kinds[len(kinds) // 2 :] + kinds[: len(kinds) // 2]
+    misleading = {
+        "items.kinds": [
+            kind | {"usually": other["usually"]} for kind, other in zip(kinds, others, strict=True)
+        ]
+    }
+    trials.compare("the same, with misleading rooms", alone | misleading | minilm, alone | misleading | sweep)
     trials.compare("no memory: `lexical`, or sweep", alone, alone | sweep)
     trials.compare("`witnesses`: MiniLM, or sweep", minilm, sweep)
 
