@@ -12,6 +12,7 @@ from palace_gym.routing.pibt import right_of_way
 from palace_gym.routing.traffic.limits import Blocks
 from palace_gym.routing.trips import FORBIDDEN, STAY, Trips, may_take
 from palace_gym.search.guides import NO_ROW, Guide
+from palace_gym.search.rows import Rows
 
 
 class Merger:
@@ -21,7 +22,8 @@ class Merger:
         self._crowd = new_crowd(floor, agents)
         self._scores = np.zeros((agents, floor.ports + 1), np.int32)
         no_rows = np.full(agents, NO_ROW, np.int32)
-        self._guide = Guide(np.zeros((1, 1), np.uint16), no_rows, np.ones(len(floor.head), np.uint16), 1)
+        unread = Rows(np.zeros((1, 1), np.uint16))
+        self._guide = Guide(unread, no_rows, np.ones(len(floor.head), np.uint16), 1)
 
     def merge(
         self,
