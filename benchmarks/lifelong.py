@@ -1,8 +1,8 @@
 """Lifelong throughput of the routers, side by side: `python -m benchmarks.lifelong DATA [PART...]`.
 
-The parts are crowds, league, maps, effort, waits, sparse and large; by default all. Every run is recorded,
-and the benchmark stops unless the referee passes it. A figure is the mean of three seeds, but for the longest
-wait, which is the worst of them.
+The parts are crowds, league, warehouse, maps, effort, waits, sparse and large; by default all. Every run is
+recorded, and the benchmark stops unless the referee passes it. A figure is the mean of three seeds, but for
+the longest wait, which is the worst of them. Fleets of 2,000 or more have one seed.
 """
 
 import json
@@ -74,6 +74,7 @@ SPARSE = (
     Case("kiva, 20", "warehouses/kiva.map", 1_000, 20),
 )
 MAP_STEPS = 300
+LARGE_FLEET = 2_000  # from here on a case has one seed
 
 _IN_OWN_PROCESS = """
 import json, resource, sys, palace_gym
@@ -88,7 +89,7 @@ def measure(data: Path, case: Case, method: str = "kernel_lookahead", **paramete
         data / case.file, agents=case.agents, steps=case.steps, overrides=overrides
     )
     runs = []
-    for seed in SEEDS:
+    for seed in SEEDS if scenario.agents < LARGE_FLEET else SEEDS[:1]:
         with tempfile.TemporaryDirectory() as folder:
             runs.append(palace_gym.run(scenario, method, seed, out=folder).metrics)
             if not verify(folder).ok:
@@ -124,6 +125,17 @@ def league(data: Path) -> Rows:
         yield [case.name, case.best, f"{figures.jobs:,.0f}", f"{figures.longest_wait:,}", f"{step_ms:.0f}"]
 
 
+def warehouse(data: Path) -> Rows:
+    """The League's I-10, whose whole run has 5,000 steps."""
+    yield ["Problem", "Steps", "Jobs", "Wait", "CPU ms a step"]
+    for steps in (300, 5_000):
+        figures = measure(
+            data, Case("I-10", "league-2023/warehouse.domain/MR23-I-10.json", steps, None, TURNING)
+        )
+        step_ms = 1_000 * figures.cpu_seconds / steps
+        yield ["I-10", f"{steps:,}", f"{figures.jobs:,.0f}", f"{figures.longest_wait:,}", f"{step_ms:.0f}"]
+
+
 def maps(data: Path) -> Rows:
     """Each MovingAI map, with a tenth of its cells taken."""
     methods = ("kernel_trails", "kernel_lookahead")
@@ -137,14 +149,14 @@ def maps(data: Path) -> Rows:
 def effort(data: Path) -> Rows:
     efforts = (0, 0.01, 0.1, 1, 3)
     yield ["Case", "kernel_trails", *(f"Effort {each}" for each in efforts)]
-    for case in (SORTATION, RANDOM, LEAGUE["I-04"]):
+    for case in (RANDOM, LEAGUE["I-04"]):
         row = [measure(data, case, "kernel_trails"), *(measure(data, case, effort=each) for each in efforts)]
         yield [case.name, *(f"{each.throughput:.2f} in {each.cpu_seconds:.1f} s" for each in row)]
 
 
 def waits(data: Path) -> Rows:
     yield ["Case", "max_wait", *_header("Goals a step")]
-    for case, most in ((RANDOM, 50), (LEAGUE["I-07"], 200), (ROOM, 200)):
+    for case, most in ((RANDOM, 50), (LEAGUE["I-07"], 200)):
         yield [case.name, str(most), *_cells(measure(data, case, max_wait=most))]
 
 
@@ -169,7 +181,7 @@ def large(data: Path) -> Rows:
         ]
 
 
-PARTS = {part.__name__: part for part in (crowds, league, maps, effort, waits, sparse, large)}
+PARTS = {part.__name__: part for part in (crowds, league, warehouse, maps, effort, waits, sparse, large)}
 
 
 def main(data: Path, names: list[str]) -> None:

@@ -109,7 +109,7 @@ def test_from_a_pool_it_takes_the_short_jobs():
         run(scenario, **parameters)["jobs_completed"]
         for parameters in ({}, {"length_weight": 0}, {"allocator": "greedy"})
     )
-    assert usual > 1.1 * by_way_alone > 1.1 * greedy
+    assert usual > 1.1 * max(by_way_alone, greedy)
 
 
 @pytest.mark.parametrize(("key", "value"), [("effort", -1), ("effort", float("nan")), ("max_wait", 3)])

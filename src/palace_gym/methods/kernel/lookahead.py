@@ -20,7 +20,7 @@ from palace_gym.world.view import View
 _RETUNES = 12  # in the time that a guide lasts
 _NEWS = 0.3  # the share of a new measure of the crowding in its running mean
 _REFRESH_STEPS, _LONGEST_REFRESH = 50, 200
-_MOST_PATIENCE = 500
+_MOST_PATIENCE = 333  # steps
 
 
 @dataclass
@@ -39,7 +39,9 @@ class Lookahead(Router):
     def patience(self) -> int:
         """In a crowd many wait long by design, and an escort through it holds up all the others."""
         agents, places = self.setting.agents, int(self.setting.rules.floor.capacity.sum())
-        steps = min(agents * agents // places, _MOST_PATIENCE, (self.max_wait or _MOST_PATIENCE) * 2 // 3)
+        steps = min(agents * agents // places, _MOST_PATIENCE)
+        if self.max_wait:
+            steps = min(steps, self.max_wait * 2 // 3)
         return max(super().patience, steps)
 
     def reset(self, setting: Setting) -> None:

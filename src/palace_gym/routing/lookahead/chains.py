@@ -11,6 +11,7 @@ import numpy as np
 
 from palace_gym.chance import draw, uniform
 from palace_gym.compiled import Floats, Ints, Table, Words, inlined, row_type, steady, tight_kernel
+from palace_gym.routing.lookahead.casts import unsigned, wide
 from palace_gym.routing.lookahead.manoeuvres import Manoeuvres, write_path
 from palace_gym.routing.lookahead.window import NOBODY, SEVERAL, Window, book, copy_path, in_the_way, lift
 
@@ -88,7 +89,7 @@ def _run_chain(
 ) -> None:
     is_building = attempt.allowance == math.inf
     depth, displacements = -1, 0
-    heir, rise = np.int64(attempt.root), 0.0
+    heir, rise = wide(attempt.root), 0.0
     lift(window, heir)
     while heir != NOBODY:
         if heir != SEVERAL:
@@ -100,7 +101,7 @@ def _run_chain(
             _find_options(
                 window, manoeuvres, chains, depth, manoeuvres.costs[heir] + spare, may_displace, lots
             )
-        link = chains.links[np.uint32(depth)]
+        link = chains.links[unsigned(depth)]
         agent = link.agent
         heir, leaf = _take_best(chains, link, limits, attempt, displacements)
         if heir == SEVERAL:  # it keeps what it had, and the one before it tries on
@@ -154,23 +155,21 @@ def _find_options(
     for time in range(1, window.paths.shape[1]):
         size = end
         for i in range(first, end):
-            parent, found = options[np.uint32(i)].branch, options[np.uint32(i)].other
+            parent, found = options[unsigned(i)].branch, options[unsigned(i)].other
             before = branches[parent].node
-            for child in range(branches[parent].children, branches[np.uint32(parent + 1)].children):
+            for child in range(branches[parent].children, branches[unsigned(parent + 1)].children):
                 branch = branches[child]
                 if branch.least > most_cost:
                     continue
                 other = in_the_way(window, before, branch.node, time, found)
                 if other != found and (
-                    other == SEVERAL or not may_displace or chains.members[np.uint32(other)].is_in_chain
+                    other == SEVERAL or not may_displace or chains.members[unsigned(other)].is_in_chain
                 ):
                     continue
-                option = options[np.uint32(size)]
+                option = options[unsigned(size)]
                 option.branch = child
                 option.other = other
-                option.key = np.int64(branch.least) << _LOT_BITS | (lots * size >> 12) & (
-                    (1 << _LOT_BITS) - 1
-                )
+                option.key = wide(branch.least) << _LOT_BITS | (lots * size >> 12) & ((1 << _LOT_BITS) - 1)
                 size += 1
         first, end = end, size
     link.first = first
@@ -184,10 +183,10 @@ def _take_best(
     """Who is in the way of a link's cheapest untried option, and its leaf. SEVERAL if none is left."""
     options = chains.options
     while link["first"] < link["end"]:
-        best = link["first"]
+        best = wide(link["first"])
         for i in range(link["first"] + 1, link["end"]):
-            best = i if options[np.uint32(i)].key < options[np.uint32(best)].key else best
-        other, leaf = np.int64(options[best].other), np.int64(options[best].branch)
+            best = i if options[unsigned(i)].key < options[unsigned(best)].key else best
+        other, leaf = wide(options[best].other), wide(options[best].branch)
         link["cost"] = options[best].key >> _LOT_BITS
         options[best] = options[link["first"]]
         link["first"] += 1

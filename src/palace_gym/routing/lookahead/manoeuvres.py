@@ -10,6 +10,7 @@ import numpy as np
 
 from palace_gym.compiled import Ints, Table, Words, inlined, row_type, steady, tight_kernel
 from palace_gym.palace.floor import Floor
+from palace_gym.routing.lookahead.casts import unsigned, wide
 from palace_gym.routing.lookahead.facings import after_crossing, after_waiting
 from palace_gym.routing.lookahead.outlook import (
     Outlook,
@@ -63,10 +64,10 @@ def list_manoeuvres(outlook: Outlook, window: Window, manoeuvres: Manoeuvres) ->
         branches = manoeuvres.branches[agent]
         first_leaf, end = _grow_tree(outlook, agent, steps, branches, growth)
         for leaf in range(first_leaf, end):
-            grown = growth[np.uint32(leaf)]
-            branches[np.uint32(leaf)].least = grown.value * manoeuvres.end_weight + grown.total
+            grown = growth[unsigned(leaf)]
+            branches[unsigned(leaf)].least = grown.value * manoeuvres.end_weight + grown.total
         for i in range(end - 1, 0, -1):
-            branch = branches[np.uint32(i)]
+            branch = branches[unsigned(i)]
             branches[branch.parent].least = min(branches[branch.parent].least, branch.least)
         manoeuvres.costs[agent] = branches[_leaf_of(branches, window.paths[agent])].least
 
@@ -85,7 +86,7 @@ def _grow_tree(outlook: Outlook, agent: int, steps: int, branches: Table, growth
     for time in range(1, steps + 1):
         size = end
         for i in range(first, end):
-            parent = np.uint32(i)
+            parent = unsigned(i)
             node, facings = branches[parent].node, growth[parent].facings
             branches[parent].children = size
             branches[parent].least = _MOST_COST
@@ -93,7 +94,7 @@ def _grow_tree(outlook: Outlook, agent: int, steps: int, branches: Table, growth
             size += 1
             if time <= held:
                 continue
-            for edge in range(np.uint32(floor.first[node]), np.uint32(floor.first[node + 1])):
+            for edge in range(unsigned(floor.first[node]), unsigned(floor.first[node + 1])):
                 facing = after_crossing(compass, edge)
                 if facings & facing and may_plan(outlook, agent, edge, time):
                     _grow(outlook, agent, branches, growth, parent, size, floor.head[edge], facing)
@@ -114,7 +115,7 @@ def _grow(
     node: int,
     facings: int,
 ) -> None:
-    before, after, branch = growth[parent], growth[np.uint32(new)], branches[np.uint32(new)]
+    before, after, branch = growth[parent], growth[unsigned(new)], branches[unsigned(new)]
     value = value_after(outlook, agent, before, node, facings, node != branches[parent].node)
     branch.node = node
     branch.parent = parent
@@ -129,7 +130,7 @@ def _leaf_of(branches: Table, path: Words) -> int:
     """An inherited path is always among the manoeuvres."""
     index = 0
     for node in path[1:]:
-        index = np.int64(branches[index].children)
+        index = wide(branches[index].children)
         while branches[index].node != node:
             index += 1
     return index
@@ -137,7 +138,7 @@ def _leaf_of(branches: Table, path: Words) -> int:
 
 @inlined
 def write_path(branches: Table, leaf: int, path: Words) -> None:
-    index = np.uint32(leaf)
+    index = unsigned(leaf)
     for time in range(len(path) - 1, 0, -1):
-        path[np.uint32(time)] = branches[index].node
+        path[unsigned(time)] = branches[index].node
         index = branches[index].parent

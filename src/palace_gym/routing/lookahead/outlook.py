@@ -7,6 +7,7 @@ import numpy as np
 from palace_gym.compiled import Floats, Ints, Table, inlined, inner, row_type, steady, tight_kernel
 from palace_gym.palace.floor import NO_EDGE, Floor, edge_between, is_dead_end, may_cross
 from palace_gym.record.codes import TURN_LEFT, TURN_RIGHT, WAIT
+from palace_gym.routing.lookahead.casts import unsigned, wide
 from palace_gym.routing.lookahead.facings import Compass, after_crossing, after_waiting
 from palace_gym.routing.lookahead.window import Window, book_all, lift, stop_before
 from palace_gym.routing.trips import Trips
@@ -39,14 +40,12 @@ def to_go(outlook: Outlook, row: int, node: int, facings: int) -> int:
     """The guide's value at the best of these facings."""
     rows, headings = outlook.guide.to_go, outlook.compass.headings
     if row >= len(rows.written):
-        return _to_go_by_labels(
-            rows, outlook.memo, np.int64(row), headings, np.int64(node), np.int64(facings)
-        )
+        return _to_go_by_labels(rows, outlook.memo, wide(row), headings, wide(node), wide(facings))
     if headings == 1:
-        return int(rows.written[np.uint32(row), np.uint32(node)])
+        return int(rows.written[unsigned(row), unsigned(node)])
     least = UNREACHABLE
     for heading in range(4):
-        value = int(rows.written[np.uint32(row), np.uint32(4 * node + heading)])
+        value = int(rows.written[unsigned(row), unsigned(4 * node + heading)])
         least = min(least, value if facings >> heading & 1 else UNREACHABLE)
     return least
 

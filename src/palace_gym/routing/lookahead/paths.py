@@ -11,6 +11,7 @@ import numpy as np
 from palace_gym.compiled import Ints, Table, Words, inlined, row_type
 from palace_gym.ordering import heap_drop_least, heap_push
 from palace_gym.palace.floor import edge_between
+from palace_gym.routing.lookahead.casts import unsigned, wide
 from palace_gym.routing.lookahead.facings import after_crossing, after_waiting
 from palace_gym.routing.lookahead.outlook import (
     Outlook,
@@ -47,7 +48,7 @@ class Search(NamedTuple):
     marks: Table  # [node, time]
     stresses: Ints  # [time]: what a delay then counts for. A late one may yet be planned away.
     fixed_until: Ints  # [agent]: the time up to which it cannot make way
-    count: Ints  # [0]: of searches
+    number: Ints  # [0]: of the search under way
 
 
 class Terms(NamedTuple):
@@ -73,12 +74,12 @@ def find_path(outlook: Outlook, window: Window, search: Search, agent: int, term
     floor, visits, heap = outlook.floor, search.visits, search.heap
     steps = window.paths.shape[1] - 1
     held = steps_held(outlook.trips, agent, steps)
-    search.count[0] += 1
+    search.number[0] += 1
     _begin(outlook, agent, visits[0])
     heap[0] = 0
     queued, used = 1, 1
     while queued > 0:
-        index = np.uint32(heap[0] & (_MOST_VISITS - 1))
+        index = unsigned(heap[0] & (_MOST_VISITS - 1))
         queued = heap_drop_least(heap, queued)
         before = visits[index]
         if before.time == steps:
@@ -94,12 +95,12 @@ def find_path(outlook: Outlook, window: Window, search: Search, agent: int, term
             node, facings = before.node, after_waiting(outlook.compass, before.facings)
             if edge >= first:
                 node, facings = (
-                    np.uint32(floor.head[np.uint32(edge)]),
-                    after_crossing(outlook.compass, np.uint32(edge)),
+                    unsigned(floor.head[unsigned(edge)]),
+                    after_crossing(outlook.compass, unsigned(edge)),
                 )
                 if not (before.facings & facings and may_plan(outlook, agent, edge, before.time + 1)):
                     continue
-            after = visits[np.uint32(used)]
+            after = visits[unsigned(used)]
             _step(outlook, search, agent, before, node, facings, after)
             if after.delay <= terms.most_delay and _pay_tolls(window, search, terms.toll, before, after):
                 after.parent = index
@@ -134,7 +135,7 @@ def _begin(outlook: Outlook, agent: int, visit: Table) -> None:
 def _step(
     outlook: Outlook, search: Search, agent: int, before: Table, node: int, facings: int, after: Table
 ) -> None:
-    trips, time = outlook.trips, np.uint32(before["time"] + 1)
+    trips, time = outlook.trips, unsigned(before["time"] + 1)
     value = value_after(outlook, agent, before, node, facings, node != before["node"])
     is_content = outlook.guide.rows[agent] == NO_ROW or (trips.rests[agent] and node == trips.targets[agent])
     shortfall = value - before["value"] + (0 if is_content else outlook.guide.unit)
@@ -150,8 +151,8 @@ def _step(
 def _is_new(search: Search, visit: Table) -> bool:
     mark = search.marks[visit["node"], visit["time"]]
     facings = visit["facings"] << 4 * int(visit["has_arrived"])
-    known = mark.facings if mark.search == search.count[0] else 0
-    mark.search = search.count[0]
+    known = mark.facings if mark.search == search.number[0] else 0
+    mark.search = search.number[0]
     mark.facings = known | facings
     return bool(facings & ~known)
 
@@ -166,7 +167,7 @@ def _pay_tolls(window: Window, search: Search, toll: int, before: Table, after: 
         return False
     if after["node"] == before["node"]:
         return True
-    other = oncoming(window, before["node"], after["node"], after["time"])
+    other = oncoming(window, unsigned(before["node"]), unsigned(after["node"]), unsigned(after["time"]))
     return other == NOBODY or _displace(search, toll, other, after)
 
 
@@ -175,15 +176,15 @@ def _displace(search: Search, toll: int, other: int, visit: Table) -> bool:
     if other != visit["displaced"]:
         visit["tolls"] += toll
         visit["displaced"] = other
-    return toll >= 0 and visit["time"] > search.fixed_until[np.uint32(other)]
+    return toll >= 0 and visit["time"] > search.fixed_until[unsigned(other)]
 
 
 @inlined
 def _key(before: Table, after: Table, steps: int, lots: int) -> int:
     """The cheapest first, then the latest, then the steepest, with a little chance."""
-    lot = (lots * (np.int64(after["node"]) + 1) >> 12) & 7
+    lot = (lots * (wide(after["node"]) + 1) >> 12) & 7
     tie = min(max(after["value"] - before["value"] + lot + (1 << _TIE_BITS - 1), 0), (1 << _TIE_BITS) - 1)
-    key = np.int64(after["delay"] + after["tolls"]) << _TIME_BITS | steps - np.int64(after["time"])
+    key = wide(after["delay"] + after["tolls"]) << _TIME_BITS | steps - wide(after["time"])
     return int((key << _TIE_BITS | tie) << _INDEX_BITS)
 
 

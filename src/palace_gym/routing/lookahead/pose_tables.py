@@ -6,6 +6,7 @@ import numpy as np
 
 from palace_gym.compiled import Floats, Ints, Table, Words, inlined, inner, row_type, tight_kernel
 from palace_gym.palace.floor import Floor, may_cross
+from palace_gym.routing.lookahead.casts import unsigned, wide
 from palace_gym.routing.trips import Trips
 from palace_gym.search.distances import UNREACHABLE
 from palace_gym.search.guides import NO_ROW
@@ -80,24 +81,24 @@ def _search(
         used = _reach(tables, to_go, 4 * target + heading, 0, used)
     turn = max(1, prices.turn >> halvings)
     while popped < used:
-        entry = buckets[np.uint32(cost & MOST_COST)]
+        entry = buckets[unsigned(cost & MOST_COST)]
         if entry == 0:
             cost += 1
             if cost >= UNREACHABLE - _BUCKETS:
                 return MOST_COST >> halvings == 0
             continue
         pose = entries[entry, 0]
-        buckets[np.uint32(cost & MOST_COST)] = entries[entry, 1]
+        buckets[unsigned(cost & MOST_COST)] = entries[entry, 1]
         popped += 1
         if to_go[pose] != cost:
             continue
-        node, heading = np.uint32(pose >> 2), pose & 3
+        node, heading = unsigned(pose >> 2), pose & 3
         used = _reach(tables, to_go, 4 * node + (heading + 1 & 3), cost + turn, used)
         used = _reach(tables, to_go, 4 * node + (heading + 3 & 3), cost + turn, used)
-        for way in range(np.uint32(floor.first_in[node]), np.uint32(floor.first_in[node + 1])):
-            edge = np.uint32(floor.edge_in[way])
+        for way in range(unsigned(floor.first_in[node]), unsigned(floor.first_in[node + 1])):
+            edge = unsigned(floor.edge_in[way])
             if prices.headings[edge] == heading and (lacks == 0 or may_cross(floor, edge, lacks)):
-                further = cost + max(1, np.int64(prices.edges[edge]) >> halvings)
+                further = cost + max(1, wide(prices.edges[edge]) >> halvings)
                 used = _reach(tables, to_go, 4 * floor.tail_in[way] + heading, further, used)
     return True
 
@@ -105,10 +106,10 @@ def _search(
 @inlined
 def _reach(tables: PoseTables, to_go: Words, pose: int, cost: int, used: int) -> int:
     """Returns how many entries are in use."""
-    if cost >= to_go[np.uint32(pose)]:
+    if cost >= to_go[unsigned(pose)]:
         return used
-    entry, bucket = np.uint32(used + 1), np.uint32(cost & MOST_COST)
-    to_go[np.uint32(pose)] = cost
+    entry, bucket = unsigned(used + 1), unsigned(cost & MOST_COST)
+    to_go[unsigned(pose)] = cost
     tables.entries[entry, 0] = pose
     tables.entries[entry, 1] = tables.buckets[bucket]
     tables.buckets[bucket] = entry
@@ -123,11 +124,11 @@ def _lay_intent(floor: Floor, prices: Prices, place: int, to_go: Words, intent: 
         best, least = -1, 2 * UNREACHABLE
         for edge in range(floor.first[place], floor.first[place + 1]):
             pose = 4 * floor.head[edge] + prices.headings[edge]
-            if to_go[pose] < value and np.int64(to_go[pose]) + np.int64(prices.edges[edge]) < least:
+            if to_go[pose] < value and wide(to_go[pose]) + wide(prices.edges[edge]) < least:
                 best = pose
-                least = np.int64(to_go[pose]) + np.int64(prices.edges[edge])
+                least = wide(to_go[pose]) + wide(prices.edges[edge])
         if best < 0:
             return
         place = best >> 2
-        value = np.int64(to_go[best])
+        value = wide(to_go[best])
         intent[place] += 1

@@ -6,6 +6,7 @@ import numpy as np
 
 from palace_gym.compiled import Ints, Table, Words, inlined, inner, row_type
 from palace_gym.palace.floor import Floor
+from palace_gym.routing.lookahead.casts import unsigned
 
 NOBODY, SEVERAL = -1, -2
 
@@ -54,13 +55,13 @@ def leave(window: Window, agent: int, time: int) -> None:
 @inlined
 def book(window: Window, agent: int) -> None:
     for time in range(1, window.paths.shape[1]):
-        enter(window, np.uint32(agent), time)
+        enter(window, unsigned(agent), time)
 
 
 @inlined
 def lift(window: Window, agent: int) -> None:
     for time in range(1, window.paths.shape[1]):
-        leave(window, np.uint32(agent), time)
+        leave(window, unsigned(agent), time)
 
 
 @inlined
@@ -73,8 +74,8 @@ def copy_path(source: Words, copy: Words) -> None:
 def oncoming(window: Window, before: int, node: int, time: int) -> int:
     """One who crosses from `node` to `before` in the step that ends at this time, or NOBODY."""
     other = window.spots[before, time].first
-    while other != NOBODY and window.paths[np.uint32(other), time - 1] != node:
-        other = window.next_occupant[np.uint32(other), time]
+    while other != NOBODY and window.paths[unsigned(other), time - 1] != node:
+        other = window.next_occupant[unsigned(other), time]
     return int(other)
 
 
@@ -88,15 +89,15 @@ def in_the_way(window: Window, before: int, node: int, time: int, found: int) ->
     if spot.room <= 0:
         if found == NOBODY:
             found = spot.first
-        elif window.paths[np.uint32(found), time] != node:
+        elif window.paths[unsigned(found), time] != node:
             return SEVERAL
     other = NOBODY if node == before else window.spots[before, time].first
     while other != NOBODY:
-        if window.paths[np.uint32(other), time - 1] == node:
+        if window.paths[unsigned(other), time - 1] == node:
             if found != NOBODY and found != other:
                 return SEVERAL
             found = other
-        other = window.next_occupant[np.uint32(other), time]
+        other = window.next_occupant[unsigned(other), time]
     return found
 
 
