@@ -18,6 +18,7 @@ weaknesses:
   - It runs as PIBT while anyone has a job or makes for a charger, and on a floor with blocks or lifts that can refuse an agent.
   - When a fault voids the plan it plans again, with less effort if the last plan was recent, and runs as PIBT until it has one.
   - It plans no turns, so where they take time the agents keep the plan's order and arrive later than planned.
+  - Its commands hold one step. Over a late or lossy link agents stray from the plan, and it may do worse than PIBT.
   - Only a small problem can be shown to be unsolvable. On a larger one the search ends with its budget, and PIBT takes over.
   - A job stays with the agent that was nearest when it was offered, even if a nearer one comes free.
   - All depends on one planner and its link to the agents.

@@ -108,13 +108,15 @@ def test_the_plan_outlasts_short_stalls():
 
 
 def test_it_takes_the_quicker_way_where_edges_take_time():
-    edges = [("a", "b", 9), ("a", "c", 2), ("c", "d", 2), ("d", "b", 2), ("c", "e", 1)]
+    edges = [("a", "b", 8), ("a", "c", 2), ("c", "d", 2), ("d", "b", 2), ("c", "e", 1)]
     palace = {
         "nodes": [{"id": name} for name in "abcde"],
-        "edges": [{"from": a, "to": b, "steps": steps} for a, b, steps in edges],
+        "edges": [{"from": a, "to": b, "length": 1, "speed": 1 / steps} for a, b, steps in edges],
     }
-    metrics = run_with(Scenario(palace=palace, agents={"start": ["a", "c"], "goals": ["b", "e"]}), 1)
-    assert metrics["sum_of_costs"] == metrics["lower_bound"] == 7
+    scenario = Scenario(palace=palace, agents={"start": ["a", "c"], "goals": ["b", "e"]})
+    assert scenario.rules.floor.longest == 8
+    metrics = run_with(scenario, 1)
+    assert (metrics["solved"], metrics["steps"]) == (True, 6)
 
 
 def test_with_jobs_it_is_pibt():
