@@ -1,7 +1,7 @@
 """Rows of distances, each to one target. A row is either written out or read from hub labels."""
 
 import operator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numba import types
@@ -10,6 +10,15 @@ from numba.extending import overload
 from palace_gym.compiled import Ints, Words, inlined, tight_kernel
 from palace_gym.compiled.parts import INLINED_OPTIONS
 from palace_gym.search.labels import NO_TREE, NUMBER, look_up
+
+if TYPE_CHECKING:  # mypy would take an index of a named tuple for one of its fields
+    from typing import dataclass_transform
+
+    @dataclass_transform()
+    class NamedTuple: ...
+
+else:
+    from typing import NamedTuple
 
 MOST_PAIRS = 16
 _NO_LABELS = np.zeros((0, 0), np.uint16)
@@ -62,13 +71,13 @@ def _read_many(rows: Rows, row: int, nodes: Ints, found: Words) -> None:
         found[i] = _read(rows, row, nodes[i])
 
 
-@overload(operator.getitem, jit_options=INLINED_OPTIONS)  # type: ignore[untyped-decorator]
+@overload(operator.getitem, jit_options=INLINED_OPTIONS)
 def _index_in_kernels(indexed, index):  # type: ignore[no-untyped-def]
     kind = getattr(indexed, "instance_class", None)
     if kind is _Row:
         return lambda indexed, index: _read(indexed.rows, indexed.row, index)
     if kind is Rows and isinstance(index, types.Integer):
-        return lambda indexed, index: _Row(indexed, np.int64(index))
+        return lambda indexed, index: _Row(indexed, int(np.int64(index)))
     if kind is Rows:
         return lambda indexed, index: _read(indexed, index[0], index[1])
     return None

@@ -37,8 +37,9 @@ class SharedGuide:
 
     def toward(self, floor: Floor, places: Ints, targets: Ints, lacks: Ints) -> Guide:
         while True:
+            priced = floor.timed(self.costs.astype(np.int32))
             try:
-                guide = self._hops.toward(self._distances, floor.timed(self.costs), places, targets, lacks)
+                guide = self._hops.toward(self._distances, priced, places, targets, lacks)
             except InputError:  # doors or closures have made some way too long to count in this unit
                 if (self.costs <= floor.cost).all():
                     raise
