@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere. docs/README.md states the rules for a block."""
 
+import os
 import re
 import runpy
 import shlex
@@ -161,6 +162,7 @@ def reader(palace, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0}, raising=False)  # one worker for a study
     with patch.dict(registrations):
         yield lambda markdown: follow(markdown, palace)
 
