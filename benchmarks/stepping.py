@@ -1,8 +1,8 @@
 """Agent-steps per CPU second beside pogema: python -m benchmarks.stepping DATA
 
 Random actions, one thread, the shield on. Both sides take turns for several rounds, so that they meet
-the same machine, and a ratio is the median of the rounds' ratios. Resets are off the clock, except
-BatchEnv's, which happen inside a step.
+the same machine, and a ratio is the median of the rounds' ratios. Our resets are on the clock, and
+pogema's episodes never end.
 """
 
 import argparse
@@ -28,8 +28,8 @@ def pettingzoo_rate(env, choices):
     for _ in range(episodes):
         rows = rng.integers(0, choices, (EPISODE, len(names))).tolist()
         actions = [dict(zip(names, row, strict=True)) for row in rows]
-        env.reset()
         start = time.process_time()
+        env.reset()
         for joint in actions:
             env.step(joint)
         seconds += time.process_time() - start
@@ -53,7 +53,7 @@ def our_timer(scenario, agents, observation, choices=None):
     env.step(dict.fromkeys(env.agents, 0))
     batch.reset(seed=0)
     choices = choices or batch.action_space.n
-    label = f"{Path(scenario).stem}, {agents:,} agents, {batch.observation_space.shape[0]} floats"
+    label = f"{Path(env.scenario.name).stem}, {agents:,} agents, {batch.observation_space.shape[0]} floats"
     return label, lambda: (pettingzoo_rate(env, choices), batch_rate(batch, choices))
 
 
@@ -70,6 +70,24 @@ def beside_pogema(timer, grid, agents, rounds):
     native = [mode for mode in theirs[0] if mode != "pettingzoo"]
     fastest = max(native, key=lambda mode: median(rates[mode] for rates in theirs))
     return np.stack([ours, [(rates["pettingzoo"], rates[fastest]) for rates in theirs]], axis=1)
+
+
+def generated(seed):
+    return palace_gym.Scenario(palace={"generate": {"kind": "random", "seed": seed}})
+
+
+def on_new_floors(grid, rounds):
+    """What remains of the speed with 64 agents, when each episode has a new 32 × 32 floor."""
+    timers = [
+        our_timer(floor, 64, "window", choices=5)[1] for floor in (generated("episode"), generated(0), grid)
+    ]
+    new, *others = np.array([[timer() for timer in timers] for _ in range(rounds)]).transpose(1, 2, 0)
+    for interface, name in enumerate(("PettingZoo", "BatchEnv")):
+        fixed, usual = (median(new[interface] / other[interface]) for other in others)
+        print(
+            f"{'a new floor for each episode, 64 agents':44}{name:12}{median(new[interface]):12,.0f}"
+            f"  {usual:.0%} of {grid.stem}, and {fixed:.0%} of one such floor kept"
+        )
 
 
 def main():
@@ -90,6 +108,7 @@ def main():
                 f"{label:44}{name:12}{median(ours):12,.0f}{median(theirs):10,.0f}{median(ratios):7.1f}"
                 f"  {np.percentile(ratios, 25):.1f} to {np.percentile(ratios, 75):.1f}"
             )
+    on_new_floors(grid, arguments.rounds)
     for scenario, agents in (("lab", 8), ("palace-large", 1_000)):
         label, timer = our_timer(scenario, agents, "ports")
         rounds = np.array([timer() for _ in range(-(-arguments.rounds // 3))])

@@ -10,6 +10,7 @@ from palace_gym.compiled.by_address import address_of, call_at
 from palace_gym.envs.rewards import StepOutcome, score
 from palace_gym.envs.stepping.allocation import AllocationBuffers, hand_out
 from palace_gym.envs.stepping.packed import Packed, unpack
+from palace_gym.envs.stepping.prefetch import prefetch_step
 from palace_gym.palace.pheromones import Pheromones
 from palace_gym.search.distances import Distances
 from palace_gym.shield.recovery import Baseline
@@ -90,6 +91,7 @@ def _step_all(
             for number in range(len(agents)):
                 buffers.proposed[number] = sight.decisions[number, world.actions[number]]
                 buffers.claims[number] = world.claims[number]
+            prefetch_step(rules.floor, state, distances, buffers.proposed)
             is_cramped = bool(
                 call_at(advance_at, (rules, state, distances, buffers, world.baseline, is_first))
             )
