@@ -56,6 +56,8 @@ def test_render(options):
 def test_teams_of_different_sizes_and_words(options):
     official.parallel_api_test(palace_gym.parallel_env(**options), num_cycles=10)
     official.seed_test(partial(palace_gym.env, max_cycles=10, **options))
+    if "observation" not in options:  # it takes only arrays
+        official.api_test(palace_gym.env(max_cycles=10, **options), num_cycles=10)
 
 
 def test_max_cycles():

@@ -104,3 +104,14 @@ def test_copies_play_the_same_episodes_only_once_a_seed_was_given(make, seed):
         twin.reset()
         starts.add(twin.state().tobytes())
     assert len(starts) == (3 if seed is None else 1)
+
+
+def test_a_snapshot_brings_back_the_length_of_the_episodes_to_come():
+    env = parallel_env("corridor", overrides={"steps": 30})
+    env.reset(seed=0)
+    snapshot = env.snapshot()
+    env.max_cycles = 5
+    env.reset()
+    env.restore(snapshot)
+    env.reset()
+    assert env.max_cycles == env.scenario.steps == 30

@@ -102,3 +102,19 @@ def test_a_door_is_seen_by_all_and_open_to_the_holder_of_its_token():
     for seen, may_enter in zip(env.reset(seed=0)[0].values(), (0, 1), strict=True):
         assert np.flatnonzero(fields(env, seen)["door"]).tolist() == [port]
         assert fields(env, seen)["open"][port] == seen["action_mask"][1 + port] == may_enter
+
+
+@pytest.mark.parametrize("radius", [1, 3, 4, 9, 32])
+def test_a_window_of_any_size_is_cut_from_the_map(radius):
+    floor = {"generate": {"kind": "random", "width": 37, "height": 9}}
+    env = parallel_env(Scenario(palace=floor), agents=40, observation="window", radius=radius)
+    env.reset(seed=0)
+    seen = env.step(dict.fromkeys(env.agents, EAST))[0]
+    cells, side = env.scenario.palace.cells, 2 * radius + 1
+    places = np.round(env.state()[env.state_layout["node"]] * len(env.scenario.palace)) - 1
+    walls, agents = np.pad(cells < 0, radius, constant_values=True), np.pad(np.isin(cells, places), radius)
+    for place, each in zip(places, seen.values(), strict=True):
+        (y, x), planes = np.argwhere(cells == place)[0], fields(env, each)
+        assert planes["walls"] == walls[y : y + side, x : x + side].ravel().tolist()
+        assert planes["agents"] == agents[y : y + side, x : x + side].ravel().tolist()
+        assert sum(planes["target"]) == 1

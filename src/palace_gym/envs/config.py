@@ -23,7 +23,15 @@ from palace_gym.simulation.simulation import Simulation
 Scenarios = ScenarioLike | Sequence[ScenarioLike]
 
 # Under these alone an allocator knows the true state.
-PHYSICAL_FAULTS = ("AGENT-STALL", "AGENT-CRASH", "DOOR-CLOSE", "ZONE-FREEZE", "DEVICE-FAIL", "TOKEN-REVOKE")
+PHYSICAL_FAULTS = (
+    "AGENT-STALL",
+    "AGENT-CRASH",
+    "DOOR-CLOSE",
+    "ZONE-FREEZE",
+    "DEVICE-FAIL",
+    "TOKEN-REVOKE",
+    "FALSE-WITNESS",
+)
 
 
 class Config:

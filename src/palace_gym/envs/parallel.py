@@ -138,11 +138,12 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
 
     def snapshot(self) -> Snapshot:
         contents = (self._copies.snapshot(), self._config.max_cycles, bool(self.agents))
-        return Snapshot(self.scenarios, self._options(), contents)
+        return Snapshot(self.scenarios.copy(), self._options(), contents)
 
     def restore(self, snapshot: Snapshot) -> tuple[ByAgent, ByAgent]:
         """Go back to a snapshot of this environment, or of one made alike. It returns what `reset` does."""
         episodes, self._config.max_cycles, is_running = contents_of(snapshot, self.scenarios, self._options())
+        self.scenarios[:] = snapshot.scenarios  # with the lengths that they had
         self._copies.restore(episodes)
         return self._opening(is_running)
 
