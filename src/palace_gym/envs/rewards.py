@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -40,10 +41,10 @@ class StepOutcome(NamedTuple):
     progress: Ints  # the moves by which its target came closer
 
     def at(self, index: Any) -> "StepOutcome":
-        return self._make(array[index] for array in self)
+        return StepOutcome(*(array[index] for array in self))
 
     def copy(self) -> "StepOutcome":
-        return self._make(array.copy() for array in self)
+        return deepcopy(self)
 
 
 class Transition(NamedTuple):

@@ -88,7 +88,10 @@ class Copies:
             if last_episode:
                 last_episode.close()
             distances = self._scratch.lend(copy, index, scenario).distances
-            if config.is_compiled(scenario):
+            if last_episode and last_episode.scenario is scenario and config.is_compiled(scenario):
+                last_episode.engine.reset(seed)
+                last_episode.index = index
+            elif config.is_compiled(scenario):
                 self.episodes[copy] = Episode(Engine(scenario, seed, True, distances), index)
             else:
                 method = getattr(last_episode, "method", None) or deepcopy(config.method)

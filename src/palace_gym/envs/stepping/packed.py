@@ -12,6 +12,7 @@ from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload
 
 from palace_gym.compiled import tight_kernel
+from palace_gym.compiled.parts import INLINED_OPTIONS
 
 
 class Packed:
@@ -45,7 +46,7 @@ def unpack(rows: Any, kind: Any, number: int) -> Any:
     return rows[number]
 
 
-@overload(unpack, jit_options={"_nrt": False, "forceinline": True})  # type: ignore[untyped-decorator]
+@overload(unpack, jit_options=INLINED_OPTIONS)
 def _unpack_in_kernels(rows, kind, number):  # type: ignore[no-untyped-def]
     return lambda rows, kind, number: _load(rows[number], kind)
 

@@ -41,7 +41,7 @@ class Building(Grid):
         for side in [block[:, : middle + 1], block[:, middle:][:, ::-1]] if is_deep else [block]:
             start, last = 1, len(side) - 1
             while start < last:
-                end = start + rng.integers(max(_LEAST_ROOM, self.room // 2), self.room + 1)
+                end = start + int(rng.integers(max(_LEAST_ROOM, self.room // 2), self.room + 1))
                 end = last if last - end <= _LEAST_ROOM else end
                 side[start:end, 1:-1] = FLOOR
                 side[rng.integers(start, end), 0] = FLOOR

@@ -3,6 +3,7 @@
 import numpy as np
 
 from palace_gym.compiled import Floats, Ints, Table, inlined, inner, tight_kernel
+from palace_gym.compiled.prefetch import LINE_BYTES, prefetch
 from palace_gym.palace.floor import Floor, may_cross
 from palace_gym.palace.pheromones import Pheromones
 from palace_gym.record import codes
@@ -46,6 +47,8 @@ def sense(
     for number in range(len(agents)):
         agent, row = agents[number], sight.observations[number]
         _clear(row)
+        for column in range(0, len(row), LINE_BYTES // row.itemsize):  # a batch's rows outgrow the cache
+            prefetch(sight.observations, (number + 1, column))
         nearby = 0 if reach == UNLIMITED else _reveal(floor, agent, reach, sensing)
         slot = agent.job if agent.carrying else claims[number]
         target, action = errand_of(agent, jobs, slot)
@@ -190,7 +193,7 @@ def _write_moves(
     for edge in range(np.uint32(floor.first[node]), np.uint32(floor.first[node + np.uint32(1)])):
         way, head = np.uint32(floor.port[edge]), np.uint32(floor.head[edge])
         decisions[way] = head
-        if floor.all_bars == 0 or may_cross(floor, np.int64(edge), int(agent["lacks"])):
+        if floor.all_bars == 0 or may_cross(floor, np.int64(edge), int(agent["lacks"])):  # type: ignore[arg-type]
             mask[way], opened[way] = can_act, 1
             if distance != UNREACHABLE:
                 left = np.int64(distances.hops[table, np.int64(head)])

@@ -1,6 +1,6 @@
 """The square of grid cells around an agent."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,7 +29,7 @@ def new_window(cells: Ints, radius: int) -> Window:
     is_wall = np.ones((height + 2 * radius, strips * _STRIP), np.bool_)
     is_wall[radius:-radius, radius : radius + width] = cells < 0
     halves = np.packbits(is_wall, axis=1, bitorder="little").astype(np.uint16)
-    walls = halves[:, :-1] | halves[:, 1:] << _STRIP
+    walls: Any = halves[:, :-1] | halves[:, 1:] << _STRIP
     corners = np.ascontiguousarray(np.argwhere(cells >= 0), np.uint16)
     return Window(walls, np.zeros_like(walls), corners, radius)
 
@@ -65,7 +65,7 @@ def write_window(window: Window, node: int, target: int, out: Floats) -> None:
 
 
 @inlined
-def _write_plane(words: Words, top: int, left: int, side: int, out: Floats) -> None:
+def _write_plane(words: Words, top: np.int64, left: np.int64, side: int, out: Floats) -> None:
     """A row's last strip runs over with zeros, into what is written later."""
     first, shift = left // _STRIP, left % _STRIP
     last = (side - 1) // _STRIP
