@@ -1,6 +1,9 @@
 """The environment under real trainers. They need PyTorch, so only `make trainers` runs this file."""
 
 import csv
+import json
+import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +17,7 @@ from torchrl.envs import PettingZooWrapper, check_env_specs
 import palace_gym
 from palace_gym.record import codes
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 OPTIONS = [
     {"scenario": "lab"},
     {"scenario": "lab", "mask": "info", "expert": "kernel_pibt"},
@@ -62,7 +66,7 @@ def test_supersuit_vectorises_it_as_a_batch_would(mask, processes):
 
 def test_the_ppo_example_learns_and_its_saved_policy_repeats(tmp_path):
     def example(*arguments):
-        command = [sys.executable, Path(__file__).parents[2] / "examples" / "ppo.py", room, *arguments]
+        command = [sys.executable, EXAMPLES / "ppo.py", room, *arguments]
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout.split("\n\n")[-1]
 
     room = tmp_path / "room.map"
@@ -71,3 +75,27 @@ def test_the_ppo_example_learns_and_its_saved_policy_repeats(tmp_path):
     first, *_, last = csv.DictReader((tmp_path / "curve.csv").read_text().splitlines())
     assert float(last["jobs_completed"]) > 5 * float(first["jobs_completed"]) > 0
     assert example("--agents", "16", "--policy", tmp_path / "policy.zip").strip() == table.strip()
+
+
+@pytest.mark.parametrize("library", ["rllib", "benchmarl"])
+def test_a_few_iterations_raise_the_return(library, tmp_path):
+    python = os.environ["BENCHMARL_PYTHON"] if library == "benchmarl" else sys.executable
+    printed = output_of([python, EXAMPLES / f"train_{library}.py", "6"], tmp_path)
+    returns = [float(value) for value in re.findall(r"iteration \d+: return (\S+)", printed)]
+    assert len(returns) == 6 and returns[-1] > returns[0] + 1
+
+
+def test_a_short_training_on_generated_maps_gives_a_plugin_that_does_work(tmp_path):
+    output_of(
+        [sys.executable, EXAMPLES / "train_on_generated_maps.py", "--samples=300000", "--out=."], tmp_path
+    )
+    (tmp_path / "open.yaml").write_text("palace: {generate: {kind: random, density: 0.1}}\nsteps: 128")
+    command = ["run", "open.yaml", "--plugin=methods.py", "--method=learned", "--json"]
+    metrics = json.loads(output_of([sys.executable, "-m", "palace_gym", *command], tmp_path))
+    assert metrics["jobs_completed"] > 50  # random moves complete 1 or 2
+
+
+def output_of(command, folder):
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
