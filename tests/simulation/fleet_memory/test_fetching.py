@@ -19,7 +19,7 @@ def metrics(scenario, method="kernel_pibt", **options):
 
 
 def equipment(belief, method="kernel_pibt", **options):
-    return metrics("equipment", method, steps=200, overrides={"memory.belief": belief}, **options)
+    return metrics("equipment", method, steps=600, overrides={"memory.belief": belief}, **options)
 
 
 def test_an_agent_goes_straight_to_what_another_has_seen():
@@ -70,7 +70,7 @@ def test_remembering_pays(method):
 
 def test_false_witnesses_are_found_out_and_nobody_else_is():
     wary, naive = (equipment(belief, faults=["FALSE-WITNESS:0.5"]) for belief in ("witnesses", "latest"))
-    assert wary["faults_struck"]["INJ-FALSE-WITNESS-001"] > 4 * 200
+    assert wary["faults_struck"]["INJ-FALSE-WITNESS-001"] > 4 * 600
     assert (wary["liars_distrusted"], naive["liars_distrusted"]) == (1, 0)
     assert wary["honest_distrusted"] < 0.02
     assert wary["jobs_completed"] > 1.1 * naive["jobs_completed"]
