@@ -15,7 +15,7 @@ parameters:
 guarantees: [collision_free, deadlock_free]
 weaknesses:
   - Lanes take some tens of steps to form, and lag behind a sudden change of traffic.
-  - Every agent holds a table the size of the floor.
+  - Every agent holds a table the size of the floor, up to 1 GiB in all. A larger fleet shares one, and gains less.
   - A job stays with the agent that was nearest when it was offered, even if a nearer one comes free.
   - All depends on one planner and its link to the agents.
 faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE,
