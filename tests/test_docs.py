@@ -37,7 +37,6 @@ WAITING = [
     "trails",
     "training",
     "lookahead",
-    "one-shot",
     "fleet-memory",
 ]
 PALACE = typer.main.get_command(app)
