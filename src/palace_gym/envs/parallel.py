@@ -198,8 +198,10 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
         return numbers, messages
 
     def _by_agent(self, values: Any) -> ByAgent:
-        """Values past the end of a smaller team are left out."""
-        return dict(zip(self._team, values, strict=False))
+        """Values past the end of a smaller team are left out. A copied dict never has to grow."""
+        by_agent: ByAgent = self._for_all[False].copy()
+        by_agent.update(zip(self._team, values, strict=False))
+        return by_agent
 
     def _observations(self) -> ByAgent:
         seen = self._copies.shown()[0]
@@ -214,7 +216,7 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
         copies = self._copies
         reasons, completed = copies.outcome.reasons[0].tolist(), copies.outcome.completed[0]
         # Copying a dict takes half the time of building one, and few agents complete a job in a step.
-        infos = self._by_agent([_INFOS[reason].copy() for reason in reasons])
+        infos = self._by_agent(map(dict.copy, map(_INFOS.__getitem__, reasons)))
         for agent in completed.nonzero()[0].tolist():
             infos[self._team[agent]]["completed"] = int(completed[agent])
         if self._mask_place == "info":

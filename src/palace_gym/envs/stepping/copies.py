@@ -105,7 +105,8 @@ class Copies:
         if self.config.is_ragged:
             self.observations, self.masks, *_ = new_sight(self.config.format, *self._actions.shape)
         else:
-            self.observations, self.masks = np.empty_like(self.observations), np.empty_like(self.masks)
+            self.observations = np.empty(self.observations.shape, np.float32)
+            self.masks = np.empty(self.masks.shape, np.int8)
         for engine in plan.attended:
             engine.before_advance()
         self.has_ended = self._step_compiled(plan, is_first=False) or bool(plan.simulated)
