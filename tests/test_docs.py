@@ -21,7 +21,6 @@ ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 WAITING = [
     "choosing",
-    "environment",
     "evolution",
     "faults",
     "floor-formats",
@@ -35,7 +34,6 @@ WAITING = [
     "rules",
     "scenarios",
     "trails",
-    "training",
     "lookahead",
     "fleet-memory",
 ]
@@ -79,10 +77,10 @@ class Block(NamedTuple):
 
 
 def blocks_of(markdown):
-    prose_and_blocks = re.findall(r"(.*?)^ *```(\w*)\n(.*?)^ *```", markdown, re.DOTALL | re.MULTILINE)
-    return [
-        Block(language, text, prose.strip().split("\n\n")[-1]) for prose, language, text in prose_and_blocks
-    ]
+    parts = re.split(r"^ *```(.*)\n?", markdown, flags=re.MULTILINE)  # prose, language, text, "", prose...
+    assert len(parts) % 4 == 1, "a block is not closed"
+    leads = [prose.strip().split("\n\n")[-1] for prose in parts[::4]]
+    return list(map(Block, parts[1::4], parts[2::4], leads))
 
 
 def blocks(page, language):
