@@ -22,20 +22,12 @@ PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 WAITING = [
     "choosing",
     "evolution",
-    "faults",
     "floor-formats",
-    "inquiries",
     "llm-repair",
-    "memory",
     "own-floor",
     "protocols",
-    "records",
-    "replays",
-    "rules",
-    "scenarios",
     "trails",
     "lookahead",
-    "fleet-memory",
 ]
 PALACE = typer.main.get_command(app)
 LACKED = (
