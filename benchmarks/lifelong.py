@@ -147,7 +147,7 @@ def maps(data: Path) -> Rows:
 
 
 def effort(data: Path) -> Rows:
-    efforts = (0, 0.01, 0.1, 1, 3)
+    efforts = (0.01, 0.1, 1, 3)
     yield ["Case", "kernel_trails", *(f"Effort {each}" for each in efforts)]
     for case in (RANDOM, LEAGUE["I-04"]):
         row = [measure(data, case, "kernel_trails"), *(measure(data, case, effort=each) for each in efforts)]

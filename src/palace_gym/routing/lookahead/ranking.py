@@ -120,4 +120,6 @@ class Ranking:
         if self._patience != _NEVER:
             overdue = standings["waited"] / self._patience
             weights *= np.where(overdue >= 1, _OVERDUE_WEIGHT * overdue * overdue, 1)
+            # Or one that is overdue at the mouth of a dead end would keep its occupant shut in.
+            weights[standings["key"] < _LEAVING + _CLASS] = weights.max()
         return order, weights

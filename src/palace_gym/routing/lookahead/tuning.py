@@ -24,6 +24,7 @@ _BY_CROWDING = np.array(
 )
 _SHORT_ABOVE, _LONG_BELOW = 0.53, 0.45  # the crowding; between them the window stays as it is
 _LONG_FROM_EFFORT = 0.25
+_LEAST_EFFORT = 0.01  # with no tries at all, a short window does worse in a crowd than plain PIBT
 _MOST_AGENTS_LONG = 2_500  # for each unit of effort
 _LEAST_CROWDING_SHORT = 0.6  # a short window sees less coming, so it needs lanes even on an open floor
 
@@ -57,7 +58,7 @@ def tuning_for(crowding: float, agents: int, is_turning: bool, effort: float, wa
     else:
         crowding = max(crowding, _LEAST_CROWDING_SHORT)
         steps = 2 + int(is_turning) + int(is_turning or effort >= _LONG_FROM_EFFORT)
-        passes = 4 * effort**0.5 if effort < 1 else 4 * effort
+        passes = 4 * max(effort, _LEAST_EFFORT) ** 0.5 if effort < 1 else 4 * effort
     against, lane, waiting, intent, ageing, noise, power = (
         round(float(np.interp(crowding, _BY_CROWDING[:, 0], column)), 3) for column in _BY_CROWDING.T[1:]
     )
