@@ -14,6 +14,7 @@ guarantees: [deadlock_free]
 budgets:
   summaries_per_channel_max: 1
 weaknesses:
+  - Sharing gains nothing in its showcase, where 1,501 jobs are completed with it or without.
   - Nobody says which job it is heading for, so several may go for the same one.
   - A genome fits the floor, the load and the metric that it evolved on, and gives up whatever that metric ignores.
   - A zone's weight chooses among jobs and among equally short ways. It never buys a detour.

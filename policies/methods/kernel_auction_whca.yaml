@@ -27,11 +27,11 @@ budgets:
   expansions_max: max_expansions
 weaknesses:
   - The congestion term gains nothing in its showcase, where the mean service time is 13.1 steps with it or without.
-  - Heeding load gains 3% in its showcase, where `baseline_nearest` still completes more.
+  - Heeding load gains 1% in its showcase, which is within noise.
   - A window cannot see its way out of every jam, and leaves those to traffic control.
   - Planning costs far more a step than PIBT's.
   - All depends on one planner and its link to the agents.
-  - A job needs four messages in a row to get through, so loss and delay hurt more than with `greedy`.
+  - A job needs four messages to get through, of which only calls and bids are repeated in the step, so loss and delay hurt more than with `greedy`.
   - The detector trusts the bidder's last report, so a forged report can frame an honest bidder.
 faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE,
   COMMS-DELAY, COMMS-DROP, COMMS-REORDER, NET-PARTITION, HUB-CRASH, ID-SPOOF, REPLAY, COMMS-POISON, BID-SPOOF]

@@ -36,6 +36,7 @@ budgets:
   repair_call_count: max_calls
   repair_tokens: max_tokens
 weaknesses:
+  - Around WHCA* it gains nothing in its showcase, where 809 jobs are completed with it or without.
   - A repair is one step long, and changes moves but never claims.
   - It knows no more than the kernel, so it cannot tell where an agent that lies really is.
   - A bad reply makes the troubled agents wait, and a safe but foolish one is obeyed, so a weak model does harm.
@@ -44,7 +45,7 @@ weaknesses:
 faults: [AGENT-STALL, AGENT-CRASH, DOOR-CLOSE, ZONE-FREEZE, DEVICE-FAIL, TOKEN-REVOKE, COMMS-DELAY, COMMS-DROP,
   COMMS-REORDER, NET-PARTITION, HUB-CRASH, ID-SPOOF, REPLAY, COMMS-POISON]
 mechanisms:
-  repair: {showcase: campus, metric: "service_time_mean:min"}
+  repair: {showcase: stalls, metric: "jobs_completed:max"}
 fidelity:
   Without a fault the kernel decides alone: tests/methods/repair/test_method.py::test_without_a_fault_the_kernel_decides_alone
   Each trigger fires on its cause: tests/methods/repair/test_method.py::test_each_trigger_fires_on_its_cause
