@@ -26,8 +26,6 @@ WAITING = [
     "llm-repair",
     "own-floor",
     "protocols",
-    "trails",
-    "lookahead",
 ]
 PALACE = typer.main.get_command(app)
 LACKED = (
