@@ -10,6 +10,7 @@ from typing import Any
 import numba
 from numba.core import cgutils, types
 from numba.core.errors import TypingError
+from numba.core.types.containers import BaseTuple
 from numba.extending import intrinsic, overload
 
 from palace_gym.compiled.parts import PART_OPTIONS
@@ -45,12 +46,12 @@ def _referent(kind: Any) -> Any:
 def _layout(kind: Any) -> str:
     """How a value lies in memory, which is the same whether or not its arrays may be written."""
     kind = _referent(kind)
-    if isinstance(kind, tuple | types.BaseTuple):
+    if isinstance(kind, tuple | BaseTuple):
         return f"({', '.join(map(_layout, kind))})"
     return str(kind.copy(readonly=True) if isinstance(kind, types.Array) else kind)
 
 
-@overload(call_at, jit_options=PART_OPTIONS)  # type: ignore[untyped-decorator]
+@overload(call_at, jit_options=PART_OPTIONS)
 def _call_in_kernels(address, arguments):  # type: ignore[no-untyped-def]
     if _layout(arguments) not in _LAYOUTS:
         raise TypingError(f"no kernel with an address takes {arguments}")

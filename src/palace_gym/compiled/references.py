@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.imputils import impl_ret_borrowed
+from numba.core.types.containers import BaseNamedTuple
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, overload, register_model
 
@@ -24,7 +25,7 @@ def by_reference(function: Callable[..., _Result], arguments: tuple[Any, ...]) -
     return function(*arguments)
 
 
-class Reference(types.Type):  # type: ignore[misc]
+class Reference(types.Type):
     def __init__(self, referent: Any) -> None:
         self.referent = referent
         self.fields = {name: _passed_as(kind) for name, kind in zip(referent.fields, referent, strict=True)}
@@ -35,7 +36,7 @@ class Reference(types.Type):  # type: ignore[misc]
 
 def _passed_as(kind: Any) -> Any:
     """A tuple with its own indexing has to stay one."""
-    is_plain = isinstance(kind, types.BaseNamedTuple) and "__getitem__" not in vars(kind.instance_class)
+    is_plain = isinstance(kind, BaseNamedTuple) and "__getitem__" not in vars(kind.instance_class)
     return Reference(kind) if is_plain else kind
 
 
@@ -69,7 +70,7 @@ def _load_constant(builder: Any, address: Any) -> Any:
     return value
 
 
-@overload(by_reference, jit_options=INLINED_OPTIONS)  # type: ignore[untyped-decorator]
+@overload(by_reference, jit_options=INLINED_OPTIONS)
 def _by_reference_in_kernels(function, arguments):  # type: ignore[no-untyped-def]
     return lambda function, arguments: _call(function, arguments)
 

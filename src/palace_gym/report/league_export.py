@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from palace_gym.compiled import Ints
+from palace_gym.compiled import Words
 from palace_gym.errors import InputError
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE
@@ -72,7 +72,7 @@ def _completions(record: Record) -> list[tuple[int, int]]:
     return sorted(record.events[record.events["kind"] == codes.JOB_DONE][["step", "agent"]].tolist())
 
 
-def _actions(record: Record) -> Ints:
+def _actions(record: Record) -> Words:
     """[step, agent], of the letters' codes. A move that begins with turns is recorded facing its way."""
     places, headings = record.start["places"], record.start["headings"]
     turns = np.full(len(places), ord("R"), np.uint8)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from palace_gym.compiled import Ints
+from palace_gym.compiled import Ints, Words
 from palace_gym.errors import InputError
 from palace_gym.files.limits import MAX_PLAN_BYTES, refuse_over
 from palace_gym.files.text import read_text
@@ -72,7 +72,7 @@ class LeagueOutput:
             )
         return list(rows or ())
 
-    def _read_actions(self) -> Ints:
+    def _read_actions(self) -> Words:
         """[agent, step], of the letters' codes."""
         paths = ["".join(path.split()).removesuffix(",") for path in self._output["actualPaths"]]
         for agent, path in enumerate(paths):
