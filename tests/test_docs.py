@@ -19,14 +19,6 @@ from palace_gym.methods.plugins import registrations
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
-WAITING = [
-    "choosing",
-    "evolution",
-    "floor-formats",
-    "llm-repair",
-    "own-floor",
-    "protocols",
-]
 PALACE = typer.main.get_command(app)
 LACKED = (
     "public data",
@@ -71,10 +63,6 @@ def blocks_of(markdown):
     assert len(parts) % 4 == 1, "a block is not closed"
     leads = [prose.strip().split("\n\n")[-1] for prose in parts[::4]]
     return list(map(Block, parts[1::4], parts[2::4], leads))
-
-
-def blocks(page, language):
-    return [block.text for block in blocks_of((ROOT / page).read_text()) if block.language == language]
 
 
 def follow(markdown, palace):
@@ -159,8 +147,6 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.rel
 
 @each_page
 def test_each_example_runs_or_is_marked(page, reader):
-    if page.stem in WAITING:
-        pytest.skip("its blocks are not marked yet")
     reader(page.read_text())
 
 
