@@ -32,7 +32,7 @@ def test_the_seed_draws_floors_and_every_fault_and_heals_them_in_time():
 
 
 @pytest.mark.parametrize(
-    ("method", "symptom"), [("always_waits", "completed nothing"), ("enlarges_rooms", "INV-ROUTE-001")]
+    ("method", "symptom"), [("always_waits", "the run stalled"), ("enlarges_rooms", "INV-ROUTE-001")]
 )
 def test_a_failure_comes_with_a_command_that_repeats_it(method, symptom, palace):
     soak = palace("soak", "--plugin", BROKEN, "--methods", method, "--seed", 3, "--rounds", 3, "--json")

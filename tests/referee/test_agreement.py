@@ -13,7 +13,7 @@ from palace_gym.referee import verify
 from tests.floors import floor
 from tests.sites import FAULTS, Hostile, random_site
 
-SEEDS, STEPS = range(32), 120
+SEEDS, STEPS = range(48), 120
 ALWAYS_ENFORCED = {"INV-SCHED-DUP", "INV-BATTERY"}
 FLOOR_FAULTS = ("AGENT-STALL", "AGENT-CRASH", "DOOR-CLOSE", "ZONE-FREEZE", "DEVICE-FAIL", "TOKEN-REVOKE")
 

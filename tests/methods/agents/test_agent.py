@@ -1,7 +1,17 @@
 import pytest
 
 import palace_gym
-from palace_gym import Agent, Harness, InputError, Intents, LocalMethod, MethodError, Scenario, Topic
+from palace_gym import (
+    Agent,
+    Harness,
+    InputError,
+    Intents,
+    LocalMethod,
+    MethodError,
+    Scenario,
+    Topic,
+    load_scenario,
+)
 from tests.floors import floor
 
 BID = Topic("bid", job=int, cost=float, why=str, plan=(int, 4))
@@ -121,7 +131,7 @@ def test_a_partition_lasts_until_it_heals():
 
 
 def test_a_planner_s_commands_can_be_dropped():
-    harness = Harness("kernel_pibt", LINE)
+    harness = Harness("kernel_pibt", load_scenario(LINE, overrides={"network.fallback": "wait"}))
     harness.drop(topic="command")
     harness.step(5)
     assert harness.places["agent_0"] == "a"
