@@ -3,7 +3,7 @@
 import numpy as np
 
 import palace_gym
-from palace_gym import GIVE_BACK, TURN_LEFT, TURN_RIGHT, Proposal
+from palace_gym import GIVE_BACK, WAIT, Proposal
 
 FAULTS = ("AGENT-STALL", "AGENT-CRASH", "DOOR-CLOSE", "ZONE-FREEZE", "COMMS-DROP:0.2", "COMMS-DELAY")
 
@@ -59,11 +59,10 @@ def random_site(seed, steps=400):
 
 
 class Hostile(palace_gym.Method):
-    """It claims anything and always moves or turns, whether it is busy, flat or barred."""
+    """It claims anything and always moves, whether it is busy, flat or barred."""
 
     def propose(self, view):
         rng, offers, plans = self.setting.rng, [*view.open_jobs.tolist(), -1], []
         for agent in range(len(view.agents)):
-            moves = [*view.neighbours(agent) * 2, rng.choice([TURN_LEFT, TURN_RIGHT])]
-            plans.append(GIVE_BACK if rng.random() < 0.02 else rng.choice(moves))
+            plans.append(GIVE_BACK if rng.random() < 0.02 else rng.choice(view.neighbours(agent) or [WAIT]))
         return Proposal(plans, rng.choice(offers, len(plans)))

@@ -13,6 +13,7 @@ import typer
 
 import palace_gym
 from palace_gym.cli.main import app
+from palace_gym.envs.config import Config
 
 LIST = Path(__file__).with_name("interface.json")
 ROOT = Path(__file__).parents[2]
@@ -118,12 +119,19 @@ def _parameters(thing):
     if not callable(thing) or (inspect.isclass(thing) and issubclass(thing, Exception | int)):
         return []
     words = []
-    for each in inspect.signature(thing).parameters.values():
+    is_made_by_init = inspect.isclass(thing) and {"__new__", "__init__"} <= vars(thing).keys()
+    for each in inspect.signature(thing.__init__ if is_made_by_init else thing).parameters.values():
         if each.kind in (each.KEYWORD_ONLY, each.VAR_KEYWORD) and "*" not in words:
             words.append("*")
         stars = {each.VAR_POSITIONAL: "*", each.VAR_KEYWORD: "**"}.get(each.kind, "")
         words.append(stars + each.name + ("" if each.default is each.empty else "="))
+    if thing in (palace_gym.BatchEnv, palace_gym.parallel_env):  # their `**options` are these
+        words += _split_off_named(_parameters(Config))
     return [word for word in words if word != "self"]
+
+
+def _split_off_named(words):
+    return words[words.index("*") + 1 :]
 
 
 if __name__ == "__main__":

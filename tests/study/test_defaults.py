@@ -45,7 +45,7 @@ def yard(**jobs):
 
 
 def test_where_all_keep_up_with_arrivals_the_ranking_is_by_service_time():
-    light, heavy, lifelong = yard(rate=0.2), yard(rate=3), yard()
+    light, heavy, lifelong = yard(rate=0.2), yard(rate=8), yard()
     floors = [palace_gym.load_scenario(one) for one in (light, heavy, lifelong)]
     for floor, name in zip(floors, ("light", "heavy", "lifelong"), strict=True):
         floor.name = name

@@ -32,6 +32,8 @@ class BatchEnv:
     Arrays are [copy, agent, ...]. A copy whose episode ends is reset within the same step.
     """
 
+    max_cycles: int
+
     def __init__(
         self, scenario: Scenarios = DEFAULT_SCENARIO, copies: int = 1, *, threads: int = 1, **options: Any
     ) -> None:

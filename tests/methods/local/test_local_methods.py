@@ -54,4 +54,5 @@ def test_every_method_keeps_working_in_its_own_way(name):
         )
     hashes = {method: metrics["decision_hash"] for method, metrics in runs.items()}
     assert hashes.pop("llm_repair_over_kernel_whca") == hashes["kernel_whca"]  # it has nothing to repair
+    assert hashes.pop("kernel_lacam") == hashes["kernel_pibt"]  # goals that are not fixed leave it no plan
     assert len(set(hashes.values())) == len(hashes)

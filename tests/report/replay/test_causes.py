@@ -71,6 +71,8 @@ def runs():
     wreck = [{"id": "AGENT-CRASH", "at": "agent_1", "start": 0, "end": 1}]
     keys = {"agents": {"start": list("ab")}, "jobs": {"list": [{"at": "c"}]}, "faults": wreck}
     yield Scenario(palace=floor("a-b b-c"), **keys), Insisting(), {"steps": 5}
+    keys["jobs"] = {"list": [{"at": "c", "owner": "agent_0"}]}
+    yield Scenario(palace=floor("a-b b-c"), **keys), "kernel_pibt", {"steps": 5}
     keys = {"agents": {"start": list("acde")}, "jobs": {"list": [{"at": "f"}]}}
     yield Scenario(palace=floor("a-b b-c c-d d-e e-f"), **keys), Telling(), {"steps": 3}
 
