@@ -10,19 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.lifelong import CROWDS, SEEDS
 from palace_gym import load_scenario
 from palace_gym.simulation.simulation import Simulation
 
-KIVA = {"agents.start": "E", "jobs.at": "S"}
-GRIDS: tuple[tuple[str, dict[str, Any]], ...] = (
-    ("league/sortation_small_0_600.json", {"steps": 450}),
-    ("league/room-64-64-8_0_1000.json", {"steps": 640}),
-    ("warehouses/kiva.map", {"agents.count": 100, "steps": 5_000, **KIVA}),
-    ("warehouses/kiva.map", {"agents.count": 140, "steps": 5_000, **KIVA}),
-    ("movingai/warehouse-10-20-10-2-1.map", {"agents.count": 1_000}),
-    ("movingai/random-32-32-20.map", {"agents.count": 400}),
-)
-SEEDS = range(3)
 _STEPS_A_TURN = 25
 
 
@@ -42,15 +33,15 @@ def side_by_side(file: Path, settings: dict[str, Any], method: str, seed: int) -
 
 
 def main(data: Path, method: str = "kernel_pibt") -> None:
-    print("| Grid | Agents | Throughput, with over without | CPU, with over without |\n" + "|---" * 4 + "|")
-    for name, settings in GRIDS:
-        side_by_side(data / name, settings | {"steps": 100}, method, 0)  # compiling is not timed
-        with_it, without = sum(
-            (side_by_side(data / name, settings, method, seed) for seed in SEEDS), np.zeros((2, 2))
-        )
+    print("| Grid, agents | Throughput, with over without | CPU, with over without |\n" + "|---" * 3 + "|")
+    for case in CROWDS:
+        file, settings = data / case.file, case.overrides | {"steps": case.steps}
+        if case.agents:
+            settings["agents.count"] = case.agents
+        side_by_side(file, settings | {"steps": 100}, method, 0)  # compiling is not timed
+        with_it, without = np.sum([side_by_side(file, settings, method, seed) for seed in SEEDS], axis=0)
         jobs, cpu = with_it / without
-        agents = load_scenario(data / name, overrides=settings).agents
-        print(f"| {Path(name).stem} | {agents:,} | {jobs:.3f} | {cpu:.2f} |", flush=True)
+        print(f"| {case.name} | {jobs:.3f} | {cpu:.2f} |", flush=True)
 
 
 if __name__ == "__main__":
