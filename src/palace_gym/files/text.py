@@ -1,8 +1,10 @@
 """Text files, with any of the line ends that editors produce."""
 
 import codecs
+import json
 import unicodedata
 from pathlib import Path
+from typing import Any
 
 import webencodings  # type: ignore[import-untyped]
 
@@ -44,3 +46,10 @@ def encoding_named(name: str) -> webencodings.Encoding:
         return webencodings.Encoding(name, codecs.lookup(name))
     except (LookupError, ValueError):
         raise InputError(f"unknown encoding '{name}'. Give one such as windows-1252 or shift_jis.") from None
+
+
+def parse_json(text: str | bytes, path: Path) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: this is not valid JSON ({error}). Mend it.") from None

@@ -125,10 +125,6 @@ class StreamSpec(Schema):
         return any(job.kind == "inquiry" for job in ([self] if self.list is None else self.list))
 
     @property
-    def has_fetches(self) -> bool:
-        return any(job.kind == "fetch" for job in ([self] if self.list is None else self.list))
-
-    @property
     def is_lifelong(self) -> bool:
         return (
             self.kind == "visit"

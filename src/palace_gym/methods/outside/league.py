@@ -1,6 +1,5 @@
 """An output of the League of Robot Runners, read as a plan."""
 
-import json
 import re
 import zipfile
 import zlib
@@ -12,7 +11,7 @@ import numpy as np
 from palace_gym.compiled import Ints, Words
 from palace_gym.errors import InputError
 from palace_gym.files.limits import MAX_PLAN_BYTES, refuse_over
-from palace_gym.files.text import read_text
+from palace_gym.files.text import parse_json, read_text
 from palace_gym.methods.outside.method import OutsidePlan
 from palace_gym.palace.graph import Palace
 from palace_gym.record.codes import NONE, TURN_LEFT, TURN_RIGHT, agent_name
@@ -108,10 +107,7 @@ class LeagueOutput:
 
 def _read_object(path: Path) -> dict[str, Any]:
     text = _unzipped(path) if path.suffix.lower() == ".zip" else read_text(path)
-    try:
-        output = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: this is not valid JSON ({error}). Mend it.") from None
+    output = parse_json(text, path)
     if not isinstance(output, dict):
         raise InputError(f"{path}: it holds no JSON object. Give an output of the League.")
     return output

@@ -8,7 +8,7 @@ from typing import Any
 
 from palace_gym.errors import InputError
 from palace_gym.files.limits import MAX_POOL, MAX_REVEAL
-from palace_gym.files.text import read_text
+from palace_gym.files.text import parse_json, read_text
 from palace_gym.files.yaml_file import Source
 from palace_gym.palace.grid import FREE
 from palace_gym.scenario.importers.movingai import read_map
@@ -45,11 +45,7 @@ def is_problem(source: Source) -> bool:
 
 
 def _read_problem(path: Path) -> dict[str, Any]:
-    text = read_text(path)
-    try:
-        problem = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: this is not valid JSON ({error}). Mend it.") from None
+    problem = parse_json(read_text(path), path)
     if not isinstance(problem, dict):
         raise _refusal(path, "it holds no JSON object")
     if "actualPaths" in problem:
