@@ -36,7 +36,7 @@ from .routing.trips import Trips as Trips
 from .scenario.loading import load_scenario as load_scenario
 from .scenario.scenario import Scenario as Scenario
 from .search.semantic import find_path as find_path
-from .simulation.plan_check import Shield as Shield
+from .simulation.plans.check import Shield as Shield
 from .simulation.runs import Observer as Observer
 from .simulation.runs import Result as Result
 from .simulation.runs import run as run

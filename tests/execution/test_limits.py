@@ -11,7 +11,7 @@ import palace_gym
 from palace_gym import GIVE_BACK, WAIT, Scenario, load_scenario
 from palace_gym.methods.built_in import BUILT_IN
 from palace_gym.record import codes
-from palace_gym.simulation.metrics import measure
+from palace_gym.simulation.metrics.standard import measure
 from palace_gym.simulation.simulation import Simulation
 from tests.floors import Stage, floor
 from tests.sites import FAULTS, Hostile, random_site

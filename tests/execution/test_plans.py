@@ -4,7 +4,7 @@ import pytest
 import palace_gym
 from palace_gym import Scenario, load_scenario
 from palace_gym.methods.outside.method import OutsidePlan
-from palace_gym.simulation.metrics import measure
+from palace_gym.simulation.metrics.standard import measure
 from palace_gym.simulation.simulation import Simulation
 from tests.floors import floor
 

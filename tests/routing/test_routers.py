@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import palace_gym
 from palace_gym import Scenario
-from palace_gym.simulation.plan_check import violations_ahead
+from palace_gym.simulation.plans.check import violations_ahead
 from palace_gym.simulation.simulation import Simulation
 from tests.floors import floor, scenarios
 

@@ -3,7 +3,7 @@ import numpy as np
 import palace_gym
 from palace_gym import QUEUE_RUN, START_RUN, WAIT, Scenario
 from palace_gym.record.reader import Record
-from palace_gym.simulation.metrics import measure
+from palace_gym.simulation.metrics.standard import measure
 from tests.floors import Stage, floor
 
 LAB = floor("a-b b-c c-d", c={"capacity": 3, "device": {"duration": 3}})

@@ -13,7 +13,7 @@ from palace_gym.network.history import SeenMessage, Watcher, endpoint_name
 from palace_gym.network.topics import Topic
 from palace_gym.record.codes import NONE, agent_name
 from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike, load_scenario
-from palace_gym.simulation.metrics import measure
+from palace_gym.simulation.metrics.standard import measure
 from palace_gym.simulation.simulation import MethodLike, Simulation
 
 Endpoint = str | int  # "agent_3" or 3, "hub", "board", or "controller_0"

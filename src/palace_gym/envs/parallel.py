@@ -25,7 +25,7 @@ from palace_gym.record.codes import REASONS, agent_name
 from palace_gym.scenario.loading import DEFAULT_SCENARIO
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.engine import Engine
-from palace_gym.simulation.metrics import measure
+from palace_gym.simulation.metrics.standard import measure
 
 _INFOS: list[dict[str, Any]] = [{"reason": reason, "completed": 0} for reason in range(len(REASONS))]
 

@@ -1,1 +1,1 @@
-"""The step loop and the metrics."""
+"""Running a method in a world: the step, the run, its record and its metrics."""

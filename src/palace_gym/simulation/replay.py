@@ -23,7 +23,7 @@ from palace_gym.record.reader import Record
 from palace_gym.record.writer import SCENARIO
 from palace_gym.scenario.loading import load_scenario
 from palace_gym.scenario.scenario import Scenario
-from palace_gym.simulation.metrics import measure
+from palace_gym.simulation.metrics.standard import measure
 from palace_gym.simulation.recording import PLAN, last_step, opening
 from palace_gym.simulation.runs import Observer
 from palace_gym.simulation.simulation import Simulation

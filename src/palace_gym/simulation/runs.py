@@ -16,12 +16,12 @@ from palace_gym.record.codes import NONE
 from palace_gym.record.writer import check_vacant
 from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike, load_scenario
 from palace_gym.scenario.scenario import Scenario
-from palace_gym.simulation.cpu_clock import CpuClock
 from palace_gym.simulation.impossible_jobs import impossible_jobs
 from palace_gym.simulation.interrupts import InterruptShelter
-from palace_gym.simulation.metrics import measure, unfinished_jobs
-from palace_gym.simulation.own_metrics import plain_metrics
-from palace_gym.simulation.plan_runs import fit_to_plan
+from palace_gym.simulation.metrics.cpu_clock import CpuClock
+from palace_gym.simulation.metrics.own import plain_metrics
+from palace_gym.simulation.metrics.standard import measure, unfinished_jobs
+from palace_gym.simulation.plans.fitting import fit_to_plan
 from palace_gym.simulation.recording import Recording
 from palace_gym.simulation.simulation import MethodLike, Simulation
 

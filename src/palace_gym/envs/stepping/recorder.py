@@ -9,7 +9,7 @@ import numpy as np
 
 from palace_gym.compiled import Floats, Ints
 from palace_gym.envs.config import Config
-from palace_gym.simulation.metrics import measure
+from palace_gym.simulation.metrics.standard import measure
 from palace_gym.simulation.recording import Recording
 from palace_gym.simulation.replay import LEARNERS
 from palace_gym.simulation.simulation import Simulation

@@ -16,7 +16,7 @@ from palace_gym.record.codes import NONE
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.search.distances import UNREACHABLE, find_row
 from palace_gym.simulation.engine import Engine
-from palace_gym.simulation.metrics import unfinished_jobs
+from palace_gym.simulation.metrics.standard import unfinished_jobs
 from palace_gym.simulation.runs import Observer
 from palace_gym.simulation.simulation import Simulation
 from palace_gym.world.state import State

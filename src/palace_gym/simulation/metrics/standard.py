@@ -11,7 +11,7 @@ from palace_gym.record.codes import INVARIANTS, PRIORITIES
 from palace_gym.scenario.resampling import has_arrivals
 from palace_gym.search.distances import find_row
 from palace_gym.simulation.engine import Engine
-from palace_gym.simulation.utilisation import time_and_distance
+from palace_gym.simulation.metrics.utilisation import time_and_distance
 from palace_gym.world.state import EXECUTED, REFUSED, State
 
 _OF_INVARIANTS = codes.IS_HOLD
