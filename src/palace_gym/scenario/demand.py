@@ -13,7 +13,7 @@ from palace_gym.files.yaml_file import KeyPath, Source
 from palace_gym.record import codes
 from palace_gym.record.codes import KINDS, LISTED, NONE, PRIORITIES, agent_name
 from palace_gym.scenario import feasibility
-from palace_gym.scenario.spec import ListedJob, Slack, StreamSpec
+from palace_gym.scenario.spec.jobs import ListedJob, Slack, StreamSpec
 from palace_gym.scenario.team import Team
 from palace_gym.world import rules
 from palace_gym.world.rules import AS_BACKLOG, AS_POOL, AT_RATE, JOB, NEVER, OWN_GOALS, STREAM, Demand

@@ -14,7 +14,8 @@ from palace_gym.scenario.importers.job_log import JobLog
 from palace_gym.scenario.importers.movingai import read_map
 from palace_gym.scenario.importers.sites.graphml.reading import read_graphml
 from palace_gym.scenario.site.lanes import Pace, with_places
-from palace_gym.scenario.spec import ListedJob, PalaceSpec, ScenarioSpec, StreamSpec
+from palace_gym.scenario.spec.jobs import ListedJob, StreamSpec
+from palace_gym.scenario.spec.scenario import PalaceSpec, ScenarioSpec
 from palace_gym.world.policy import POLICY_FORMAT, Policy
 
 YAML_SUFFIXES = (".yaml", ".yml")

@@ -9,7 +9,7 @@ import numpy as np
 from palace_gym.errors import InputError
 from palace_gym.files.limits import MAX_JOB_RATE, MAX_LISTED_JOBS, MAX_STEPS, refuse_over
 from palace_gym.files.yaml_file import Source
-from palace_gym.scenario.spec import DemandSpec, ListedJob, StreamSpec
+from palace_gym.scenario.spec.jobs import DemandSpec, ListedJob, StreamSpec
 
 _DAY_SECONDS = 86_400
 # An added job comes near the one that it copies, so that a peak stays a peak and is no single clump.

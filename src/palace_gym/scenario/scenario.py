@@ -32,8 +32,8 @@ from palace_gym.scenario.references import (
 from palace_gym.scenario.resampling import redrawn
 from palace_gym.scenario.site.building import build_site
 from palace_gym.scenario.site.lanes import pace_of
-from palace_gym.scenario.site_spec import MotionSpec
-from palace_gym.scenario.spec import SCENARIO_FORMAT, Clock, ScenarioSpec
+from palace_gym.scenario.spec.scenario import SCENARIO_FORMAT, Clock, ScenarioSpec
+from palace_gym.scenario.spec.site import MotionSpec
 from palace_gym.scenario.team import Team
 from palace_gym.scenario.workload import Workload
 from palace_gym.world.rules import MODES, NEVER, Rules

@@ -14,7 +14,7 @@ from palace_gym.files.yaml_file import Source
 from palace_gym.palace.floor import reachable
 from palace_gym.palace.graph import BlockNodes, Palace
 from palace_gym.record.codes import NONE, agent_name
-from palace_gym.scenario.spec import AgentsSpec
+from palace_gym.scenario.spec.scenario import AgentsSpec
 from palace_gym.world.policy import Policy
 from palace_gym.world.rules import NEVER, PERMISSIONS, ROLE, ROLE_SHIFT, TOKEN, Access
 

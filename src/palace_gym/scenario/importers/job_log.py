@@ -14,7 +14,7 @@ from palace_gym.files.tables import DELIMITERS, Row, read_table
 from palace_gym.files.times import TimeStyle, is_compact_date, read_times
 from palace_gym.files.yaml_file import Source
 from palace_gym.files.zones import in_utc, zone_named
-from palace_gym.scenario.spec import ListedJob, StreamSpec
+from palace_gym.scenario.spec.jobs import ListedJob, StreamSpec
 
 COLUMNS = tuple(ListedJob.model_fields)
 

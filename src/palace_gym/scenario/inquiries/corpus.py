@@ -11,7 +11,7 @@ import numpy as np
 from palace_gym.chance import keys_of
 from palace_gym.memory.notes import Note, Question, with_ids
 from palace_gym.scenario.inquiries import corpus_words as words
-from palace_gym.scenario.memory_spec import CorpusSpec
+from palace_gym.scenario.spec.memory import CorpusSpec
 
 _CLOSETS_PER_DIRECTORY = 8  # one closet in so many lists crews and suppliers
 _CLOSETS_PER_WING = 16

@@ -22,9 +22,10 @@ from palace_gym.palace.parts import Drawing
 from palace_gym.scenario import feasibility
 from palace_gym.scenario.inquiries.corpus import generate_corpus
 from palace_gym.scenario.inquiries.store_floor import floor_name, floor_of
-from palace_gym.scenario.memory_spec import ALL
 from palace_gym.scenario.references import path_of
-from palace_gym.scenario.spec import ScenarioSpec, StreamSpec
+from palace_gym.scenario.spec.jobs import StreamSpec
+from palace_gym.scenario.spec.memory import ALL
+from palace_gym.scenario.spec.scenario import ScenarioSpec
 from palace_gym.scenario.team import Team
 from palace_gym.world.agenda import Agenda
 

@@ -19,9 +19,11 @@ from palace_gym.scenario.inquiries.library import Library
 from palace_gym.scenario.items import meaning
 from palace_gym.scenario.items.places import ItemPlaces
 from palace_gym.scenario.items.stored import sightings_in, usual_places_in
-from palace_gym.scenario.memory_spec import MAX_ITEMS, ItemsSpec, ResolvedItems, TrustSpec
 from palace_gym.scenario.references import path_of
-from palace_gym.scenario.spec import ScenarioSpec, StreamSpec
+from palace_gym.scenario.spec.items import MAX_ITEMS, ItemsSpec, ResolvedItems
+from palace_gym.scenario.spec.jobs import StreamSpec
+from palace_gym.scenario.spec.memory import TrustSpec
+from palace_gym.scenario.spec.scenario import ScenarioSpec
 from palace_gym.scenario.team import Team
 from palace_gym.world.agenda import Agenda
 from palace_gym.world.fleet_memory.items import ItemRules

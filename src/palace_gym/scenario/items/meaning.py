@@ -11,7 +11,7 @@ from palace_gym.memory import Memory, Note
 from palace_gym.memory.notes import check_text
 from palace_gym.memory.text.embedders import make_embedder
 from palace_gym.memory.text.words import stems
-from palace_gym.scenario.memory_spec import ItemKind
+from palace_gym.scenario.spec.items import ItemKind
 
 # Where places hardly differ, their differences are noise, which standardising must not blow up.
 _LEAST_SPREAD = 0.1

@@ -8,7 +8,7 @@ from palace_gym.files.yaml_file import Source
 from palace_gym.palace.graph import Palace
 from palace_gym.record.codes import NONE
 from palace_gym.scenario import feasibility
-from palace_gym.scenario.memory_spec import ItemsSpec
+from palace_gym.scenario.spec.items import ItemsSpec
 from palace_gym.scenario.team import Team
 
 

@@ -10,7 +10,7 @@ from palace_gym.palace.floor import Floor
 from palace_gym.record.codes import NONE
 from palace_gym.scenario.site.chargers import Chargers
 from palace_gym.scenario.site.lanes import Pace, measured_edges
-from palace_gym.scenario.site_spec import BatterySpec, MotionSpec
+from palace_gym.scenario.spec.site import BatterySpec, MotionSpec
 from palace_gym.scenario.team import Team
 from palace_gym.world.rules import Demand
 from palace_gym.world.site import BLOCK, LIFT, Site

@@ -12,7 +12,7 @@ from palace_gym.errors import InputError
 from palace_gym.files.limits import MAX_STEPS
 from palace_gym.files.yaml_file import Source
 from palace_gym.record.codes import NONE
-from palace_gym.scenario.site_spec import BatterySpec
+from palace_gym.scenario.spec.site import BatterySpec
 from palace_gym.scenario.team import Team
 from palace_gym.search.distances import UNREACHABLE, find_row, new_distances
 from palace_gym.world.jobs.stops import stop_of

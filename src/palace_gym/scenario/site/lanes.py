@@ -12,7 +12,7 @@ from palace_gym.files.yaml_file import Source
 from palace_gym.palace.graph import Palace
 from palace_gym.palace.parts import MAX_EDGE_STEPS, Drawing, Edge
 from palace_gym.record.codes import NONE
-from palace_gym.scenario.site_spec import MotionSpec
+from palace_gym.scenario.spec.site import MotionSpec
 from palace_gym.world.policy import Policy
 from palace_gym.world.site import FULL_TURN, SITE_EDGE
 

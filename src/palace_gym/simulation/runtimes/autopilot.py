@@ -10,7 +10,7 @@ from palace_gym.methods.kernel.errands import Errands
 from palace_gym.methods.kernel.routers import Pibt
 from palace_gym.methods.kernel.traffic import TrafficStage
 from palace_gym.record.codes import NONE, NOWHERE
-from palace_gym.scenario.spec import ScenarioSpec
+from palace_gym.scenario.spec.scenario import ScenarioSpec
 from palace_gym.simulation.runtimes.job_board import JobBoard
 from palace_gym.simulation.runtimes.last_resort import LastResort
 from palace_gym.simulation.runtimes.signalling import Signalling

@@ -14,7 +14,7 @@ from palace_gym.network.topics import Topic
 from palace_gym.palace.floor import IN_MOVES, NO_EDGE, Floor, edge_between
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE, WAIT
-from palace_gym.scenario.spec import ScenarioSpec
+from palace_gym.scenario.spec.scenario import ScenarioSpec
 from palace_gym.search.distances import Distances, hops_between
 from palace_gym.simulation.runtimes.autopilot import Autopilot
 from palace_gym.simulation.runtimes.contract import Orders

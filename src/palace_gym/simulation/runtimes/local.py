@@ -18,7 +18,7 @@ from palace_gym.methods.kernel.routers import Pibt
 from palace_gym.methods.kernel.traffic import TrafficStage
 from palace_gym.network.bus import BOARD
 from palace_gym.record.codes import GIVE_BACK, NONE
-from palace_gym.scenario.spec import ScenarioSpec
+from palace_gym.scenario.spec.scenario import ScenarioSpec
 from palace_gym.simulation.runtimes.contract import Orders
 from palace_gym.simulation.runtimes.job_board import ANNOUNCEMENT, JobBoard
 from palace_gym.simulation.runtimes.last_resort import LastResort

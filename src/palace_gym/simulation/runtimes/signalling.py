@@ -10,7 +10,7 @@ from palace_gym.palace.floor import Floor
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE, NOWHERE
 from palace_gym.routing.trips import Trips
-from palace_gym.scenario.spec import NetworkSpec
+from palace_gym.scenario.spec.scenario import NetworkSpec
 from palace_gym.search.distances import Distances, row_to
 from palace_gym.simulation.runtimes.sight import DRIVER, drive_by_sight
 from palace_gym.world.view import View

@@ -21,7 +21,7 @@ from palace_gym.methods.repair.method import Repair
 from palace_gym.scenario.loading import ScenarioLike, load_scenario
 from palace_gym.scenario.resampling import days_of, has_arrivals
 from palace_gym.scenario.scenario import Scenario
-from palace_gym.scenario.spec import DemandSpec
+from palace_gym.scenario.spec.jobs import DemandSpec
 from palace_gym.study.execution.bundle import CodeBundle, installation, pack_method, pack_plugin
 from palace_gym.study.execution.request import RunRequest
 from palace_gym.study.planning.faults import fault_details, fault_flag, read_faults

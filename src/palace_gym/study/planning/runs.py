@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from palace_gym.files.commands import command_line
-from palace_gym.scenario.spec import DemandSpec
+from palace_gym.scenario.spec.jobs import DemandSpec
 from palace_gym.study.execution.request import RunRequest
 
 

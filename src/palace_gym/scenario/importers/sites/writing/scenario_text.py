@@ -9,7 +9,7 @@ from palace_gym.scenario.importers.sites.site import DROPOFF, PASSTHROUGH, PICKU
 from palace_gym.scenario.importers.sites.writing.robots import Robots, choose_robots, seconds
 from palace_gym.scenario.importers.sites.writing.work import Work, choose_work
 from palace_gym.scenario.importers.sites.writing.yaml_text import comment, flow, wrapped
-from palace_gym.scenario.spec import SCENARIO_FORMAT
+from palace_gym.scenario.spec.scenario import SCENARIO_FORMAT
 from palace_gym.world.rules import MAX_TOKENS, PERMISSIONS
 
 _FEW_AGENTS = 3
