@@ -146,3 +146,14 @@ def test_a_set_resolves_as_its_sorted_list():
 def test_a_place_in_another_letter_case_is_suggested(load):
     with pytest.raises(InputError, match="Did you mean 'Baño'"):
         load("released,at\n0,BAÑO\n")
+
+
+def test_a_cell_lists_a_jobs_stops(load):
+    [job] = load('released,at,stops\n0,a,"[a, Baño, a]"\n').jobs[0].list
+    assert job.stops == ("a", "Baño", "a")
+
+
+def test_a_fault_is_added_to_faults_that_were_set():
+    settings = {"faults": [{"id": "AGENT-STALL"}]}
+    scenario = load_scenario("corridor", faults=["AGENT-CRASH"], overrides=settings)
+    assert [fault.name for fault in scenario.faults] == ["AGENT-STALL", "AGENT-CRASH"]

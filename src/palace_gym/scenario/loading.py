@@ -45,14 +45,15 @@ def load_scenario(
         name, path = os.fspath(scenario), _find(os.fspath(scenario))
         (data, source), folder = _read(path, map_path), path.parent
     changes: dict[str, Any] = {"palace": {"grid": read_map(map_path)}} if map_path else {}
+    overrides = dict(overrides or {})
     if faults:
-        own = with_sets_sorted(data.get("faults") or [])
+        own = with_sets_sorted(overrides.pop("faults", data.get("faults")) or [])
         added = [faults] if isinstance(faults, str) else with_sets_sorted(faults)
         changes["faults"] = [
             *(own if isinstance(own, list | tuple) else [own]),
             *(parse_fault(fault) if isinstance(fault, str) else dict(fault) for fault in added),
         ]
-    data = overridden(overridden(data, changes, source), overrides or {}, source)
+    data = overridden(overridden(data, changes, source), overrides, source)
     flags = {key: value for key, value in (("agents.count", agents), ("steps", steps)) if value is not None}
     loaded = Scenario.from_data(name, overridden(data, flags, source), source, folder)
     if league.is_problem(source) and not (loaded.spec.motion and loaded.spec.motion.turning):

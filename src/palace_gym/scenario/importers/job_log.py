@@ -12,7 +12,7 @@ from palace_gym.files.cells import unguarded
 from palace_gym.files.schema import validate
 from palace_gym.files.tables import DELIMITERS, Row, read_table
 from palace_gym.files.times import TimeStyle, is_compact_date, read_times
-from palace_gym.files.yaml_file import Source
+from palace_gym.files.yaml_file import Source, parse_yaml
 from palace_gym.files.zones import in_utc, zone_named
 from palace_gym.scenario.spec.jobs import ListedJob, StreamSpec
 
@@ -147,6 +147,8 @@ class JobLog:
                     f"{row.place}: {name} '{cells[name]}' looks like a spreadsheet's number for a date. "
                     "Format the column as dates, and save it again."
                 )
+        if "stops" in cells:
+            cells["stops"] = parse_yaml(cells["stops"], Source(row.place))
         defaults: dict[str, Any] = {"role": self.spec.role}
         if "kind" in self.spec.model_fields_set:
             defaults["kind"] = self.spec.kind
