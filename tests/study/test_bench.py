@@ -2,10 +2,12 @@ import csv
 import json
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from contextlib import chdir
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +15,9 @@ import pytest
 
 import palace_gym
 from palace_gym.study.bench import StudyObserver, run_study
+from palace_gym.study.execution.request import RunResult
+from palace_gym.study.output.rows import row_of
+from palace_gym.study.planning.plan import Plan
 from palace_gym.study.planning.spec import load_study
 
 PLUGIN = """
@@ -237,3 +242,20 @@ def test_one_shot_problems_are_grouped_by_map_and_paired_by_file(palace):
     cost = summary["3", "kernel_pibt", "cost_over_bound"]
     assert (cost["pairs"], float(cost["mean"])) == ("4", pytest.approx(sum(over) / 4))
     assert summary["3", "idle", "cost_over_bound"]["mean"] == ""
+
+
+def test_a_saved_run_is_held_to_the_present_time_limit(alone):
+    shutil.copytree(alone.parent, "copy")
+    statuses = {}
+    for limit in (0.05, 1000):  # `logged` sleeps for 0.1 s
+        with chdir("copy"):
+            study = palace_gym.bench("study.yaml", out="out", methods="logged", time_limit=limit)
+        statuses[limit] = {row["status"] for row in study.rows}
+    assert statuses == {0.05: {"timeout"}, 1000: {"ok"}}
+    assert (alone.parent / "log").read_text() == Path("copy/log").read_text()  # nothing ran again
+
+
+def test_a_methods_metric_does_not_give_way_to_a_column_of_the_study():
+    [run] = Plan(load_study(None, {"scenarios": "corridor", "methods": "kernel_pibt", "seeds": 1})).runs
+    row = row_of(run, RunResult("ok", {"error": 0.25}), None)
+    assert (row["error"], row["method.error"]) == (None, 0.25)

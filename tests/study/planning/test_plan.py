@@ -8,6 +8,7 @@ import palace_gym
 from palace_gym.errors import InputError
 from palace_gym.methods.built_in import BUILT_IN
 from palace_gym.study.planning import plan as planning
+from palace_gym.study.planning.commands import study_command
 from palace_gym.study.planning.plan import Plan, check_study
 from palace_gym.study.planning.spec import load_study
 
@@ -132,6 +133,8 @@ def test_a_change_in_what_a_plugin_imports_changes_its_methods_keys():
         ("seeds: 2", "metric: thruput", "Did you mean 'throughput'?"),
         ("seeds: 2", "baseline: w2", "Did you mean 'w20'?"),
         ("seeds: 2", "set: {method.horizn: 3}", "No method of this study has it"),
+        ("seeds: 2", "on-time: 0.9\non_time: 0.8", "line 9, on-time: it means the same"),
+        ("{horizon: 20}", "{agents.count: 4}", "replaces its agents.count"),
         ("format: 1", "format: 2", "Upgrade"),
         ("*.map", "*.scen", "no file matches"),
         ("- kernel_pibt", "- kernel_pbit", "Did you mean 'kernel_pibt'?"),
@@ -145,6 +148,31 @@ def test_a_mistake_is_named_before_anything_is_written(palace, study, old, new, 
     outcome = palace("bench", study, "--out", "out")
     assert (outcome.code, Path("out").exists()) == (2, False)
     assert message in outcome.err
+
+
+def test_a_changed_scenario_is_not_averaged_with_its_original():
+    changed = palace_gym.load_scenario("corridor", overrides={"shield.mode": "monitor"})
+    with pytest.raises(InputError, match="2 are named 'corridor'"):
+        keys_of(scenarios=["corridor", changed], methods="kernel_pibt")
+
+
+def test_one_shot_problems_do_not_take_the_name_of_another_scenario():
+    Path("corridor.map").write_text("....\n....\n")
+    Path("a.scen").write_text("version 1\n0\tcorridor.map\t4\t2\t0\t0\t3\t1\t4\n")
+    plan = Plan(load_study(None, {"scenarios": "corridor,a.scen", "methods": "kernel_pibt"}))
+    assert [series.condition.floor for series in plan.series] == ["corridor", "a.scen"]
+
+
+@pytest.mark.parametrize("setting", ["{jobs: {file: log.csv}}", "{jobs: [{file: log.csv}]}"])
+def test_a_path_in_a_setting_is_relative_to_the_studys_file(study, setting):
+    study.with_name("log.csv").write_text('released,at\n7,"4,2"\n')
+    study.write_text(f"{STUDY}set: {setting}\n")
+    assert '"at": "4,2"' in Plan(load_study(study, {})).runs[0].request.scenario
+
+
+def test_what_no_flag_can_say_is_repeated_in_python():
+    fault = {"id": "COMMS-DROP", "start": 5}
+    assert study_command(None, {"faults": fault}, "out") == f"palace_gym.bench(faults={fault}, out='out')"
 
 
 def test_a_folder_of_other_results_is_left_alone(palace):

@@ -43,3 +43,9 @@ def test_other_faults_and_a_window_stay_as_they_are_at_each_intensity():
 def test_a_bad_sweep_is_refused_with_its_fix(entry, fix):
     with pytest.raises(InputError, match=fix):
         read(entry)
+
+
+def test_two_faults_that_are_swept_beside_each_other_make_two_curves():
+    _, sweeps = read("COMMS-DROP:0..0.9:2+AGENT-STALL", "COMMS-DROP+AGENT-STALL:0..0.5:2")
+    found = {short_fault(sweep.name): list(sweep.faults) for sweep in sweeps}
+    assert found == {"COMMS-DROP+AGENT-STALL": [0, 0.9], "AGENT-STALL+COMMS-DROP": [0, 0.5]}

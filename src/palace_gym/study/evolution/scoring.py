@@ -12,7 +12,7 @@ from palace_gym.methods.parameters import configure
 from palace_gym.scenario.loading import load_scenario
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.runs import run
-from palace_gym.study.execution.bundle import CodeBundle, installation
+from palace_gym.study.execution.bundle import installation
 from palace_gym.study.execution.pool import LocalPool
 from palace_gym.study.execution.request import OK, RunRequest
 
@@ -44,9 +44,7 @@ class Scorer:
         return run(self._scenario, configure(EvolvingGroups, parameters), seed).metrics
 
     def _in_workers(self, pool: LocalPool, runs: list[tuple[dict[str, Any], int]]) -> list[_Metrics]:
-        request = RunRequest(
-            "", self._scenario.name, self._resolved, METHOD, "", 0, CodeBundle(), installation(), None, False
-        )
+        request = RunRequest(self._scenario.name, self._resolved, METHOD, "{}", installation())
         requests = [
             replace(request, key=str(number), parameters=json.dumps(parameters), seed=seed)
             for number, (parameters, seed) in enumerate(runs)

@@ -12,10 +12,11 @@ import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
+from dataclasses import replace
 from typing import IO
 
 from palace_gym.compiled import say_compiling
-from palace_gym.study.execution.request import CLOCK_RUNS, COMPILING, FAILED, TIMEOUT, RunRequest, RunResult
+from palace_gym.study.execution.request import CLOCK_RUNS, COMPILING, FAILED, RunRequest, RunResult, timed_out
 
 Results = Generator[tuple[RunRequest, RunResult], None, None]
 
@@ -76,25 +77,28 @@ class Worker:
     def run(self, request: RunRequest) -> RunResult:
         process = self._process_for(request)
         process.send(request)
-        left, since = request.time_limit or 0.0, None
+        seconds = 0.0  # that the run's clock had counted when it last started or stopped
+        since = None  # the moment when it started, if it is running
         while True:
-            wait = None if since is None else max(0.0, since + left - time.monotonic())
+            wait = None
+            if request.time_limit and since is not None:
+                wait = max(0.0, since + request.time_limit - seconds - time.monotonic())
             try:
                 news = process.news.get(timeout=wait)
             except queue.Empty:
                 process.kill()
-                return RunResult(TIMEOUT, error=f"it ran for over the time limit of {request.time_limit:g} s")
+                return timed_out(request)
             if isinstance(news, RunResult):
-                return news
+                return replace(news, seconds=seconds)
             if news is None:
                 with suppress(subprocess.TimeoutExpired):
                     process.child.wait(5)
                 return RunResult(FAILED, error=f"its process ended with code {process.kill()}")
             if news == COMPILING:
                 say_compiling()
-            elif request.time_limit:
+            else:
                 now = time.monotonic()
-                left -= 0 if since is None else now - since
+                seconds += 0 if since is None else now - since
                 since = now if news == CLOCK_RUNS else None
 
     def close(self) -> None:

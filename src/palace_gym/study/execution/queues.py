@@ -46,7 +46,7 @@ class QueueWatch(Observer):
         self._stride = max(1, scenario.steps // _SAMPLES) | 1  # odd, since agents often move in turns
         self._totals = {metric: defaultdict[str, float](float) for metric in (LOST, IN_USE, QUEUED)}
         self._weight = 0
-        self._aheads: dict[tuple[int, int], tuple[int, int]] = {}
+        self._aheads: dict[tuple[int, int, int], tuple[int, int]] = {}  # by node, target and mask
 
     def shares(self) -> dict[str, dict[str, float]]:
         return {
@@ -130,7 +130,7 @@ class QueueWatch(Observer):
         node, target, lacks = (int(engine.state.agents[key][agent]) for key in ("node", "target", "lacks"))
         if target == NONE:
             return node, NONE
-        if (node, target) not in self._aheads:
+        if (node, target, lacks) not in self._aheads:
             steps = engine.distances.hops[find_row(engine.distances, floor, target, lacks)]
             route = [node]
             lift = NONE
@@ -140,5 +140,5 @@ class QueueWatch(Observer):
                 edge = min(usable, key=lambda edge: int(floor.cost[edge]) + int(steps[floor.head[edge]]))
                 lift = self._palace.rides[edge].lift if edge in self._palace.rides else NONE
                 route.append(int(floor.head[edge]))
-            self._aheads[node, target] = (route[:2][-1], lift)
-        return self._aheads[node, target]
+            self._aheads[node, target, lacks] = (route[:2][-1], lift)
+        return self._aheads[node, target, lacks]

@@ -12,16 +12,16 @@ CLOCK_RUNS, CLOCK_STOPS, COMPILING = "clock runs", "clock stops", "compiling"  #
 
 @dataclass(frozen=True)
 class RunRequest:
-    key: str  # a hash of all that decides its result
     name: str  # the scenario's
     scenario: str  # resolved, as JSON; requests share the one string
     method: str
     parameters: str  # as JSON
-    seed: int
-    bundle: CodeBundle
     installation: str
-    time_limit: float | None
-    record: bool
+    bundle: CodeBundle = field(default_factory=CodeBundle)
+    key: str = ""  # a hash of all that decides its result
+    seed: int = 0
+    time_limit: float | None = None
+    record: bool = False
     model: dict[str, str] | None = None  # which one answers, if the method may ask a language model
     changes: str = "{}"  # as JSON: keys of the scenario that differ from seed to seed
     watches_queues: bool = False
@@ -36,8 +36,13 @@ class RunResult:
     warnings: tuple[str, ...] = ()
     not_ranked: tuple[str, ...] = ()  # why it says nothing of its method
     inputs: Inputs = field(default_factory=dict)
+    seconds: float = 0  # on the clock, without compiling
 
     @property
     def is_sound(self) -> bool:
         """Any other run is made again when the study resumes."""
         return self.status == OK and not self.not_ranked
+
+
+def timed_out(request: RunRequest) -> RunResult:
+    return RunResult(TIMEOUT, error=f"it ran for over the time limit of {request.time_limit:g} s")

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from palace_gym.errors import InputError
 from palace_gym.files.writing import write_whole
 from palace_gym.record.writer import MANIFEST
 from palace_gym.report.replay.replay_page import REPLAY
-from palace_gym.study.execution.request import OK, RunRequest, RunResult
+from palace_gym.study.execution.request import OK, RunRequest, RunResult, timed_out
 
 FORMAT = 1
 MARKER, RUNS, RECORDS, FIGURES, EARLIER = "study.json", "runs", "records", "figures", "earlier"
@@ -48,16 +49,22 @@ class SavedRuns:
         return {path.stem for path in (self.folder / RUNS).glob("*.json")}
 
     def finished(self, request: RunRequest) -> RunResult | None:
-        """What is saved, unless it is unsound or damaged, or lacks the record that is now asked for."""
+        """What is saved, unless it is unsound or damaged, or lacks the record that is now asked for.
+
+        One that took longer than the present time limit has timed out, but stays saved.
+        """
         try:
             saved = json.loads(self._path(request).read_bytes())
             is_whole = (saved["format"], saved["key"], saved["status"]) == (FORMAT, request.key, OK)
             said: dict[str, Any] = {key: tuple(saved.get(key, ())) for key in ("warnings", "not_ranked")}
             result = RunResult(OK, dict(saved["metrics"]), inputs=dict(saved.get("inputs", {})), **said)
+            is_late = request.time_limit and saved.get("seconds", 0) > request.time_limit
         except (OSError, ValueError, KeyError, TypeError):
             return None
         has_record = not request.record or self.replay_of(request)
-        return result if is_whole and result.is_sound and has_record else None
+        if not (is_whole and result.is_sound and has_record):
+            return None
+        return replace(timed_out(request), inputs=result.inputs) if is_late else result
 
     def save(self, request: RunRequest, result: RunResult) -> None:
         """The replay is the record's last file, so that it vouches for the others."""

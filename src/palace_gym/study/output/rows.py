@@ -23,16 +23,24 @@ _LAST = ("error", "not_ranked", "warnings", "replay", "command")
 
 def row_of(run: PlannedRun, result: RunResult, replay: str | None) -> Row:
     """A metric that is a mapping becomes a column for each of its keys."""
+    of_the_study = {
+        "label": run.label,
+        "fault": run.condition.fault,
+        "status": result.status,
+        "not_ranked": " ".join(result.not_ranked) or None,
+        "warnings": "\n".join(" ".join(text.splitlines()) for text in result.warnings) or None,
+        "error": result.error,
+        "replay": replay,
+        "command": run.command,
+    }
     row: Row = dict.fromkeys(_ALWAYS) | {"agents": run.condition.agents}
     for key, value in result.metrics.items():
-        row |= (
-            {f"{key}.{part}": it for part, it in value.items()} if isinstance(value, dict) else {key: value}
-        )
+        if isinstance(value, dict):
+            row |= {f"{key}.{part}": each for part, each in value.items()}
+        else:
+            row[f"method.{key}" if key in of_the_study else key] = value
     row |= {"scenario": run.request.name, "method": run.request.method, "seed": run.request.seed}
-    row |= {"label": run.label, "fault": run.condition.fault, "status": result.status}
-    row["not_ranked"] = " ".join(result.not_ranked) or None
-    row["warnings"] = "\n".join(" ".join(text.splitlines()) for text in result.warnings) or None
-    return row | {"error": result.error, "replay": replay, "command": run.command}
+    return row | of_the_study
 
 
 def as_csv(rows: Sequence[Row]) -> str:

@@ -21,7 +21,7 @@ _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}: *([0-9]{{1,9}}) *")
 
 
 class Sweep(NamedTuple):
-    name: str  # its conditions' label without the intensity
+    name: str  # its conditions' label, with the swept fault first and without its intensity
     faults: dict[float, str]  # the label of each intensity's condition, rising from 0
     first: float  # the least intensity that was asked for; 0 is run in any case, to compare with
 
@@ -39,10 +39,10 @@ def read_faults(entries: Sequence[Any], source: Source) -> tuple[dict[str, list[
         for index in ranges:
             parts[index] = {key: value for key, value in parts[index].items() if key != "intensity"}
         faults = [_checked(part, source, number) for part in parts]
-        name = _label(faults)
         if not ranges:
-            conditions[name] = faults
+            conditions[_label(faults)] = faults
         for index, intensities in ranges.items():
+            name = _label([faults[index], *faults[:index], *faults[index + 1 :]])
             sweep = sweeps.get(name, Sweep(name, {}, intensities[0]))
             for intensity in (0.0, *intensities):
                 at_intensity = _with_intensity(faults, index, intensity)

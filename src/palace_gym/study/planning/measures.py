@@ -60,6 +60,7 @@ MEASURES = {
         Measure("shield_interventions", "count of shield holds", False),
         Measure("recovery_steps", "count of recovery steps", False),
         Measure("longest_stall", "longest stall", False, "steps"),
+        Measure("longest_agent_wait", "longest wait of an agent", False, "steps"),
         Measure("time_to_recover", "time to recover", False, "steps"),
         Measure("fairness_gini", "Gini coefficient of work", False),
         Measure("messages_sent", "count of messages", False),

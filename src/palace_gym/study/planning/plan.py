@@ -8,15 +8,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from palace_gym.errors import InputError, UnknownParameterError, unknown
-from palace_gym.files.commands import as_yaml, plain
+from palace_gym.files.commands import plain
 from palace_gym.files.limits import refuse_over
 from palace_gym.files.text import read_text
 from palace_gym.methods.built_in import BUILT_IN
 from palace_gym.methods.models.endpoint import model_identity
-from palace_gym.methods.registry import card_of, create_method, known_methods, plugin_of
+from palace_gym.methods.registry import create_method, known_methods, plugin_of
 from palace_gym.methods.repair.method import Repair
 from palace_gym.scenario.loading import ScenarioLike, load_scenario
 from palace_gym.scenario.resampling import days_of, has_arrivals
@@ -29,6 +29,7 @@ from palace_gym.study.planning.measures import measure_named
 from palace_gym.study.planning.runs import Condition, PlannedRun, Series, digest_of
 from palace_gym.study.planning.seeds import AUTO, looks_up_to
 from palace_gym.study.planning.spec import ALL_METHODS, MAX_RUNS, MethodSpec, Study, load_study
+from palace_gym.study.planning.variants import Variant, ablations_of, variants_of
 
 DEFAULT_SEEDS = 10
 SCENARIO_FOLDER = "scenarios"
@@ -36,33 +37,29 @@ SCENARIO_FOLDER = "scenarios"
 _MAP_NAME = re.compile(r"([^\s/\\,;]+)\.map\b")
 
 
-class Variant(NamedTuple):
-    label: str
-    method: str
-    parameters: dict[str, Any]
-    overrides: dict[str, Any]
-
-
 class Plan:
     """`built_in_code` holds, by name under `out`, the files that commands need for `Scenario` objects."""
 
     def __init__(self, study: Study, out: Path = Path()) -> None:
-        self.study, self.spec, self.out = study, study.spec, out
+        self.study = study
+        self.spec = study.spec
+        self.out = out
         self.plugins = [study.path(name, "plugins", n) for n, name in enumerate(self.spec.plugins)]
         self.map = study.path(self.spec.map, "map") if self.spec.map else None
         self.settings = study.settings(self.spec.set, "set")
         if self.spec.resample:
             self.settings["demand.resample"] = True
-        self.variants = self._variants()
+        self.variants = variants_of(study)
         self.bundle = self._pack()
-        self.variants += self._ablations() if self.spec.ablate else []
+        if self.spec.ablate:
+            self.variants += ablations_of(self.variants, study.source.place("ablate"))
         self.faults, self.sweeps = read_faults(self.spec.faults, study.source)
         self.notices: list[str] = []
         self.built_in_code: dict[str, str] = {}
         self.looks = looks_up_to(self.spec.max_seeds) if self.spec.seeds == AUTO else ()
         self.series: list[Series] = []
         self.probes: list[PlannedRun] = []  # of a sized fleet, at other demands
-        self._floors: dict[str, str] = {}
+        self._map_names: dict[str, str] = {}  # by the digest of a floor
         # For each key of `set` under `method`: the error of each variant that does not have it.
         self._lacking: dict[str, dict[str, str]] = {key: {} for key in _method_keys(self.settings)}
         self._check_choices()
@@ -72,9 +69,10 @@ class Plan:
         cases = len(scenarios) * len(scales) * len(teams) * len(self.faults)
         runs = cases * len(self.variants) * (self.looks[-1] if self.looks else len(self.spec.seeds or [0]))
         refuse_over(runs, MAX_RUNS, "runs", study.name or "the study")
-        names = [given.name for given in scenarios if isinstance(given, Scenario)]
-        if len(set(names)) < len(names):
-            raise InputError("scenarios: two that were built in code share a name. Give each its own.")
+        self._names = Counter(given.name if isinstance(given, Scenario) else given for given in scenarios)
+        name, count = self._names.most_common(1)[0]
+        if count > 1:
+            raise InputError(f"scenarios: {count} are named '{name}'. Give each its own name.")
         for scenario, scale, agents, fault in product(scenarios, scales, teams, self.faults):
             self.series += self._series_of(scenario, scale, agents, fault)
         for errors in self._lacking.values():
@@ -111,37 +109,6 @@ class Plan:
         self.probes += probes
         return probes
 
-    def _variants(self) -> list[Variant]:
-        variants = []
-        for number, method in enumerate(self.spec.methods):
-            ids = list(BUILT_IN) if method.id == ALL_METHODS else [method.id]
-            for id, values in product(ids, product(*method.sweep.values())):
-                swept = dict(zip(method.sweep, values, strict=True))
-                given = self.study.settings(method.set | swept, "methods", number, "set")
-                given = {key.removeprefix("method."): value for key, value in given.items()}
-                shown = swept if method.label else method.set | swept
-                stem = f"{id} {method.label}" if method.label and len(ids) > 1 else method.label or id
-                label = " ".join([stem, *(f"{key}={as_yaml(value)}" for key, value in shown.items())])
-                overrides = {key: value for key, value in given.items() if "." in key}
-                parameters = {key: value for key, value in given.items() if key not in overrides}
-                variants.append(Variant(label, id, parameters, overrides))
-        return variants
-
-    def _ablations(self) -> list[Variant]:
-        ablations = [
-            variant._replace(
-                label=f"{variant.label} ablate={name}", parameters=variant.parameters | {"ablate": name}
-            )
-            for variant in self.variants
-            if variant.method in known_methods() and "ablate" not in variant.parameters
-            for name in card_of(variant.method).mechanisms
-        ]
-        if not ablations:
-            raise InputError(
-                f"{self.study.source.place('ablate')}: these methods have no mechanisms. Leave it out."
-            )
-        return [variant for variant in ablations if variant not in self.variants]
-
     def _pack(self) -> CodeBundle:
         plugins = tuple(map(pack_plugin, self.plugins))
         files = [path.resolve() for path in self.plugins]
@@ -174,17 +141,18 @@ class Plan:
         def load_as_written(overrides: Mapping[str, Any]) -> tuple[Scenario, DemandSpec]:
             """Workers draw each seed's jobs from these. Drawing once here refuses what cannot be drawn."""
             scenario = load(overrides)
-            demand = scenario.spec.demand.model_copy(update={"scale": scenario.spec.demand.scale * scale})
+            own = scenario.spec.demand
+            demand = own.model_copy(update={"scale": own.scale * scale})
             if scale != 1:
                 load({**overrides, "demand.scale": demand.scale})
-            return load(
-                {**overrides, "demand": {}}
-            ) if scenario.spec.demand.changes_jobs else scenario, demand
+            if own.changes_jobs:
+                scenario = load({**overrides, "demand": {}})
+            return scenario, demand
 
         base, base_demand = load_as_written({})
         suffix = f" at {scale:g}× demand" if scale != 1 else ""
         condition = Condition(
-            self._floor_name(base) + suffix,
+            self._condition_name(base) + suffix,
             base.agents,
             fault,
             base.is_one_shot,
@@ -210,8 +178,15 @@ class Plan:
                 BUILT_IN.get(variant.method) is Repair and given_keys.keys() & {"backend", "model", "server"}
             )
             request = RunRequest(
-                *("", base.name + suffix, text, variant.method, parameters, 0, self.bundle, installation()),
-                *(self.spec.time_limit, self.spec.record, model_identity(given_keys) if may_ask else None),
+                base.name + suffix,
+                text,
+                variant.method,
+                parameters,
+                installation(),
+                self.bundle,
+                time_limit=self.spec.time_limit,
+                record=self.spec.record,
+                model=model_identity(given_keys) if may_ask else None,
             )
             identity = [digest, variant.method, parameters, installation(), code, request.model]
             words = ["run", self._path_of(given)]
@@ -265,17 +240,18 @@ class Plan:
         self.built_in_code[name] = text
         return str(self.out / name)
 
-    def _floor_name(self, scenario: Scenario) -> str:
-        """One-shot problems on the same map share a name, and those on different maps never do."""
+    def _condition_name(self, scenario: Scenario) -> str:
+        """One-shot problems on the same map share a name, and no other scenarios do."""
         if not scenario.is_one_shot:
             return scenario.name
-        floor = digest_of(json.dumps(scenario.palace.to_dict()))
-        if floor not in self._floors:
+        digest = digest_of(json.dumps(scenario.palace.to_dict()))
+        if digest not in self._map_names:
             name = self.map.stem if self.map else scenario.name
             if not self.map and name.lower().endswith(".scen") and Path(name).is_file():
                 name = found[1] if (found := _MAP_NAME.search(read_text(Path(name)))) else name
-            self._floors[floor] = scenario.name if name in self._floors.values() else name
-        return self._floors[floor]
+            is_taken = name in self._names or name in self._map_names.values()
+            self._map_names[digest] = scenario.name if is_taken else name
+        return self._map_names[digest]
 
 
 def check_study(path: Path) -> str:

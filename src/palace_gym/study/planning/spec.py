@@ -13,7 +13,7 @@ from palace_gym.errors import InputError, unknown
 from palace_gym.files.limits import MAX_AGENTS, MAX_DEMAND_SCALE, MAX_STEPS
 from palace_gym.files.schema import AsList, Name, Schema, check_format, validate
 from palace_gym.files.shipped import shipped
-from palace_gym.files.yaml_file import Source, read_yaml
+from palace_gym.files.yaml_file import KeyPath, Source, read_yaml
 from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike
 from palace_gym.scenario.references import YAML_SUFFIXES, path_of
 from palace_gym.scenario.scenario import Scenario
@@ -25,7 +25,10 @@ ALL_METHODS = "all"
 MAX_RUNS = 200_000
 DEFAULT_MARGIN, DEFAULT_ON_TIME = 0.05, 0.95
 
-_ENDINGS_OF_PATH_KEYS = (".file", ".map", ".graphml", ".memory", ".store", ".questions", "genome", "replies")
+_ENDINGS_OF_PATH_KEYS = (
+    *(".file", ".map", ".graphml", ".memory", ".store", ".questions"),
+    *("memory.model", "genome", "replies"),
+)
 _OTHER_SPELLINGS = {
     "plugin": "plugins",
     "time-limit": "time_limit",
@@ -112,13 +115,17 @@ class Study:
 
     def settings(self, given: Mapping[str, Any], *key: str | int) -> dict[str, Any]:
         """A `set`, with the paths in it made relative to the working folder."""
-        settings = dict(given)
-        for name, value in given.items():
-            if isinstance(value, str):
-                is_policy = name == "policy" and value.lower().endswith(YAML_SUFFIXES)
-                if is_policy or name.endswith(_ENDINGS_OF_PATH_KEYS):
-                    settings[name] = str(self.path(value, *key, name))
-        return settings
+        return {name: self._with_paths(name, value, (*key, name)) for name, value in given.items()}
+
+    def _with_paths(self, name: str, value: Any, key: KeyPath) -> Any:
+        if isinstance(value, dict):
+            return {part: self._with_paths(f"{name}.{part}", item, key) for part, item in value.items()}
+        if isinstance(value, list):
+            return [self._with_paths(name, item, key) for item in value]
+        if not isinstance(value, str):
+            return value
+        is_policy = name == "policy" and value.lower().endswith(YAML_SUFFIXES)
+        return str(self.path(value, *key)) if is_policy or name.endswith(_ENDINGS_OF_PATH_KEYS) else value
 
     def _files(self, pattern: str, number: int, place: str) -> list[str]:
         path = self.path(pattern, "scenarios", number)
@@ -143,6 +150,9 @@ def load_study(study: str | os.PathLike[str] | None, flags: Mapping[str, Any]) -
         check_format(data, STUDY_FORMAT, source)
         if "palace" in data:
             raise InputError(f"{name}: this is a scenario, not a study. Give it with --scenarios.")
+    for spelling, key in _OTHER_SPELLINGS.items():
+        if spelling in data and key in data:
+            raise InputError(f"{source.place(spelling)}: it means the same as '{key}'. Give only one.")
     data = {_OTHER_SPELLINGS.get(key, key): value for key, value in data.items()}
     flags = {key: value for key, value in flags.items() if value is not None}
     for key, value in flags.items():

@@ -1,5 +1,6 @@
 r"""summary.tex: tables that need no package. It compiles by itself, and as an \input of a paper."""
 
+import re
 import string
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
@@ -48,7 +49,7 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"r
 def as_latex(passages: Sequence[Passage], shorten: Callable[[str], str]) -> str:
     def escaped(text: str) -> str:
         text = unicodedata.normalize("NFC", " ".join(shorten(text).split()))
-        return "".join(map(_letter, text.replace("--", "-\0-")))
+        return "".join(map(_letter, re.sub("-(?=-)", "-\0", text)))
 
     blocks = [_OPENING]
     tables = [table for passage in passages for table in passage.tables]
