@@ -1,7 +1,7 @@
 """What a fleet memory is worth on `equipment`, on paired seeds. The defaults were chosen on seeds 0 to 3.
 
-python benchmarks/fleet_memory.py
-python benchmarks/fleet_memory.py --only meaning   needs MiniLM
+python -m benchmarks.fleet_memory
+python -m benchmarks.fleet_memory --only meaning   needs MiniLM
 """
 
 import argparse
@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.ratios import paired_ratio
 from palace_gym import load_scenario, run
 
-RESAMPLES = 10_000
 LIARS = {"faults": [{"id": "FALSE-WITNESS", "intensity": 0.5}]}
 LATE_LIARS = {"faults": [{"id": "FALSE-WITNESS", "intensity": 0.5, "start": 400}]}
 LOSSES = {"faults": [{"id": "COMMS-DROP", "intensity": 0.9}]}
@@ -49,15 +49,7 @@ class Trials:
 
 
 def print_ratio(label: str, on: Sequence[float], off: Sequence[float]) -> None:
-    """With a paired bootstrap's 95% interval."""
-    values = np.array([on, off], float)
-    picks = np.random.default_rng(0).integers(len(on), size=(RESAMPLES, len(on)))
-    low, high = np.percentile(np.divide(*values[:, picks].mean(axis=2)), [2.5, 97.5])
-    first, second = values.mean(axis=1)
-    print(
-        f"| {label} | {first:.4g} | {second:.4g} | {first / second:.2f} ({low:.2f} to {high:.2f}) |",
-        flush=True,
-    )
+    print(f"| {label} | {np.mean(on):.4g} | {np.mean(off):.4g} | {paired_ratio(on, off)} |", flush=True)
 
 
 def belief(name: str) -> dict[str, Any]:

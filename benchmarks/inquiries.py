@@ -1,7 +1,7 @@
 """What recall, reliability and learning are worth inside a run, one switch at a time, on paired seeds.
 
-python benchmarks/inquiries.py                                 on `library`
-python benchmarks/inquiries.py MEMORIES.jsonl QUESTIONS.jsonl  on a store built from these
+python -m benchmarks.inquiries                                 on `library`
+python -m benchmarks.inquiries MEMORIES.jsonl QUESTIONS.jsonl  on a store built from these
 """
 
 import argparse
@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.ratios import paired_ratio
 from palace_gym import Memory, Scenario, load_scenario, run
 
 POISON = {"faults": [{"id": "INJ-MEMORY-POISON-001"}]}
@@ -29,7 +30,6 @@ COMPARISONS = {
     "reliability": ("planted_visits", "poison", "poison, no reliability"),
     "guide": ("jobs_completed_inquiry", "default", "hops guide"),
 }
-RESAMPLES = 10_000
 
 
 def own_scenario(memories: Path, questions: Path, embedder: str, folder: Path) -> Scenario:
@@ -47,21 +47,16 @@ def own_scenario(memories: Path, questions: Path, embedder: str, folder: Path) -
 
 def compare(scenario: Scenario, names: list[str], seeds: range) -> None:
     results: dict[str, list[dict[str, Any]]] = {}
-    print("| Switch | Figure | With | Without | Ratio | 95% interval |\n|---|---|---|---|---|---|")
+    print("| Switch | Figure | With | Without | Ratio (95% interval) |\n|---|---|---|---|---|")
     for name in names:
         figure, *arms = COMPARISONS[name]
         for arm in arms:
             if arm not in results:
                 varied = load_scenario(scenario, overrides=ARMS[arm])
                 results[arm] = [run(varied, seed=seed).metrics for seed in seeds]
-        values = np.array([[metrics[figure] for metrics in results[arm]] for arm in arms], float)
-        picks = np.random.default_rng(0).integers(len(seeds), size=(RESAMPLES, len(seeds)))
-        low, high = np.percentile(np.divide(*values[:, picks].mean(axis=2)), [2.5, 97.5])
-        on, off = values.mean(axis=1)
-        print(
-            f"| {name} | `{figure}` | {on:.1f} | {off:.1f} | {on / off:.2f} | {low:.2f} to {high:.2f} |",
-            flush=True,
-        )
+        on, off = ([metrics[figure] for metrics in results[arm]] for arm in arms)
+        means = f"{np.mean(on):.1f} | {np.mean(off):.1f}"
+        print(f"| {name} | `{figure}` | {means} | {paired_ratio(on, off)} |", flush=True)
 
 
 def main() -> None:
