@@ -1,12 +1,17 @@
 """A record as text that other tools read. Each export comes in pieces, so a long run takes little memory."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+
+import numpy as np
 
 from palace_gym.errors import InputError
 from palace_gym.files.cells import csv_text
-from palace_gym.record.codes import JOB_DONE, KINDS, NONE, PRIORITIES, agent_name
+from palace_gym.files.commands import as_yaml
+from palace_gym.record.codes import JOB_DONE, KINDS, NONE, PRIORITIES, RUN, agent_name
 from palace_gym.record.fleet_memory import REQUEST
 from palace_gym.record.reader import Record
+from palace_gym.record.rows import STOP
 from palace_gym.report.league_export import league_output
 from palace_gym.report.message_export import message_table
 
@@ -38,9 +43,8 @@ def jobs(record: Record) -> Iterator[str]:
     ids, roles = record.floor.ids, record.manifest["roles"]
     endings = record.events[record.events["kind"] == JOB_DONE][["job", "agent", "step"]].tolist()
     done = {job: (agent_name(agent), step) for job, agent, step in endings}
-    requests = record.table("requests", REQUEST).tolist()
-    asks = {job: record.manifest["fleet_memory"]["requests"][request] for job, request in requests}
-    yield csv_text([(*JOB_COLUMNS, *["asks"] * bool(asks), "agent", "completed")])
+    extras = _extra_columns(record)
+    yield csv_text([(*JOB_COLUMNS, *extras, "agent", "completed")])
     for job in record.jobs:
         row = (
             record.job_name(job["id"]),
@@ -53,9 +57,29 @@ def jobs(record: Record) -> Iterator[str]:
             None if job["role"] == NONE else roles[job["role"]],
             None if job["duration"] == NONE else job["duration"],
             None if job["owner"] == NONE else agent_name(job["owner"]),
-            *[asks.get(job["id"])] * bool(asks),
+            *(column.get(job["id"]) for column in extras.values()),
         )
         yield csv_text([(*row, *done.get(int(job["id"]), (None, None)))])
+
+
+def _extra_columns(record: Record) -> dict[str, dict[int, object]]:
+    """Those that only some runs need, each by the job's id."""
+    released, names = record.jobs, record.floor.ids
+    requests = record.table("requests", REQUEST).tolist()
+    vias = defaultdict(list)
+    for job, node in record.table("stops", STOP).tolist():
+        vias[job].append(node)
+    routes = {job: [released["at"][job], *nodes, released["to"][job]] for job, nodes in vias.items()}
+    # The record counts the `duration` of a job that is no run as a part of its last dwell.
+    durations = np.where(released["kind"] == RUN, 0, released["duration"].clip(0))
+    columns: dict[str, dict[int, object]] = {
+        "asks": {job: record.manifest["fleet_memory"]["requests"][request] for job, request in requests},
+        "stops": {job: as_yaml([names[node] for node in route]) for job, route in routes.items()},
+    }
+    for name, counted in (("pickup_dwell", 0), ("dropoff_dwell", durations)):
+        dwells = (released[name] - counted).tolist()
+        columns[name] = {job: steps for job, steps in enumerate(dwells) if steps > 0}
+    return {name: column for name, column in columns.items() if column}
 
 
 TEXT_FORMATS: dict[str, Callable[[Record], Iterator[str]]] = {
