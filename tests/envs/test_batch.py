@@ -147,3 +147,8 @@ def test_it_must_be_reset_and_with_fitting_seeds():
             batch.reset(seed=seed)
     batch.reset()
     assert len(set(batch.episode_seeds)) == 2
+
+
+def test_a_misspelt_option_of_a_reset_is_refused():
+    with pytest.raises(InputError, match="Did you mean 'scenario'"):
+        BatchEnv(["lab", "corridor"]).reset(options={"senario": 1})

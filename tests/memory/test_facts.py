@@ -2,6 +2,7 @@ from datetime import datetime
 
 import pytest
 
+from palace_gym.errors import InputError
 from palace_gym.memory import Memory
 
 QUESTION = "state of the east door"
@@ -68,3 +69,8 @@ def test_anothers_private_witnesses_change_nothing(memory):
     before = memory.recall(QUESTION, user="ben")[0].reliability
     state_by(memory, "closed", "a1", "a2", "a3", user="ana")
     assert memory.recall(QUESTION, user="ben")[0].reliability == before
+
+
+def test_one_text_is_not_added_letter_by_letter():
+    with pytest.raises(InputError, match="use add"):
+        Memory(embedder="lexical").add_all("hello")

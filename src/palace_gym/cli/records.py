@@ -40,15 +40,15 @@ def replay(folder: RunFolder, plugins: Plugins = None, as_json: AsJson = False) 
     from palace_gym.simulation.replay import Replay, replay
     from palace_gym.simulation.simulation import Simulation
 
-    def reenact(record: Record) -> Simulation:
-        from palace_gym.envs.stepping.reenactment import Reenactment  # other records do not import PettingZoo
+    def rebuild_episode(record: Record) -> Simulation:
+        from palace_gym.envs.stepping.episode_replay import EpisodeReplay  # it imports PettingZoo
 
-        return Reenactment(record)
+        return EpisodeReplay(record)
 
     load_plugins(plugins)
     try:
         with closing(RunProgress()) as progress, redirect_stdout(sys.stderr):
-            outcome = replay(folder, progress, reenact)
+            outcome = replay(folder, progress, rebuild_episode)
     except DamagedRecordError as error:
         outcome = Replay(0, str(error), [])
     if as_json:

@@ -14,7 +14,7 @@ from palace_gym.envs.overview import overview_space
 from palace_gym.envs.snapshots import Snapshot, contents_of
 from palace_gym.envs.stepping.compiled_step import JOBS_COMPLETED, TERMINATED, TRUNCATED
 from palace_gym.envs.stepping.copies import Copies
-from palace_gym.errors import InputError
+from palace_gym.errors import InputError, unknown
 from palace_gym.scenario.loading import DEFAULT_SCENARIO
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.engine import Engine
@@ -81,14 +81,14 @@ class BatchEnv:
     def reset_some(
         self, chosen: Flags, seed: Any = None, options: Mapping[str, Any] | None = None
     ) -> tuple[Any, Infos]:
+        if others := [key for key in options or () if key != "scenario"]:
+            raise unknown("option", others[0], ["scenario"], "reset")
         if not chosen.all():
             self._copies.check_begun("reset")
         if seed is not None and np.ndim(seed) == 0:
             seed = range(episode_seed(seed, None), seed + self.copies)
-        seeds, named = (
-            self._for_each(seed, "seed"),
-            self._for_each((options or {}).get("scenario"), "scenario"),
-        )
+        seeds = self._for_each(seed, "seed")
+        named = self._for_each((options or {}).get("scenario"), "scenario")
         copies = np.flatnonzero(chosen).tolist()
         self._copies.begin(copies, [seeds[copy] for copy in copies], [named[copy] for copy in copies])
         return self._copies.shown(), self._infos()

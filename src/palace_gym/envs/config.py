@@ -77,9 +77,7 @@ class Config:
                 each, agents=agents, steps=steps, map=map, faults=faults, overrides=overrides
             )
             if expert is not None:
-                Simulation(
-                    loaded, expert if isinstance(expert, str) else deepcopy(expert)
-                )  # refuses a bad one
+                Simulation(loaded, deepcopy(expert))  # refuses a bad one
             elif loaded.spec.method:  # parameters for a method that is not there
                 loaded = load_scenario(loaded, overrides={"method": {}})
             self.scenarios.append(loaded)
@@ -117,10 +115,8 @@ class Config:
         has_method = self.has_expert or options.is_local or options.allocator not in (None, "greedy")
         has_extras = options.messages or options.observation == "text" or self.record
         has_memory = scenario.library or scenario.inventory
-        has_radio = network.range or network.bandwidth
-        return not (has_method or has_extras or has_memory or has_radio) and has_only_physical_faults(
-            scenario
-        )
+        has_bus = network.range or network.bandwidth or not has_only_physical_faults(scenario)
+        return not (has_method or has_extras or has_memory or has_bus)
 
     def identity(self) -> dict[str, Any]:
         """What a snapshot must agree on, by the names that an error uses."""

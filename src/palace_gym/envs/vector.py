@@ -54,8 +54,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, Infos]:
         """Seeds and the option `scenario` are the batch's. A `reset_mask` must name whole copies."""
         chosen = np.ones_like(self._ended)
-        if options and "reset_mask" in options:
-            chosen = self._copies_of(options["reset_mask"])
+        options = dict(options or {})
+        if "reset_mask" in options:
+            chosen = self._copies_of(options.pop("reset_mask"))
         if np.ndim(seed) == 1 and len(seed) == self.num_envs:
             seed = seed[:: self.batch.num_agents]  # a copy has one world, so its first agent's seed holds
         observations, infos = self.batch.reset_some(chosen, seed, options)

@@ -81,11 +81,9 @@ class MemoryHandle:
         """An independent memory with no file and nothing on its mind, perhaps with changed settings."""
         twin = copy.copy(self)
         twin.settings = self.settings.changed(**settings)
-        twin._sync, twin._attention, twin._indexes = (
-            self._sync.copy(),
-            Attention(),
-            copy.copy(self._indexes),
-        )
+        twin._sync = self._sync.copy()
+        twin._attention = Attention()
+        twin._indexes = copy.copy(self._indexes)
         return twin
 
     def _seen_by(self, audience: Audience, in_recall: bool = False) -> Self:

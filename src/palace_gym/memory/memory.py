@@ -201,6 +201,8 @@ class Memory(MemoryHandle):
         return self.add_all([replace(Note(note) if isinstance(note, str) else note, **details)], into=into)[0]
 
     def add_all(self, notes: Iterable[Note | str], *, into: str | None = None) -> list[str]:
+        if isinstance(notes, str):
+            raise InputError("add_all takes a list of notes. For one, use add.")
         return self._add(with_ids(notes), into)
 
     def add_fact(

@@ -33,33 +33,20 @@ from palace_gym.simulation.simulation import Simulation
 from palace_gym.world.view import pheromones_of
 
 PLAN = "plan.npz"
+LIBRARIES = ("palace-gym", "numpy", "numba", "scipy")  # whose versions may change a result
 
-_OWN_NAMES: tuple[str, ...] = (
-    MANIFEST,
-    SCENARIO,
-    FLOOR_ARRAYS,
-    FLOOR_DATA,
-    START,
-    PHEROMONES,
-    PLAN,
-    "steps",
-    FOLDER,
-)
-_OWN_NAMES += (archive.FOLDER,)
+_OWN_FILES = (MANIFEST, SCENARIO, FLOOR_ARRAYS, FLOOR_DATA, START, PHEROMONES, PLAN)
+_OWN_NAMES = (*_OWN_FILES, "steps", FOLDER, archive.FOLDER)
 _PLAIN_NAME = re.compile(r"\w[\w.-]*")
 
 
 class Recording:
     def __init__(self, simulation: Simulation, folder: Path) -> None:
         self.simulation = simulation
-        scenario, engine = simulation.scenario, simulation.engine
+        scenario = simulation.scenario
         floor = scenario.rules.floor
-        header = {
-            "scenario": scenario.name,
-            "method": simulation.method_id,
-            "seed": int(engine.seed),
-            "versions": {"python": platform.python_version()}
-            | {name: version(name) for name in ("palace-gym", "numpy", "numba", "scipy")},
+        header = simulation.identity() | {
+            "versions": {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
             "service_times": OF_ALL_JOBS,
             "causes": OF_ALL_STEPS,
             "roles": scenario.team.role_names,

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -24,7 +23,7 @@ from palace_gym.record.writer import SCENARIO
 from palace_gym.scenario.loading import load_scenario
 from palace_gym.scenario.scenario import Scenario
 from palace_gym.simulation.metrics.standard import measure
-from palace_gym.simulation.recording import PLAN, last_step, opening
+from palace_gym.simulation.recording import LIBRARIES, PLAN, last_step, opening
 from palace_gym.simulation.runs import Observer
 from palace_gym.simulation.simulation import Simulation
 
@@ -42,7 +41,6 @@ _VERBS = {
     "blockers": "waits for",
 }
 _NO_ROWS = np.zeros(0)
-_LIBRARIES = ("palace-gym", "numpy", "numba", "scipy")
 
 
 @dataclass(frozen=True)
@@ -55,19 +53,20 @@ class Replay:
 def replay(
     folder: str | os.PathLike[str],
     observer: Observer | None = None,
-    reenact: Callable[[Record], Simulation] | None = None,
+    rebuild_episode: Callable[[Record], Simulation] | None = None,
 ) -> Replay:
     """Raises `DamagedRecordError` for a record that is truncated or altered.
 
-    `reenact` rebuilds an episode that an environment recorded.
+    `rebuild_episode` is for the record of an environment's episode.
     """
     record, observer = Record(Path(folder)), observer or Observer()
     manifest = record.manifest
     check_files(record)
-    simulation = reenact(record) if reenact and LEARNERS in manifest["files"] else _simulation(record)
+    is_episode = LEARNERS in manifest["files"]
+    simulation = rebuild_episode(record) if rebuild_episode and is_episode else _simulation(record)
     notices = [
         f"it was recorded with {name} {manifest['versions'][name]}, and this is {version(name)}."
-        for name in _LIBRARIES
+        for name in LIBRARIES
         if manifest["versions"][name] != version(name)
     ]
     for key, array in opening(simulation).items():
@@ -89,14 +88,14 @@ def replay(
     return Replay(record.steps, None, notices)
 
 
+def recorded_scenario(record: Record) -> Scenario:
+    source = Source(str(record.folder / SCENARIO))
+    return Scenario.from_data(record.manifest["scenario"], record.scenario, source, record.folder)
+
+
 def _simulation(record: Record) -> Simulation:
     """A method that asks the outside world, such as a language model, gets its answers from the record."""
-    name, seed, source = (
-        record.manifest["scenario"],
-        record.manifest["seed"],
-        Source(str(record.folder / SCENARIO)),
-    )
-    scenario = Scenario.from_data(name, record.scenario, source, record.folder)
+    scenario = recorded_scenario(record)
     method = _method(record, scenario)
     if isinstance(method, str):
         try:
@@ -108,8 +107,9 @@ def _simulation(record: Record) -> Simulation:
     if hasattr(method, "replay_from"):
         method.replay_from(record)
     # The method has taken its parameters.
-    settings: dict[str, Any] | None = {"method": {}} if scenario.spec.method else None
-    simulation = Simulation(load_scenario(scenario, overrides=settings), method, seed, replayed=record)
+    if scenario.spec.method:
+        scenario = load_scenario(scenario, overrides={"method": {}})
+    simulation = Simulation(scenario, method, record.manifest["seed"], replayed=record)
     simulation.method_id = record.manifest["method"]
     return simulation
 

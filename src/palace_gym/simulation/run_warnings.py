@@ -1,6 +1,7 @@
-"""The jobs that are left at the end of a run and that nobody could do, with the reason."""
+"""What the end of a run warns of: faults that struck nothing, no progress, and jobs that nobody could do."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 
@@ -10,12 +11,48 @@ from palace_gym.record import codes
 from palace_gym.record.codes import NONE
 from palace_gym.search.distances import UNREACHABLE, find_row
 from palace_gym.simulation.engine import Engine
+from palace_gym.simulation.metrics.standard import unfinished_jobs
 from palace_gym.world.rules import NEVER
 
 _MOST_CHECKED = 200  # the oldest; each may cost a search of the floor
 
 
-def impossible_jobs(engine: Engine) -> list[str]:
+def run_warnings(engine: Engine, metrics: dict[str, Any]) -> list[str]:
+    return [*_idle_faults(metrics), *_lack_of_progress(engine, metrics), *_impossible_jobs(engine)]
+
+
+def _idle_faults(metrics: dict[str, Any]) -> list[str]:
+    return [
+        f"the fault {fault} struck nothing, so the run does not show how the method bears it."
+        for fault, count in metrics.get("faults_struck", {}).items()
+        if not count
+    ]
+
+
+def _lack_of_progress(engine: Engine, metrics: dict[str, Any]) -> list[str]:
+    state, palace = engine.state, engine.scenario.palace
+    if not metrics["jobs_released"]:
+        return ["no job was released, so the run completed nothing. Raise the jobs' rate or the steps."]
+    if metrics["jobs_completed"] and not metrics["stalled"] and metrics.get("solved", True):
+        return []
+    agents = state.agents
+    underway = agents[(agents["target"] != NONE) & (agents["target"] != agents["node"])]
+    nodes = underway["node"] if len(underway) else unfinished_jobs(state)["target"]
+    places = ", ".join(palace.describe(node) for node, _ in Counter(nodes.tolist()).most_common(5))
+    where = (
+        f"{len(underway):,} agents are on their way, at {places}"
+        if len(underway)
+        else f"work waits at {places}"
+    )
+    if not metrics["jobs_completed"]:
+        return [f"the run completed nothing in {state.step:,} steps; {where}."]
+    if metrics["stalled"]:
+        last = state.clock["last_completion"][0]
+        return [f"the run stalled: nothing was completed after step {last:,}; {where}."]
+    return [f"the problem is not solved after {state.step:,} steps; {where}."]
+
+
+def _impossible_jobs(engine: Engine) -> list[str]:
     """Loading refuses a job that was never possible, so only tokens and faults can have made one so."""
     state, palace = engine.state, engine.scenario.palace
     as_loaded = engine.rules.access.roles["lacks"][state.agents["role"]]

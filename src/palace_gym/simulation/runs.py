@@ -1,7 +1,6 @@
 """One run from start to end."""
 
 import os
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
@@ -12,17 +11,16 @@ from typing import Any
 from palace_gym.errors import InputError, MethodError
 from palace_gym.methods.models.outcomes import failing_models, unusable_models
 from palace_gym.methods.registry import DEFAULT_METHOD
-from palace_gym.record.codes import NONE
 from palace_gym.record.writer import check_vacant
 from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike, load_scenario
 from palace_gym.scenario.scenario import Scenario
-from palace_gym.simulation.impossible_jobs import impossible_jobs
 from palace_gym.simulation.interrupts import InterruptShelter
 from palace_gym.simulation.metrics.cpu_clock import CpuClock
 from palace_gym.simulation.metrics.own import plain_metrics
-from palace_gym.simulation.metrics.standard import measure, unfinished_jobs
+from palace_gym.simulation.metrics.standard import measure
 from palace_gym.simulation.plans.fitting import fit_to_plan
 from palace_gym.simulation.recording import Recording
+from palace_gym.simulation.run_warnings import run_warnings
 from palace_gym.simulation.simulation import MethodLike, Simulation
 
 
@@ -59,7 +57,8 @@ def run(
     observer: Observer | None = None,
 ) -> Result:
     """Run a method on a scenario. The keywords are `palace run`'s flags; only `out` writes anything."""
-    observer, folder = observer or Observer(), None if out is None else Path(out)
+    observer = observer or Observer()
+    folder = None if out is None else Path(out)
     if folder:
         check_vacant(folder)
     with CpuClock() as clock:
@@ -97,8 +96,7 @@ def run(
     outcomes = {name: model.outcomes for name, model in simulation.method.setting.models.items()}
     not_ranked = unusable_models(outcomes)
     warnings = [*loaded.notices, *notices, *not_ranked, *failing_models(outcomes), *oddities]
-    warnings += [*_idle_faults(metrics), *_warnings(simulation, metrics), *impossible_jobs(simulation.engine)]
-    return Result(metrics, warnings, folder, not_ranked)
+    return Result(metrics, warnings + run_warnings(simulation.engine, metrics), folder, not_ranked)
 
 
 def _play(simulation: Simulation, recording: Recording | None, observer: Observer, clock: CpuClock) -> None:
@@ -117,13 +115,8 @@ def _play(simulation: Simulation, recording: Recording | None, observer: Observe
 
 
 def _metrics(simulation: Simulation, clock: CpuClock) -> dict[str, Any]:
-    metrics = {
-        "scenario": simulation.scenario.name,
-        "method": simulation.method_id,
-        "seed": int(simulation.engine.seed),
-    }
-    metrics |= measure(simulation.engine)
-    return metrics | {"cpu_seconds": clock.seconds, "planning_seconds": clock.planning_seconds}
+    timings = {"cpu_seconds": clock.seconds, "planning_seconds": clock.planning_seconds}
+    return simulation.identity() | measure(simulation.engine) | timings
 
 
 def _own_metrics(simulation: Simulation, taken: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
@@ -132,34 +125,3 @@ def _own_metrics(simulation: Simulation, taken: dict[str, Any]) -> tuple[dict[st
         return plain_metrics(simulation.method_metrics(), taken)
     except MethodError as error:
         return simulation.network_metrics(), [f"the method's own metrics are left out, as {error}"]
-
-
-def _idle_faults(metrics: dict[str, Any]) -> list[str]:
-    return [
-        f"the fault {fault} struck nothing, so the run does not show how the method bears it."
-        for fault, count in metrics.get("faults_struck", {}).items()
-        if not count
-    ]
-
-
-def _warnings(simulation: Simulation, metrics: dict[str, Any]) -> list[str]:
-    state, palace = simulation.engine.state, simulation.scenario.palace
-    if not metrics["jobs_released"]:
-        return ["no job was released, so the run completed nothing. Raise the jobs' rate or the steps."]
-    if metrics["jobs_completed"] and not metrics["stalled"] and metrics.get("solved", True):
-        return []
-    agents = state.agents
-    underway = agents[(agents["target"] != NONE) & (agents["target"] != agents["node"])]
-    nodes = underway["node"] if len(underway) else unfinished_jobs(state)["target"]
-    places = ", ".join(palace.describe(node) for node, _ in Counter(nodes.tolist()).most_common(5))
-    where = (
-        f"{len(underway):,} agents are on their way, at {places}"
-        if len(underway)
-        else f"work waits at {places}"
-    )
-    if not metrics["jobs_completed"]:
-        return [f"the run completed nothing in {state.step:,} steps; {where}."]
-    if metrics["stalled"]:
-        last = state.clock["last_completion"][0]
-        return [f"the run stalled: nothing was completed after step {last:,}; {where}."]
-    return [f"the problem is not solved after {state.step:,} steps; {where}."]

@@ -107,14 +107,19 @@ class Simulation:
     def is_over(self) -> bool:
         return self.engine.state.step >= self.scenario.steps or self.engine.is_finished
 
+    def identity(self) -> dict[str, Any]:
+        """Which run this is, as its metrics and its record begin."""
+        return {"scenario": self.scenario.name, "method": self.method_id, "seed": int(self.engine.seed)}
+
     def propose(self) -> tuple[Ints, Ints]:
         """Each agent's decision and claim for this step. Pass them on to `execute`."""
         truth, state = self.engine.view(), self.engine.state
         conditions = self._network_faults.conditions(truth.step, self.bus, state.bodies, self._leader)
         self.bus.begin_step(truth.step, conditions, truth.agents)
         view, answer = self.ask(truth)
-        self.plans, claims, causes = self.runtime.deliver(truth, state, view, answer, self.method.causes)
-        self._causes = causes
+        self.plans, claims, self._causes = self.runtime.deliver(
+            truth, state, view, answer, self.method.causes
+        )
         self.why = getattr(answer, "why", {})
         return self.plans[:, 0], claims
 
@@ -143,9 +148,8 @@ class Simulation:
         inquiries = self.engine.inquiries
         warnings = inquiries.library.write_back(inquiries.memory) if inquiries else []
         if self.engine.fleet_memory:
-            from palace_gym.simulation.fleet_memory.write_back import (
-                write_back,
-            )  # others do not import memory
+            # Other runs do not pay for importing memory.
+            from palace_gym.simulation.fleet_memory.write_back import write_back
 
             warnings += write_back(self.engine.fleet_memory)
         return warnings
@@ -169,8 +173,8 @@ class Simulation:
     def with_beliefs(self, view: View) -> View:
         if memory := self.engine.fleet_memory:
             is_local = isinstance(self.method, LocalMethod)
-            view = replace(view, _beliefs=memory.own_beliefs if is_local else memory.planners_beliefs)
-            view = replace(view, leads=Leads(memory.observe, memory.describe))
+            beliefs = memory.own_beliefs if is_local else memory.planners_beliefs
+            return replace(view, _beliefs=beliefs, leads=Leads(memory.observe, memory.describe))
         return view
 
     def _checked_answer(self, view: View) -> Any:
@@ -183,7 +187,7 @@ class Simulation:
         leader, count = self.method.leader, self.scenario.agents
         if leader is None:
             return self.bus.hub
-        if isinstance(leader, bool) or not isinstance(leader, int | np.integer) or not 0 <= leader < count:
+        if not _is_index(leader, count):
             raise InvalidProposalError(
                 f"its `leader` is {leader!r}, not None or an agent from 0 to {count - 1}"
             )
@@ -197,7 +201,7 @@ class Simulation:
 
     def _ask_for_place(self, search: "Search") -> int:
         node, count = self.method.choose_place(search), len(self.scenario.palace)
-        if isinstance(node, bool) or not isinstance(node, int | np.integer) or not 0 <= node < count:
+        if not _is_index(node, count):
             raise InvalidProposalError(f"`choose_place` returned {node!r}, not a node from 0 to {count - 1}")
         return int(node)
 
@@ -206,7 +210,7 @@ class Simulation:
 
     def _ask_for_drawer(self, inquiry: Inquiry) -> int:
         choice, count = self.method.choose_drawer(inquiry), len(inquiry.candidates)
-        if isinstance(choice, bool) or not isinstance(choice, int | np.integer) or not 0 <= choice < count:
+        if not _is_index(choice, count):
             raise InvalidProposalError(
                 f"`choose_drawer` returned {choice!r}, not a position from 0 to {count - 1}"
             )
@@ -236,6 +240,10 @@ class Simulation:
             )
             step = self.engine.state.step if hasattr(self, "engine") else 0
             raise MethodError(f"method '{self.method_id}' failed at step {step}: {cause}") from error
+
+
+def _is_index(value: Any, count: int) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool) and bool(0 <= value < count)
 
 
 def _line_of(error: BaseException) -> str:

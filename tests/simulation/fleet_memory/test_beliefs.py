@@ -93,4 +93,4 @@ def test_beliefs_as_numbers_and_in_words():
     assert seen["seeking"] == seen["has_lead"] == 1
     assert seen["truth"] > 0.7
     assert not np.any(idler)
-    assert "You make for c6, as agent_1 saw it there 5 steps ago" in memory.describe(0)
+    assert 'You make for "c6", as agent_1 saw it there 5 steps ago' in memory.describe(0)

@@ -13,13 +13,7 @@ from palace_gym.envs.options import episode_seed
 from palace_gym.envs.overview import overview
 from palace_gym.envs.rewards import StepOutcome, Transition, new_outcome, own_rewards
 from palace_gym.envs.stepping.allocation import new_allocation_buffers
-from palace_gym.envs.stepping.compiled_step import (
-    CRAMPED,
-    STATUS,
-    World,
-    Worlds,
-    write_status,
-)
+from palace_gym.envs.stepping.compiled_step import CRAMPED, STATUS, World, Worlds, write_status
 from palace_gym.envs.stepping.episode import Episode, SimulatedEpisode
 from palace_gym.envs.stepping.scratch import ScratchStore
 from palace_gym.errors import InputError
@@ -29,7 +23,7 @@ from palace_gym.world.observations.sight import new_sight
 from palace_gym.world.state import with_room
 
 
-class _Plan(NamedTuple):
+class _Split(NamedTuple):
     """Which copies are stepped how."""
 
     compiled: list[Ints]  # for each thread
@@ -58,7 +52,7 @@ class Copies:
         self._claims = np.full(shape, NONE, np.int32)
         self._before = self.observations  # for a reward function, as the caller may write to theirs
         self._worlds = Worlds(self.observations, self.masks)
-        self._plan = self._plan_for([])
+        self._split = self._split_of([])
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_worlds": None}
@@ -75,9 +69,8 @@ class Copies:
     def begin(self, copies: Sequence[int], seeds: Sequence[Any], named: Sequence[Any]) -> None:
         """New episodes in these copies. Each has a seed and a scenario's place or name, or None."""
         config, starts = self.config, []
-        for copy, given, name in zip(
-            copies, seeds, named, strict=True
-        ):  # whatever is refused changes nothing
+        # All are checked first, so that whatever is refused changes nothing.
+        for copy, given, name in zip(copies, seeds, named, strict=True):
             last = self.episodes[copy].engine.seed if self._is_seeded else None
             seed = episode_seed(given, last)
             index = config.index_of(name, seed)
@@ -100,19 +93,19 @@ class Copies:
 
     def step(self, actions: Ints, messages: Floats | None, copies: Sequence[int] | None = None) -> None:
         """Of all copies, or else of these, and the others must `begin` next."""
-        plan = self._plan if copies is None else self._plan_for(copies)
+        split = self._split if copies is None else self._split_of(copies)
         self._actions[:] = actions
         if self.config.is_ragged:
             self.observations, self.masks, *_ = new_sight(self.config.format, *self._actions.shape)
         else:
             self.observations = np.empty(self.observations.shape, np.float32)
             self.masks = np.empty(self.masks.shape, np.int8)
-        for engine in plan.attended:
+        for engine in split.attended:
             engine.before_advance()
-        self.has_ended = self._step_compiled(plan, is_first=False) or bool(plan.simulated)
-        for engine in plan.attended:
+        self.has_ended = self._step_compiled(split, is_first=False) or bool(split.simulated)
+        for engine in split.attended:
             engine.after_advance()
-        for copy, episode in plan.simulated:
+        for copy, episode in split.simulated:
             team = (copy, slice(episode.scenario.agents))
             sent = None if messages is None else messages[team]
             episode.step(self._actions[team], sent, self.config.weights, self._outcome_of(copy))
@@ -129,7 +122,7 @@ class Copies:
         if self.config.format.observation != "text":
             return self.observations
         words = np.full(self._actions.shape, "", object)
-        for copy, episode in self._plan.simulated:
+        for copy, episode in self._split.simulated:
             words[copy, : episode.scenario.agents] = episode.learners.words
         return words
 
@@ -137,7 +130,7 @@ class Copies:
         if not self.config.has_expert:
             raise InputError("expert_actions: there is no expert. Make the environment with expert=METHOD.")
         actions = np.zeros_like(self._actions)
-        for copy, episode in self._plan.simulated:
+        for copy, episode in self._split.simulated:
             actions[copy, : episode.scenario.agents] = episode.advice()
         return actions
 
@@ -180,10 +173,10 @@ class Copies:
             array[list(copies)] = 0
         for copy in copies:
             self._put(copy)
-        self._plan = self._plan_for(range(self.count))
-        plan = self._plan_for(copies) if len(others) else self._plan
-        self._step_compiled(plan, is_first=True)
-        for copy, episode in plan.simulated:
+        self._split = self._split_of(range(self.count))
+        split = self._split_of(copies) if len(others) else self._split
+        self._step_compiled(split, is_first=True)
+        for copy, episode in split.simulated:
             self._show(copy, episode)
         if self.config.reward_function:
             self._before[list(copies)] = observations[list(copies)]
@@ -212,7 +205,7 @@ class Copies:
         )
         self._worlds.put(copy, world)
 
-    def _plan_for(self, copies: Iterable[int]) -> _Plan:
+    def _split_of(self, copies: Iterable[int]) -> _Split:
         shares: dict[int, list[int]] = {}
         attended, simulated = [], []
         for copy in copies:
@@ -223,16 +216,16 @@ class Copies:
             shares.setdefault(self._scratch.thread_of(copy), []).append(copy)
             if self._keeps_metrics or episode.engine.baseline:
                 attended.append(episode.engine)
-        return _Plan([np.array(share) for share in shares.values()], attended, simulated)
+        return _Split([np.array(share) for share in shares.values()], attended, simulated)
 
-    def _step_compiled(self, plan: _Plan, is_first: bool) -> bool:
-        if len(plan.compiled) == 1:
-            return self._worlds.step(plan.compiled[0], is_first, self.observations, self.masks)
-        if not plan.compiled:
+    def _step_compiled(self, split: _Split, is_first: bool) -> bool:
+        if len(split.compiled) == 1:
+            return self._worlds.step(split.compiled[0], is_first, self.observations, self.masks)
+        if not split.compiled:
             return False
-        with ThreadPoolExecutor(len(plan.compiled)) as pool:
+        with ThreadPoolExecutor(len(split.compiled)) as pool:
             arguments = (is_first, self.observations, self.masks)
-            pending = [pool.submit(self._worlds.step, share, *arguments) for share in plan.compiled]
+            pending = [pool.submit(self._worlds.step, share, *arguments) for share in split.compiled]
         return any([each.result() for each in pending])  # noqa: C419
 
     def _show(self, copy: int, episode: SimulatedEpisode) -> None:

@@ -6,18 +6,15 @@ from palace_gym.envs.agents.jobs import BoardReader, Dispatcher
 from palace_gym.envs.stepping.learner_simulation import LearnerSimulation
 from palace_gym.envs.stepping.recorder import ACTIONS
 from palace_gym.errors import InputError
-from palace_gym.files.yaml_file import Source
 from palace_gym.methods.contract import Method
 from palace_gym.record.reader import Record
-from palace_gym.record.writer import SCENARIO
-from palace_gym.scenario.scenario import Scenario
-from palace_gym.simulation.replay import LEARNERS
+from palace_gym.simulation.replay import LEARNERS, recorded_scenario
 from palace_gym.world.observations.layout import Format
 
 
-class Reenactment(LearnerSimulation):
+class EpisodeReplay(LearnerSimulation):
     def __init__(self, record: Record) -> None:
-        options, source = json.loads(record.read(LEARNERS)), Source(str(record.folder / SCENARIO))
+        options = json.loads(record.read(LEARNERS))
         format = Format(**options["format"])
         method: str | Method
         if options["has_own_code"]:
@@ -31,7 +28,7 @@ class Reenactment(LearnerSimulation):
             method = BoardReader(format.chooses_jobs)
         else:
             method = Dispatcher(options["allocator"] or "greedy")
-        scenario = Scenario.from_data(record.manifest["scenario"], record.scenario, source, record.folder)
+        scenario = recorded_scenario(record)
         super().__init__(scenario, method, record.manifest["seed"], format, options["is_local"], record)
         self._chosen = record.read_arrays(ACTIONS)
 

@@ -39,14 +39,12 @@ class Recorder:
     def close(self) -> None:
         """An episode without a step leaves nothing, as trainers often reset twice."""
         simulation, recording = self._simulation, self._recording
-        engine = simulation.engine
         if self._actions:
             recording.writer.write_arrays(
                 ACTIONS, {"actions": np.stack(self._actions), "messages": np.stack(self._messages)}
             )
             recording.add_attachments()
-            metrics = {"scenario": engine.scenario.name, "method": METHOD, "seed": int(engine.seed)}
-            metrics |= measure(engine) | simulation.network_metrics()
+            metrics = simulation.identity() | measure(simulation.engine) | simulation.network_metrics()
             recording.close("complete" if simulation.is_over else "interrupted", metrics)
         else:
             shutil.rmtree(self._folder)

@@ -4,6 +4,7 @@ import base64
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import asdict
 from typing import Any
 
@@ -55,9 +56,7 @@ def unpack(packed: dict[str, Any], graph: Graph, place: str) -> None:
         graph.nodes[:], graph.vectors[:] = nodes, on_grid(vectors)
         links = _from_text(packed["links"], _portable(LINK), count * _MOST_LINKS_PER_NODE)
         graph.set_links(np.arange(len(links)), links.astype(LINK))
-        graph.bookkeeping = Bookkeeping(
-            **asdict(Bookkeeping(**packed["ledger"]))
-        )  # a copy, since learning writes to it
+        graph.bookkeeping = Bookkeeping(**deepcopy(packed["ledger"]))  # learning writes to it
         check_ranges(graph)
 
 

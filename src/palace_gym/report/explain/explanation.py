@@ -8,7 +8,7 @@ from palace_gym.record.codes import ACTION_NAMES, NONE, REASONS, agent_name
 from palace_gym.report.explain.beliefs import BeliefStory
 from palace_gym.report.explain.moment import Moment
 from palace_gym.report.explain.phrases import DEEDS, FAULT_EVENTS, REFUSALS, RETURNS
-from palace_gym.report.explain.reasons import violation, why
+from palace_gym.report.explain.reasons import sentence, why
 
 _OUTCOMES = {"answer": "is the answer", "miss": "is not the answer", "planted": "was planted"}
 
@@ -96,7 +96,7 @@ def _event(moment: Moment, kind: int, agent: int, job: int, value: int) -> str:
     for read in moment.journal_of(job, "read")[-1:] if kind == codes.DRAWER_READ else ():
         return f"read {read['text']!r}, which {_OUTCOMES[read['outcome']]}"
     if kind == codes.VIOLATION:
-        return f"broke {REASONS[value]}. {violation(moment, agent, value)}"
+        return f"broke {REASONS[value]}. {sentence(moment, agent, value)}"
     if kind == codes.CLAIM_REFUSED:
         return f"was refused its claim ({REASONS[value]}). {REFUSALS[value]}"
     if kind == codes.JOB_RETURNED:

@@ -18,12 +18,10 @@ _PERMISSIONS = {codes.QUEUE_RUN: "queue", codes.START_RUN: "start", codes.READ: 
 
 def why(moment: Moment, agent: int) -> list[str]:
     """Sentences. Whoever was in the way and waited too is followed to the root."""
-    sentences, seen = _own_part(moment, agent), {agent}
-    while moment.reasons[agent] != codes.SWAP and (blocker := int(moment.blockers[agent])) not in (
-        NONE,
-        *seen,
-    ):
-        agent = blocker
+    sentences = _own_part(moment, agent)
+    seen = {agent, NONE}
+    while moment.reasons[agent] != codes.SWAP and moment.blockers[agent] not in seen:
+        agent = int(moment.blockers[agent])
         seen.add(agent)
         wish, reason = int(moment.proposed[agent]), int(moment.reasons[agent])
         if reason not in (CLEAR, codes.BUSY, codes.RECOVERED) and wish != codes.WAIT:
@@ -36,18 +34,15 @@ def why(moment: Moment, agent: int) -> list[str]:
     return sentences
 
 
-def violation(moment: Moment, agent: int, invariant: int) -> str:
-    return _sentence(moment, agent, invariant)
-
-
 def _own_part(moment: Moment, agent: int) -> list[str]:
     """The recorded reason and cause. That it was busy, the cause tells better."""
     told = [int(code[agent]) for code in (moment.reasons, moment.causes)]
     told = [code for code in told if code not in (CLEAR, codes.BUSY, codes.WORKING)]
-    return list(dict.fromkeys(_sentence(moment, agent, code) for code in told))
+    return list(dict.fromkeys(sentence(moment, agent, code) for code in told))
 
 
-def _sentence(moment: Moment, agent: int, code: int) -> str:
+def sentence(moment: Moment, agent: int, code: int) -> str:
+    """For one reason, cause or broken invariant."""
     in_detail = {
         codes.CAPACITY: _capacity,
         codes.DOOR: _door,

@@ -101,8 +101,7 @@ def _inquiries(record: Record, palace: Palace, last: int) -> dict[int, dict[str,
 def _moves(timeline: Timeline, plan: FloorPlan) -> dict[str, Ints]:
     moves = {key: value for key, value in timeline._asdict().items() if isinstance(value, np.ndarray)}
     if site := timeline.on_site:
-        degrees = (
-            np.rint(site.headings / 100 * (-1 if plan.metres else 1)).astype(int) % 360
-        )  # a map's y is up
+        sign = -1 if plan.metres else 1  # a map's y is up
+        degrees = np.rint(site.headings / 100 * sign).astype(int) % 360
         moves |= site._asdict() | {"headings": np.where(site.headings == codes.NONE, codes.NONE, degrees)}
     return moves

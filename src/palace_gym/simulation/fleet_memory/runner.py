@@ -3,6 +3,7 @@
 The compiled step knows only a fetch's target, and whether its item is picked up. All else happens here.
 """
 
+import json
 from typing import Any
 
 import numpy as np
@@ -126,12 +127,13 @@ class FleetMemory:
         return rows
 
     def describe(self, agent: int) -> str:
-        """The same in words. It is empty for an agent that seeks nothing."""
+        """The same in words, with names quoted as in JSON. It is empty for an agent that seeks nothing."""
         seeker, names = self.fleet.seekers[agent], self.scenario.palace.ids
         if seeker.kind == NONE:
             return ""
-        kind, place = self._kinds[seeker.kind], names[seeker.target]
-        known = [each for each in self.beliefs(agent).where(kind) if each.node == seeker.target]
+        sought = self._kinds[seeker.kind]
+        known = [each for each in self.beliefs(agent).where(sought) if each.node == seeker.target]
+        kind, place = (json.dumps(name, ensure_ascii=False) for name in (sought, names[seeker.target]))
         if seeker.basis != BELIEF or not known:
             return f"You seek: {kind}. You know of none, and look at {place} next."
         word = recorded.sighting_in_words(int(seeker.witness), agent, self.step - known[0].seen, "you")

@@ -19,7 +19,7 @@ from palace_gym.world.fleet_memory.beliefs import Belief, Word
 from palace_gym.world.fleet_memory.reports import PRESENT
 
 _OWN = "fleet-"  # the ids of the notes that runs write, which are the only ones that a run replaces
-_CLOSED, _WRECKED_AT = "closed", "wrecked at"
+_IS, _CLOSED, _WRECKED_AT = "is", "closed", "wrecked at"
 _MOST_WITNESSES = 3  # of one subject; so many make a store sure
 _LEAST_FINDS = 2  # for a place to count as usual
 _LONGEST_LABEL = 40  # characters
@@ -69,7 +69,7 @@ class _Writer:
         yield from self._usual_places()
         for belief in self._beliefs.closed_edges():
             yield from self._told(
-                belief, "is", _CLOSED, f"Nobody could take {belief.subject}, which was closed"
+                belief, _IS, _CLOSED, f"Nobody could take {belief.subject}, which was closed"
             )
         for belief in self._beliefs.wrecks():
             yield from self._told(
@@ -82,7 +82,8 @@ class _Writer:
         for note in self._earlier:
             is_own = note.id.startswith(_OWN) and (note.scope, note.user) == tuple(self._audience.values())
             is_of_item = note.subject in items and note.relation in (stored.SEEN_AT, stored.MISSING_FROM)
-            if is_own and (is_of_item or note.value == _CLOSED or note.relation == _WRECKED_AT):
+            is_of_way = (note.relation, note.value) == (_IS, _CLOSED) or note.relation == _WRECKED_AT
+            if is_own and (is_of_item or is_of_way):
                 yield note.id
 
     def _of_item(self, belief: Belief) -> Iterator[Note]:

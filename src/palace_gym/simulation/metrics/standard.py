@@ -14,7 +14,6 @@ from palace_gym.simulation.engine import Engine
 from palace_gym.simulation.metrics.utilisation import time_and_distance
 from palace_gym.world.state import EXECUTED, REFUSED, State
 
-_OF_INVARIANTS = codes.IS_HOLD
 _SHORTEST_STALL = 20  # steps; in a short run, a tenth is only the gap between two jobs
 
 
@@ -32,8 +31,8 @@ def measure(engine: Engine) -> dict[str, Any]:
     state, clock = engine.state, engine.state.clock[0]
     steps, completed = state.step, int(clock.completed)
     holds, violations = (
-        state.reasons[REFUSED, _OF_INVARIANTS].tolist(),
-        state.reasons[EXECUTED, _OF_INVARIANTS].tolist(),
+        state.reasons[REFUSED, codes.IS_HOLD].tolist(),
+        state.reasons[EXECUTED, codes.IS_HOLD].tolist(),
     )
     metrics: dict[str, Any] = {
         "agents": len(state.agents),

@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from palace_gym.errors import InputError
 from palace_gym.methods.outside import league
 from palace_gym.methods.outside.mapf import MapfPlan
@@ -34,9 +32,11 @@ def fit_to_plan(
     notices = _check_league(plan, scenario) if isinstance(plan, league.LeagueOutput) else []
     method = plan.plan(scenario.palace)
     paths, ids = method.paths, scenario.palace.ids
-    starts, changes = scenario.new_state(seed).agents["node"], {}
-    for agent in np.flatnonzero(paths[:, 0] != starts)[:1].tolist():
+    starts = scenario.new_state(seed).agents["node"]
+    changes = {}
+    if (is_elsewhere := paths[:, 0] != starts).any():
         if scenario.team.fixed_starts is not None:
+            agent = int(is_elsewhere.argmax())
             raise InputError(
                 f"{plan.starts_place}: the plan starts {agent_name(agent)} at "
                 f"{ids[paths[agent, 0]]}, and the scenario at {ids[starts[agent]]}. "

@@ -51,9 +51,7 @@ def figure_style() -> Iterator[None]:
     """Whatever the user's own settings are."""
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
     with matplotlib.rc_context(defaults | _STYLE), warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", "Glyph .* missing"
-        )  # in the report, the reader's fonts draw the text
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # in the report, the reader's fonts draw it
         yield
 
 
