@@ -110,6 +110,30 @@ def test_a_claim_lasts_and_a_job_can_be_given_back():
     assert harness.claims == {} and not harness.metrics["jobs_completed"]
 
 
+class Carrier(Agent):
+    def reset(self, setting):
+        self.carried = []
+
+    def step(self, me):
+        me.claim(me.jobs[0] if me.jobs else None)
+        if me.carrying:
+            assert me.job.distance == me.distance(me.at, me.job.to)
+            self.carried.append((me.job.id, me.job.at, me.job.to))
+
+
+@pytest.mark.parametrize(
+    ("jobs", "expected"),
+    [
+        ({"sequence": ["c", "e", "b"]}, [(0, "c", "c"), (1, "e", "e"), (2, "b", "b")]),
+        ({"list": [{"stops": ["b", "e", "c"]}]}, [(0, "b", "e"), (0, "b", "c")]),
+    ],
+)
+def test_the_carried_job_is_the_true_one_though_the_board_never_listed_it_so(jobs, expected):
+    harness = Harness(Carrier, Scenario(palace=floor("a-b b-c c-d d-e"), agents={"start": ["a"]}, jobs=jobs))
+    harness.step(6)
+    assert list(dict.fromkeys(harness.agents["agent_0"].carried)) == expected
+
+
 def test_the_second_bid_is_lost():
     harness = Harness(Talker, LINE)
     harness.drop(to="agent_1", topic=BID, nth=2)

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from palace_gym.methods.agents.mail import Mail
-from palace_gym.methods.agents.me import Me, Moment
+from palace_gym.methods.agents.me import Me, TeamView
 from palace_gym.methods.checks import InvalidProposalError
 from palace_gym.methods.contract import Intents, LocalMethod, Setting, models_in
 from palace_gym.methods.models.language_model import Question
-from palace_gym.record.codes import NOWHERE
+from palace_gym.record.codes import NOWHERE, agent_name
 from palace_gym.world.local_view import LocalView
 
 _Paused = Generator[Question, Any, Any]
@@ -57,25 +57,27 @@ class Agent(LocalMethod):
 
 class _Team:
     def __init__(self, original: Agent, setting: Setting) -> None:
-        self._bus, self._mail = setting.bus, Mail(setting.bus)
+        self._bus = setting.bus
+        self._mail = Mail(setting.bus)
+        numbers = {agent_name(number): number for number in range(setting.agents)}
         # The agents share a model, with its budget and its log, and their right of way.
         shared = {id(each): each for each in (setting, original.traffic_stage, *models_in(original)) if each}
         self.members: list[tuple[Agent, Me]] = []
         for number, rng in enumerate(setting.rng.spawn(setting.agents)):
             agent = copy.deepcopy(original, dict(shared))
             LocalMethod.begin(agent, replace(setting, rng=rng))
-            self.members.append((agent, Me(number, setting, self._mail)))
+            self.members.append((agent, Me(number, numbers, setting, self._mail)))
 
     def propose(self, view: LocalView, rounds: int) -> Intents:
         if not 1 <= rounds <= self._bus.ticks_left:
             raise InvalidProposalError(
                 f"it asks for {rounds} rounds, and a step has ticks left for 1 to {self._bus.ticks_left}"
             )
-        moment = Moment(view)
+        team = TeamView(view)
         for _, me in self.members:
-            me._enter(moment)
+            me._enter(team)
         for round in range(rounds):
-            moment.round = round
+            team.round = round
             self._mail.collect()
             results = {me.number: agent.step(me) for agent, me in self.members}
             _answer({number: each for number, each in results.items() if isinstance(each, Generator)})
@@ -84,15 +86,15 @@ class _Team:
         return self._intents(view)
 
     def _intents(self, view: LocalView) -> Intents:
-        claims, wishes = zip(*(me._leave() for _, me in self.members), strict=True)
-        waiting = {agent: wish.why for agent, wish in enumerate(wishes) if wish.why is not None}
+        claims, intents = zip(*(me._leave() for _, me in self.members), strict=True)
+        waiting = {agent: intent.why for agent, intent in enumerate(intents) if intent.why is not None}
         moves = np.full(len(claims), NOWHERE)
         moves[list(waiting)] = view.places[list(waiting)]
         return Intents(
             claims,
-            [wish.target for wish in wishes],
+            [intent.target for intent in intents],
             moves if waiting else None,
-            [wish.gives_back for wish in wishes],
+            [intent.gives_back for intent in intents],
             {agent: why for agent, why in waiting.items() if why},
         )
 

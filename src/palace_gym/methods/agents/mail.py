@@ -47,15 +47,15 @@ class Mail:
     def collect(self) -> None:
         """What has arrived replaces what was in the inboxes."""
         self._inboxes = {
-            name: _sorted(topic, self._bus.receive(topic)) for name, topic in self._topics.items()
+            name: _by_recipient(topic, self._bus.receive(topic)) for name, topic in self._topics.items()
         }
 
     def inbox(self, topic: Topic, agent: int) -> list[Message]:
         return list(self._inboxes.get(topic.name, {}).get(agent, ()))
 
 
-def _sorted(topic: Topic, arrived: Table) -> dict[int, list[Message]]:
-    """By recipient. The copies of a broadcast lie side by side, and are unpacked once."""
+def _by_recipient(topic: Topic, arrived: Table) -> dict[int, list[Message]]:
+    """The copies of a broadcast lie side by side, and are unpacked once."""
     words = topic.as_words(arrived)
     differs = words[1:] != words[:-1]
     differs[:, 1] = False  # the recipient
@@ -64,7 +64,7 @@ def _sorted(topic: Topic, arrived: Table) -> dict[int, list[Message]]:
     distinct = topic.from_words(words[is_new])
     messages = [
         Message(
-            sender=agent_name(sender), step=step, **{key: _fixed(value) for key, value in content.items()}
+            sender=agent_name(sender), step=step, **{key: _immutable(value) for key, value in content.items()}
         )
         for sender, step, content in zip(
             distinct["sender"].tolist(), distinct["step"].tolist(), topic.contents(distinct), strict=True
@@ -76,5 +76,5 @@ def _sorted(topic: Topic, arrived: Table) -> dict[int, list[Message]]:
     return inboxes
 
 
-def _fixed(value: Any) -> Any:
+def _immutable(value: Any) -> Any:
     return tuple(value) if isinstance(value, list) else value

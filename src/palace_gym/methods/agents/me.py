@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from palace_gym.methods.agents.mail import Mail, Message
 from palace_gym.methods.contract import Setting
 from palace_gym.network.topics import Topic
 from palace_gym.palace.floor import Floor
-from palace_gym.record.codes import KINDS, NONE, PRIORITIES, agent_name
+from palace_gym.record.codes import CARRIED, KINDS, NONE, PRIORITIES, agent_name
 from palace_gym.search.distances import UNREACHABLE, Distances, find_row
 from palace_gym.world.board import Board, believed_hops
 from palace_gym.world.local_view import LocalView
@@ -27,39 +28,44 @@ class Job:
 
     id: int
     distance: float = field(compare=False)  # steps to `at` or, for the job that it carries, to the next stop
-    _offer: Table = field(compare=False, repr=False)
+    _row: Table = field(compare=False, repr=False)
     _setting: Setting = field(compare=False, repr=False)
 
     @property
     def at(self) -> str:
         """Where it is taken."""
-        return self._setting.palace.ids[self._offer["target"]]
+        return self._setting.palace.ids[self._row["at" if self._is_carried else "target"]]
 
     @property
     def to(self) -> str:
-        """Where whoever takes it goes next; `at` if it ends there."""
-        return self.at if self._offer["then"] == NONE else self._setting.palace.ids[self._offer["then"]]
+        """Where whoever has taken it goes next; `at` if it ends there."""
+        node = self._row["target" if self._is_carried else "then"]
+        return self.at if node == NONE else self._setting.palace.ids[node]
 
     @property
     def kind(self) -> str:
-        return KINDS[int(self._offer["kind"])]
+        return KINDS[int(self._row["kind"])]
 
     @property
     def priority(self) -> str:
-        return PRIORITIES[int(self._offer["priority"])]
+        return PRIORITIES[int(self._row["priority"])]
 
     @property
     def deadline(self) -> int:
-        return int(self._offer["deadline"])
+        return int(self._row["deadline"])
 
     @property
     def text(self) -> str:
         """Anyone may have written it."""
-        return self._setting.texts.job(self._offer)
+        return self._setting.texts.job(self._row)
+
+    @property
+    def _is_carried(self) -> bool:
+        return bool(self._row["status"] == CARRIED)
 
 
 @dataclass
-class Wishes:
+class Intent:
     """What an agent has asked for in this step."""
 
     target: int = NONE
@@ -67,11 +73,12 @@ class Wishes:
     why: str | None = None  # it waits
 
 
-class Moment:
-    """The step at hand, of which each `Me` shows one agent's part."""
+class TeamView:
+    """The step at hand for all agents, of which each `Me` shows one agent's part."""
 
     def __init__(self, view: LocalView) -> None:
-        self.view, self.round = view, 0
+        self.view = view
+        self.round = 0
         offers = view.jobs[view.board.queue]
         self.offers = offers.view(np.dtype((np.void, offers.dtype)))  # whose rows are quicker to read
         self.hops = np.empty((len(view.agents), len(self.offers)), np.int32)
@@ -81,7 +88,8 @@ class Moment:
 
     def distance(self, agent: int, start: int, target: int) -> float:
         """As the view's, but many agents ask the way to the same few places."""
-        key, distances = (target, self._lacks[agent]), self.view.distances
+        key = (target, self._lacks[agent])
+        distances = self.view.distances
         if key not in self._hops_to:
             self._hops_to[key] = distances.hops[find_row(distances, self.view.floor, *key)].copy()
         hops = int(self._hops_to[key][start])
@@ -91,15 +99,22 @@ class Moment:
 class Me:
     """Agents and places go by their names."""
 
-    def __init__(self, number: int, setting: Setting, mail: Mail) -> None:
-        self.number, self.name = number, agent_name(number)
-        self._numbers = {agent_name(agent): agent for agent in range(setting.agents)}
-        self.others = tuple(name for name in self._numbers if name != self.name)
-        self._everyone_else = np.delete(np.arange(setting.agents), number)
-        self._setting, self._mail = setting, mail
+    def __init__(self, number: int, numbers: dict[str, int], setting: Setting, mail: Mail) -> None:
+        self.number = number
+        self.name = agent_name(number)
+        self._numbers = numbers  # of all agents, by name
+        self._setting = setting
+        self._mail = mail
         self._jobs: list[Job] | None = None  # made when they are first asked for in a step
         self._claimed: int | None = None  # a job's id
-        self._carried: tuple[int, Table] | None = None  # its slot, and the job as it was offered
+
+    @cached_property
+    def others(self) -> tuple[str, ...]:
+        return tuple(name for name in self._numbers if name != self.name)
+
+    @cached_property
+    def _everyone_else(self) -> Ints:
+        return np.delete(np.arange(len(self._numbers)), self.number)
 
     @property
     def step(self) -> int:
@@ -108,7 +123,7 @@ class Me:
     @property
     def round(self) -> int:
         """Within this step, from 0."""
-        return self._moment.round
+        return self._team.round
 
     @property
     def node(self) -> int:
@@ -140,7 +155,8 @@ class Me:
     def jobs(self) -> list[Job]:
         """The open jobs that it senses or has been told of, and could take. The most urgent come first."""
         if self._jobs is None:
-            offers, hops = self._moment.offers, self._moment.hops[self.number]
+            offers = self._team.offers
+            hops = self._team.hops[self.number]
             ids, distances = offers["id"].tolist(), hops.tolist()
             known = np.flatnonzero(hops != UNREACHABLE).tolist()
             self._jobs = [Job(ids[i], distances[i], offers[i], self._setting) for i in known]
@@ -149,18 +165,18 @@ class Me:
     @property
     def job(self) -> Job | None:
         """The one that it carries, or else has claimed."""
-        if self._carried:
-            offer, target = self._carried[1], self._view.agents["target"][self.number]
-            distance = self._view.distance(self.number, self.node, target)
-            return Job(int(offer["id"]), distance, offer, self._setting)
+        if self.carrying:
+            row = self._view.carried[self.number]
+            distance = self._view.distance(self.number, self.node, self._view.agents["target"][self.number])
+            return Job(int(row["id"]), distance, row, self._setting)
         if (place := self._place_of(self._claimed)) == NONE:
             return None
-        offer = self._moment.offers[place]
-        return Job(int(offer["id"]), int(self._moment.hops[self.number, place]), offer, self._setting)
+        offer = self._team.offers[place]
+        return Job(int(offer["id"]), int(self._team.hops[self.number, place]), offer, self._setting)
 
     def distance(self, start: str | int, target: str | int) -> float:
         """Its own steps of travel between two places; infinite with no way."""
-        return self._moment.distance(self.number, self._node_of(start), self._node_of(target))
+        return self._team.distance(self.number, self._node_of(start), self._node_of(target))
 
     def inbox(self, topic: Topic) -> list[Message]:
         """What has arrived since the round before, in order."""
@@ -184,40 +200,34 @@ class Me:
     def give_back(self) -> None:
         """Let go of its job. One that it carries returns to where it was released."""
         self._claimed = None
-        self._wishes.gives_back = self.carrying
+        self._intent.gives_back = self.carrying
 
     def go(self, place: str | int) -> None:
         """Make for this place in this step, if it has no job."""
-        self._wishes.target = self._node_of(place)
+        self._intent.target = self._node_of(place)
 
     def wait(self, why: str = "") -> None:
         """Stay here in this step, unless another needs the place. `palace explain` repeats the reason."""
-        self._wishes.why = str(why)
+        self._intent.why = str(why)
 
-    def _enter(self, moment: Moment) -> None:
-        self._moment, self._view = moment, moment.view
-        self._wishes = Wishes()
+    def _enter(self, team: TeamView) -> None:
+        self._team = team
+        self._view = team.view
+        self._intent = Intent()
         self._jobs = None
-        slot = int(self._setting.bus.onboard["job"][self.number]) if self.carrying else NONE
-        if slot == NONE:
-            self._carried = None
-        elif self._carried is None or self._carried[0] != slot:
-            listings = self._view.board.listings
-            newest = np.where(listings["slot"] == slot, listings["serial"], 0).argmax()
-            self._carried = (slot, self._view.jobs[newest].copy())
 
-    def _leave(self) -> tuple[int, Wishes]:
+    def _leave(self) -> tuple[int, Intent]:
         """The row of the board that it claims. A claim ends once the agent knows that the job has gone."""
         place = self._place_of(self._claimed)
         if place == NONE:
             self._claimed = None
-        return NONE if place == NONE or self.carrying else int(self._view.board.queue[place]), self._wishes
+        return NONE if place == NONE or self.carrying else int(self._view.board.queue[place]), self._intent
 
     def _place_of(self, id: int | None) -> int:
-        """Among the moment's offers."""
+        """Among the team's offers."""
         if id is None:
             return NONE
-        found = (self._moment.offers["id"] == id) & (self._moment.hops[self.number] != UNREACHABLE)
+        found = (self._team.offers["id"] == id) & (self._team.hops[self.number] != UNREACHABLE)
         return int(found.argmax()) if found.any() else NONE
 
     def _post(self, topic: Topic, recipients: Any, fields: dict[str, Any]) -> None:
