@@ -135,3 +135,16 @@ def test_it_goes_round_a_stalled_agent():
     for _ in range(10):
         simulation.step()
     assert simulation.engine.state.bodies["completed"][0] == 1
+
+
+def test_a_run_with_turning_leaves_nothing_behind_for_one_without():
+    def episodes(*scenarios):
+        env = palace_gym.parallel_env(list(scenarios), expert=palace_gym.Kernel(router="lookahead"))
+        for index in range(len(scenarios)):
+            env.reset(seed=0, options={"scenario": index})
+            while env.agents:
+                env.step(env.expert_actions())
+        return env.metrics()["decision_hash"]
+
+    plain = pillars(80, steps=10)
+    assert episodes(pillars(9, steps=2, turning=True), plain) == episodes(plain)

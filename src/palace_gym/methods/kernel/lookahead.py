@@ -18,9 +18,10 @@ from palace_gym.search.trails import TrailWeights
 from palace_gym.world.view import View
 
 _RETUNES = 12  # in the time that a guide lasts
-_NEWS = 0.3  # the share of a new measure of the crowding in its running mean
-_REFRESH_STEPS, _LONGEST_REFRESH = 50, 200
-_MOST_PATIENCE = 333  # steps
+_SMOOTHING = 0.3  # the share of a new measure of the crowding in its running mean
+_REFRESH_STEPS = 50  # that a guide lasts at an effort of 1 or more
+_LEAST_REFRESH_EFFORT = 1 / 16  # down to this, less effort makes a guide last longer
+_MOST_PATIENCE_STEPS = 333
 
 
 @dataclass
@@ -38,8 +39,9 @@ class Lookahead(Router):
     @property
     def patience(self) -> int:
         """In a crowd many wait long by design, and an escort through it holds up all the others."""
-        agents, places = self.setting.agents, int(self.setting.rules.floor.capacity.sum())
-        steps = min(agents * agents // places, _MOST_PATIENCE)
+        agents = self.setting.agents
+        places = int(self.setting.rules.floor.capacity.sum())
+        steps = min(agents * agents // places, _MOST_PATIENCE_STEPS)
         if self.max_wait:
             steps = min(steps, self.max_wait * 2 // 3)
         return max(super().patience, steps)
@@ -48,13 +50,14 @@ class Lookahead(Router):
         compass = compass_of(setting.rules)
         overdue_after = self.max_wait and self.max_wait // 3
         self._planner = Planner(setting.rules.floor, compass, setting.agents, overdue_after)
-        refresh = round(min(_REFRESH_STEPS / min(max(self.effort, 1e-3), 1) ** 0.5, _LONGEST_REFRESH))
+        refresh = round(_REFRESH_STEPS / min(max(self.effort, _LEAST_REFRESH_EFFORT), 1) ** 0.5)
         self._guidance: Guidance | PoseGuidance
         if compass.headings > 1:
             self._guidance = PoseGuidance(setting, compass, refresh)
             self.turns = self._planner.turns
         else:
             self._guidance = Guidance(setting, "trails", "semantic", refresh, TrailWeights(), "default")
+            self.turns = None
         self._tuning: Tuning | None = None
         self._retune_every = refresh // _RETUNES
         self._tuned_at = 0
@@ -69,7 +72,7 @@ class Lookahead(Router):
 
     def _retune(self, view: View, trips: Trips) -> Tuning:
         last = self._tuning
-        self._crowding += (_NEWS if last else 1) * (crowding_of(view.floor, trips) - self._crowding)
+        self._crowding += (_SMOOTHING if last else 1) * (crowding_of(view.floor, trips) - self._crowding)
         self._tuned_at = view.step
         was_long = last is not None and last.is_long
         tuning = tuning_for(self._crowding, len(trips.places), self.turns is not None, self.effort, was_long)

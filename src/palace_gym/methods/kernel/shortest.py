@@ -35,7 +35,11 @@ class Shortest(Matching):
 
 
 class ShortestForPools(Shortest):
-    """`Shortest` where the jobs are a pool to choose from. Where each one has to be done, `Greedy`."""
+    """`Shortest` where the jobs are a pool to choose from, and `Greedy` anywhere else.
+
+    Only a pool rewards leaving the long jobs: each one that is finished is replaced. Jobs that arrive at
+    their own pace all have to be done, and by their deadlines, which `Shortest` does not look at.
+    """
 
     def reset(self, setting: Setting) -> None:
         self._has_pool = bool((setting.rules.demand.streams["pace"] == AS_POOL).any())

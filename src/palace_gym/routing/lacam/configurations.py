@@ -21,8 +21,8 @@ from palace_gym.routing.trips import FORBIDDEN, STAY, Trips, write_scores
 from palace_gym.search.guides import Guide
 
 _RESTARTS = 0.001  # the chance of going back to the start from a configuration that was known
-_MOST_CHOICES = 1 << 50
-_RATHER_LEAVE = 1 << 20
+_MOST_CHOICES = 1 << 50  # so that the number of a choice cannot overflow
+_RATHER_LEAVE = 1 << 20  # the score of staying on a node that a fixed move has filled
 
 _PROGRESS = row_type(
     fixed=np.int32,  # how many agents have their moves fixed
@@ -34,10 +34,9 @@ _LINK = row_type(tail=np.int32, head=np.int32, cost=np.int32)
 _TALLY = row_type(known=np.int32, links=np.int32, goal=np.int32, attempts=np.int32, is_exhausted=np.bool_)
 
 
-class Outcome(NamedTuple):
+class SearchResult(NamedTuple):
     paths: Ints | None  # [agent, time]
     is_unsolvable: bool
-    attempts: int
 
 
 class _Search(NamedTuple):
@@ -52,13 +51,14 @@ class _Search(NamedTuple):
 
 def find_plan(
     floor: Floor, trips: Trips, guide: Guide, crowd: Crowd, key: int, attempts: int, further: int
-) -> Outcome:
+) -> SearchResult:
     """A plan that takes all to their targets, while the stalled stay. One without a target may end anywhere.
 
     It tries up to `attempts` successors, and `further` after the first plan. Of the plans that those make
     up, it takes the one in which agents spend the fewest steps away from their targets.
     """
-    size, agents = attempts + 1, len(trips.places)
+    size = attempts + 1
+    agents = len(trips.places)
     search = _Search(
         np.empty((size, agents), np.int32),
         np.empty((size, agents), np.int32),
@@ -73,9 +73,9 @@ def find_plan(
     _search(floor, scratch, guide, scores, key, crowd, attempts, further, search)
     tally = search.tally[0]
     if tally["goal"] == NONE:
-        return Outcome(None, bool(tally["is_exhausted"]), int(tally["attempts"]))
+        return SearchResult(None, is_unsolvable=bool(tally["is_exhausted"]))
     way = _cheapest_way(search.links[: tally["links"]], int(tally["known"]), int(tally["goal"]))
-    return Outcome(search.places[way].T.copy(), False, int(tally["attempts"]))
+    return SearchResult(search.places[way].T.copy(), is_unsolvable=False)
 
 
 def _cheapest_way(links: Table, known: int, goal: int) -> list[int]:
@@ -101,7 +101,9 @@ def _search(
     further: int,
     search: _Search,
 ) -> None:
-    tally, agents = search.tally[0], len(trips.places)
+    """The paper's high-level search. The start is configuration 0."""
+    tally = search.tally[0]
+    agents = len(trips.places)
     tally.goal = NONE
     _copy(trips.order, search.orders[0])
     search.stack[0] = _number_of(search, trips, trips.places)
@@ -160,17 +162,20 @@ def _propose(step: Step, progress: Table, lot: int) -> bool:
 @inlined
 def _fix_moves(step: Step, progress: Table, lot: int) -> bool:
     """False if they conflict. The choice moves on past all that begin alike, to NONE after the last."""
-    trips, crowd, choice = step.trips, step.crowd, int(progress["choice"])
+    trips, crowd = step.trips, step.crowd
+    choice = int(progress["choice"])
     for agent in trips.order:
         if trips.stalled[agent]:
             decide(crowd, agent, trips.places[agent], trips.places[agent])
     choices = 1
     for agent in trips.order[: progress["fixed"]]:
         choices *= _count_moves(step, agent)
-    alike, is_valid = choices, True
+    alike = choices  # how many choices begin with the moves fixed so far
+    is_valid = True
     for agent in trips.order[: progress["fixed"]]:
         if is_valid and not trips.stalled[agent]:
-            count, place = _count_moves(step, agent), trips.places[agent]
+            place = trips.places[agent]
+            count = _count_moves(step, agent)
             alike //= count
             node = _nth_move(step, agent, (choice // alike + draw(lot, agent, 0) % count) % count)
             is_valid = crowd.spots[node].promised < step.floor.capacity[node]
@@ -183,7 +188,8 @@ def _fix_moves(step: Step, progress: Table, lot: int) -> bool:
 
 @inlined
 def _count_moves(step: Step, agent: int) -> int:
-    place, count = step.trips.places[agent], 1
+    place = step.trips.places[agent]
+    count = 1
     for way in range(step.floor.first[place + 1] - step.floor.first[place]):
         count += int(step.scores[agent, way] != FORBIDDEN)
     return 1 if step.trips.stalled[agent] else count
@@ -202,8 +208,9 @@ def _nth_move(step: Step, agent: int, n: int) -> int:
 
 @inner
 def _number_of(search: _Search, trips: Trips, places: Ints) -> int:
-    """A configuration's number. In a new one, whoever has been off their target longest goes first."""
-    tally, code = search.tally[0], 0
+    """A configuration's number. One that was not known is added."""
+    tally = search.tally[0]
+    code = 0
     for agent in range(len(places)):
         code ^= draw(0, agent, places[agent])
     bucket = code % len(search.buckets)
@@ -216,30 +223,45 @@ def _number_of(search: _Search, trips: Trips, places: Ints) -> int:
     tally.known += 1
     progress = search.progress[number]
     progress.fixed = progress.choice = 0
-    progress.hash, progress.other = code, search.buckets[bucket] - 1
+    progress.hash = code
+    progress.other = search.buckets[bucket] - 1
     search.buckets[bucket] = number + 1
     _copy(places, search.places[number])
-    rank = 0
-    for agent in trips.order if number > 0 else trips.order[:0]:
-        if _is_away(trips, places, agent):
-            search.orders[number, rank] = agent
-            rank += 1
-    away = 0
-    for agent in search.orders[0]:
-        away += int(_is_away(trips, places, agent))
-        if number > 0 and not _is_away(trips, places, agent):
-            search.orders[number, rank] = agent
-            rank += 1
-    if away == 0 and tally.goal == NONE:
+    if number > 0:
+        _write_order(trips, places, search.orders[0], search.orders[number])
+    if tally.goal == NONE and _are_all_home(trips, places):
         tally.goal = number
     return int(number)
+
+
+@inlined
+def _write_order(trips: Trips, places: Ints, first_order: Ints, order: Ints) -> None:
+    """Whoever has been off their target longest goes first. Those on theirs follow, as at the start."""
+    rank = 0
+    for agent in trips.order:
+        if _is_away(trips, places, agent):
+            order[rank] = agent
+            rank += 1
+    for agent in first_order:
+        if not _is_away(trips, places, agent):
+            order[rank] = agent
+            rank += 1
+
+
+@inlined
+def _are_all_home(trips: Trips, places: Ints) -> bool:
+    away = 0
+    for agent in range(len(places)):
+        away += int(_is_away(trips, places, agent))
+    return away == 0
 
 
 @inlined
 def _link(search: _Search, trips: Trips, moves: Ints, tail: int, head: int) -> None:
     link = search.links[search.tally[0].links]
     search.tally[0].links += 1
-    link.tail, link.head, link.cost = tail, head, 0
+    link.tail, link.head = tail, head
+    link.cost = 0
     for agent in range(len(moves)):
         link.cost += int(moves[agent] != trips.places[agent] or _is_away(trips, moves, agent))
 

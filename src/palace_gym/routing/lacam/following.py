@@ -18,7 +18,8 @@ class WholePlan:
     def __init__(self, floor: Floor, trips: Trips, paths: Ints) -> None:
         self._paths = paths
         self._plans = ordered_plans(paths, floor.capacity)
-        self._lacks, self._places = trips.lacks.copy(), trips.places.copy()
+        self._lacks = trips.lacks.copy()
+        self._places = trips.places.copy()
         self._scores = np.zeros((len(paths), floor.ports + 1), np.int32)
         self._still_for = 0
         self.has_stopped = False
@@ -36,9 +37,8 @@ class WholePlan:
             return None
         # Late agents can meet on an edge between two rooms. PIBT holds one, and has no other move to give.
         _allow_only(floor, trips.places, decisions, self._scores)
-        right_of_way(
-            floor, trips, guide._replace(rows=np.full_like(guide.rows, NO_ROW)), self._scores, 0, crowd
-        )
+        unguided = guide._replace(rows=np.full_like(guide.rows, NO_ROW))
+        right_of_way(floor, trips, unguided, self._scores, 0, crowd)
         return crowd.moves.copy()
 
     def _is_barred(self, floor: Floor, trips: Trips) -> bool:
@@ -54,9 +54,8 @@ class WholePlan:
         is_still = (trips.places == self._places).all() and not trips.pinned.any()
         self._still_for = self._still_for + 1 if is_still else 0
         self._places[:] = trips.places
-        return self._still_for > _STILL_STEPS + floor.longest and bool(
-            (trips.places != self._paths[:, -1]).any()
-        )
+        is_finished = (trips.places == self._paths[:, -1]).all()
+        return self._still_for > _STILL_STEPS + floor.longest and not is_finished
 
 
 @tight_kernel

@@ -35,7 +35,7 @@ class Schedule(NamedTuple):
     """Every agent's path, and what a search among them needs."""
 
     table: Reservations
-    firmness: Ints  # all alike
+    firmness: Ints  # [agent]: for `book` and `rival`; all alike, as no booking gives way to another
     full: Words  # [node, word]: a bit for each step; those past the last are set
     soonest: Words  # [node, an interval's end]: 1 more than the least `ready` so far, or 0
     visits: Table
@@ -68,7 +68,8 @@ def set_booked(floor: Floor, schedule: Schedule, agent: int, is_booked: bool) ->
     else:
         cancel(floor, table, agent)
     for t in range(1, table.paths.shape[1]):
-        node, bit = table.paths[agent, t], 1 << t % _WORD
+        node = table.paths[agent, t]
+        bit = 1 << t % _WORD
         is_full = is_booked
         if floor.capacity[node] > 1:
             is_full = rival(floor, table, schedule.firmness, node, node, t - 1) != NOBODY
@@ -81,22 +82,25 @@ def find_whole_path(
     floor: Floor, trips: Trips, guide: Guide, schedule: Schedule, agent: int, latest: int, lot: int
 ) -> int:
     """Write the path that comes to rest on its target soonest, and return when. NONE if not by `latest`."""
-    visits, buckets, soonest, steps = (
-        schedule.visits,
-        schedule.buckets,
-        schedule.soonest,
-        len(schedule.buckets),
-    )
-    row, target, latest = guide.rows[agent], trips.targets[agent], min(latest, steps - 1)
-    clear_from = last_full(schedule, target) + 1
+    visits, buckets, soonest = schedule.visits, schedule.buckets, schedule.soonest
+    steps = len(buckets)
+    row = guide.rows[agent]
+    target = trips.targets[agent]
+    latest = min(latest, steps - 1)
+    clear_from = _last_full(schedule, target) + 1
     if clear_from > latest:
         return NONE
     buckets[: latest + 1] = NONE
     start = visits[0]
-    start.node, start.enter, start.ready = trips.places[agent], 0, 0
-    start.end, start.parent, start.next = _next(schedule.full, start.node, 1, True), NONE, NONE
+    start.node = trips.places[agent]
+    start.enter = start.ready = 0
+    start.end = _next(schedule.full, start.node, 1, True)
+    start.parent = start.next = NONE
     soonest[start.node, start.end] = 1
-    buckets[0], count, bucket, found = 0, 1, 0, NONE
+    buckets[0] = 0
+    count = 1
+    bucket = 0
+    found = NONE
     while bucket <= latest and count < len(visits) - floor.ports * steps:
         number = buckets[bucket]
         if number == NONE:
@@ -104,22 +108,26 @@ def find_whole_path(
             continue
         visit = visits[number]
         buckets[bucket] = visit.next
-        place, ready, leave_by = visit.node, int(visit.ready), int(visit.end)
+        place = visit.node
+        ready, leave_by = int(visit.ready), int(visit.end)
         if soonest[place, leave_by] <= ready:
             continue
         if place == target and leave_by == steps:
             found = number
             break
         schedule.expansions[0] += 1
-        first, degree = floor.first[place], floor.first[place + 1] - floor.first[place]
+        first = floor.first[place]
+        degree = floor.first[place + 1] - first
         turn = (((lot + place) * 40503 >> 8) & 0xFF) * degree >> 8  # ties fall differently at every node
         for i in range(degree):
             edge = first + (i + turn if i + turn < degree else i + turn - degree)
             if not may_take(floor, guide, row, edge, trips.lacks[agent]):
                 continue
-            node, stay = floor.head[edge], int(floor.cost[edge]) - 1
+            node = floor.head[edge]
+            stay = int(floor.cost[edge]) - 1
             left = int(guide.to_go[row, node])
-            enter, last = ready + 1, min(leave_by, latest - left - stay)
+            enter = ready + 1
+            last = min(leave_by, latest - left - stay)
             while enter <= last:
                 enter = _next(schedule.full, node, enter, False)
                 if enter > last:
@@ -135,11 +143,13 @@ def find_whole_path(
                 if enter + stay < end and not 0 < soonest[node, end] <= enter + stay + 1:
                     soonest[node, end] = enter + stay + 1
                     onward = visits[count]
-                    onward.node, onward.enter, onward.ready = node, enter, enter + stay
-                    onward.end, onward.parent = end, number
+                    onward.node = node
+                    onward.enter, onward.ready, onward.end = enter, enter + stay, end
+                    onward.parent = number
                     # Ways that would arrive before the target is clear are all as good: the nearest first.
                     key = enter + stay + left if enter + stay + left > clear_from else left
-                    onward.next, buckets[key] = buckets[key], count
+                    onward.next = buckets[key]
+                    buckets[key] = count
                     bucket = min(bucket, key)
                     count += 1
                 enter = end + 1
@@ -149,9 +159,10 @@ def find_whole_path(
 
 
 @inlined
-def last_full(schedule: Schedule, node: int) -> int:
+def _last_full(schedule: Schedule, node: int) -> int:
     """The last step at which a node is full, or NONE."""
-    steps, last = len(schedule.buckets), NONE
+    steps = len(schedule.buckets)
+    last = NONE
     t = _next(schedule.full, node, 0, True)
     while t < steps:
         last = min(_next(schedule.full, node, t, False), steps) - 1
@@ -175,10 +186,12 @@ def _next(full: Words, node: int, t: int, is_full: bool) -> int:
 
 @inlined
 def _write(schedule: Schedule, agent: int, last: int) -> int:
-    path, number = schedule.table.paths[agent], last
+    path = schedule.table.paths[agent]
+    number = last
     until = len(path)
     while number != NONE:
         visit = schedule.visits[number]
         path[visit.enter : until] = visit.node
-        until, number = visit.enter, visit.parent
+        until = visit.enter
+        number = visit.parent
     return int(schedule.visits[last].ready)

@@ -101,12 +101,14 @@ def _choose_group(
     floor: Floor, trips: Trips, guide: Guide, schedule: Schedule, work: _Work, wanted: int, lot: int
 ) -> int:
     """Write its members in a random order, and count them."""
-    costs, bounds, agents = work.costs, work.bounds, len(work.costs)
+    costs, bounds = work.costs, work.bounds
+    agents = len(costs)
     first, other = draw(lot, 0, 1) % agents, draw(lot, 1, 1) % agents
     first = other if costs[other] - bounds[other] > costs[first] - bounds[first] else first
     while costs[first] == bounds[first]:
         first = (first + 1) % agents
-    work.group[0], size = first, 1
+    work.group[0] = first
+    size = 1
     for walk in range(_WALKS):
         walker = work.group[draw(lot, walk, 3) % size]
         size = _walk(floor, trips, guide, schedule, work, walker, size, wanted, draw(lot, walk, 4))
@@ -129,11 +131,13 @@ def _walk(
     lot: int,
 ) -> int:
     """Add whom it would meet if it left its path somewhere, went straight to its target and stayed there."""
-    row, cost = guide.rows[walker], work.costs[walker]
+    row = guide.rows[walker]
+    cost = work.costs[walker]
     t = draw(lot, 0, 0) % max(cost, 1)
     place = schedule.table.paths[walker, t]
     while t < cost and size < wanted:
-        node, ties = place, 0
+        node = place
+        ties = 0
         for edge in range(floor.first[place], floor.first[place + 1]):
             is_nearer = guide.to_go[row, floor.head[edge]] < guide.to_go[row, place]
             if is_nearer and may_take(floor, guide, row, edge, trips.lacks[walker]):

@@ -13,7 +13,7 @@ from palace_gym.chance import draw, uniform
 from palace_gym.compiled import Floats, Ints, Table, Words, inlined, row_type, steady, tight_kernel
 from palace_gym.routing.lookahead.casts import unsigned, wide
 from palace_gym.routing.lookahead.manoeuvres import Manoeuvres, write_path
-from palace_gym.routing.lookahead.window import NOBODY, SEVERAL, Window, book, copy_path, in_the_way, lift
+from palace_gym.routing.lookahead.window import NOBODY, SEVERAL, Window, book, copy_path, in_the_way, unbook
 
 _LINK = row_type(
     agent=np.uint32,
@@ -27,7 +27,7 @@ _MEMBER = row_type(rank=np.int32, visits=np.int32, is_in_chain=np.bool_)
 _LOT_BITS = 8
 
 
-class Limits(NamedTuple):
+class ChainLimits(NamedTuple):
     visits: int  # to one agent, while building
     depth: int  # of a chain that improves
     displacements: int
@@ -62,7 +62,7 @@ def choose_manoeuvres(
     chains: Chains,
     order: Ints,
     weights: Floats,
-    limits: Limits,
+    limits: ChainLimits,
     tries: int,
     key: int,
 ) -> None:
@@ -85,12 +85,19 @@ def choose_manoeuvres(
 
 @inlined
 def _run_chain(
-    window: Window, manoeuvres: Manoeuvres, chains: Chains, weights: Floats, limits: Limits, attempt: _Attempt
+    window: Window,
+    manoeuvres: Manoeuvres,
+    chains: Chains,
+    weights: Floats,
+    limits: ChainLimits,
+    attempt: _Attempt,
 ) -> None:
     is_building = attempt.allowance == math.inf
-    depth, displacements = -1, 0
-    heir, rise = wide(attempt.root), 0.0
-    lift(window, heir)
+    depth = -1
+    displacements = 0
+    heir = wide(attempt.root)  # who chooses next; NOBODY ends the chain, and SEVERAL backtracks
+    rise = 0.0
+    unbook(window, heir)
     while heir != NOBODY:
         if heir != SEVERAL:
             depth += 1
@@ -111,12 +118,12 @@ def _run_chain(
             if depth < 0:
                 book(window, agent)
                 return
-            lift(window, chains.links[depth].agent)
+            unbook(window, chains.links[depth].agent)
         else:
             write_path(manoeuvres.branches[agent], leaf, window.paths[agent])
             rise = link.rise + weights[agent] * (link.cost - manoeuvres.costs[agent])
             if heir != NOBODY:
-                lift(window, heir)
+                unbook(window, heir)
                 displacements += 1
         book(window, agent)
     for link in chains.links[: depth + 1]:
@@ -126,7 +133,8 @@ def _run_chain(
 
 @inlined
 def _join(window: Window, chains: Chains, depth: int, agent: int, rise: float) -> None:
-    link, member = chains.links[depth], chains.members[agent]
+    link = chains.links[depth]
+    member = chains.members[agent]
     link.agent = agent
     link.rise = rise
     member.is_in_chain = True
@@ -145,7 +153,8 @@ def _find_options(
     lots: int,
 ) -> None:
     """Walk the last link's tree level by level. In a crowd most branches soon meet a second agent."""
-    link, options = chains.links[depth], chains.options
+    link = chains.links[depth]
+    options = chains.options
     branches = manoeuvres.branches[link.agent]
     most_cost = int(min(most, 2.0**31))
     first = 0 if depth == 0 else chains.links[depth - 1].end
@@ -178,7 +187,7 @@ def _find_options(
 
 @inlined
 def _take_best(
-    chains: Chains, link: Table, limits: Limits, attempt: _Attempt, displacements: int
+    chains: Chains, link: Table, limits: ChainLimits, attempt: _Attempt, displacements: int
 ) -> tuple[int, int]:
     """Who is in the way of a link's cheapest untried option, and its leaf. SEVERAL if none is left."""
     options = chains.options

@@ -15,6 +15,7 @@ from palace_gym.world.rules import Rules
 from palace_gym.world.site import FULL_TURN
 
 QUARTER_TURN = FULL_TURN // 4
+ANY_FACING = 0b1111
 
 
 class Compass(NamedTuple):
@@ -39,7 +40,7 @@ def facings_of(compass: Compass, bearings: Ints) -> Ints:
     """[agent]. One without a heading sets off any way it likes."""
     if compass.headings == 1:
         return np.ones(len(bearings), np.int32)
-    return np.where(bearings == NONE, 0b1111, 1 << bearings.clip(0) // QUARTER_TURN).astype(np.int32)
+    return np.where(bearings == NONE, ANY_FACING, 1 << bearings.clip(0) // QUARTER_TURN).astype(np.int32)
 
 
 @inlined

@@ -11,9 +11,9 @@ import numpy as np
 
 from palace_gym.chance import draw, uniform
 from palace_gym.compiled import Ints, Table, Words, inlined, inner, row_type, steady, tight_kernel
-from palace_gym.routing.lookahead.outlook import Outlook, steps_held
-from palace_gym.routing.lookahead.paths import NO_PATH, Search, Terms, delay_of, find_path
-from palace_gym.routing.lookahead.window import NOBODY, Window, book, copy_path, lift, oncoming
+from palace_gym.routing.lookahead.paths import NO_PATH, PathLimits, PathSearch, delay_of, find_path
+from palace_gym.routing.lookahead.problem import Problem, steps_held
+from palace_gym.routing.lookahead.window import NOBODY, Window, book, copy_path, oncoming, unbook
 
 _MEMBER = row_type(agent=np.uint32, delay=np.int64)
 _NO_LIMIT = 1 << 30
@@ -40,27 +40,28 @@ def new_groups(window: Window) -> Groups:
 @steady
 @tight_kernel
 def replan_groups(
-    outlook: Outlook, window: Window, search: Search, groups: Groups, limits: GroupLimits, tries: int
+    problem: Problem, window: Window, search: PathSearch, groups: Groups, limits: GroupLimits, tries: int
 ) -> None:
     """Each agent begins a group in order of right of way, and then so many that are drawn by lot."""
-    order, key = outlook.order, outlook.key
+    order = problem.order
+    key = problem.key
     for agent in range(len(order)):
-        groups.delays[agent] = delay_of(outlook, search, agent, window.paths[agent])
-        search.fixed_until[agent] = steps_held(outlook.trips, agent, window.paths.shape[1])
+        groups.delays[agent] = delay_of(problem, search, agent, window.paths[agent])
+        search.fixed_until[agent] = steps_held(problem.trips, agent, window.paths.shape[1])
     turns = len(order) + tries
     for turn in range(turns):
         root = order[turn if turn < len(order) else draw(key, turn, 0) % len(order)]
         if groups.delays[root] > 0:
             temperature = limits.temperature * (turns - turn) / turns
             allowance = -temperature * math.log(1 - uniform(key, turn, 1))
-            _replan(outlook, window, search, groups, limits, root, allowance, draw(key, turn, 2))
+            _replan(problem, window, search, groups, limits, root, allowance, draw(key, turn, 2))
 
 
 @inlined
 def _replan(
-    outlook: Outlook,
+    problem: Problem,
     window: Window,
-    search: Search,
+    search: PathSearch,
     groups: Groups,
     limits: GroupLimits,
     root: int,
@@ -68,17 +69,19 @@ def _replan(
     key: int,
 ) -> None:
     """`allowance` is what the members that are still to plan may add to the sum."""
-    members, weights = groups.members, outlook.weights
+    members = groups.members
+    weights = problem.weights
     _join(window, groups, 0, root)
     allowance += weights[root] * groups.delays[root]
-    size, planned = 1, 0
+    size = 1
+    planned = 0
     while planned < size:
         agent = members[planned].agent
         is_open = size < limits.size
         most = (allowance + limits.slack * is_open) / weights[agent]
         toll = int(limits.toll * uniform(key, planned, 0)) + 1 if is_open else -1
-        terms = Terms(toll, int(min(most, _NO_LIMIT)), draw(key, planned, 1) >> 32)
-        delay = find_path(outlook, window, search, agent, terms)
+        path_limits = PathLimits(toll, int(min(most, _NO_LIMIT)), draw(key, planned, 1) >> 32)
+        delay = find_path(problem, window, search, agent, path_limits)
         if delay == NO_PATH:
             break
         joined, is_clear = _clear_the_way(window, search, groups, agent, size)
@@ -94,18 +97,20 @@ def _replan(
         planned += 1
     is_kept = planned == size and allowance >= -1e-6
     for member in members[:planned]:
-        search.fixed_until[member.agent] = steps_held(outlook.trips, member.agent, window.paths.shape[1])
+        search.fixed_until[member.agent] = steps_held(problem.trips, member.agent, window.paths.shape[1])
         if is_kept:
             groups.delays[member.agent] = member.delay
         else:
-            lift(window, member.agent)
+            unbook(window, member.agent)
     for i in range(0 if is_kept else size):
         copy_path(groups.kept[i], window.paths[members[i].agent])
         book(window, members[i].agent)
 
 
 @inner
-def _clear_the_way(window: Window, search: Search, groups: Groups, agent: int, size: int) -> tuple[int, bool]:
+def _clear_the_way(
+    window: Window, search: PathSearch, groups: Groups, agent: int, size: int
+) -> tuple[int, bool]:
     """Those in the way of its new path join. Returns the group's size, and whether all of them could.
 
     The search saw only one of those who come the other way from a room.
@@ -130,4 +135,4 @@ def _clear_the_way(window: Window, search: Search, groups: Groups, agent: int, s
 def _join(window: Window, groups: Groups, i: int, agent: int) -> None:
     groups.members[i].agent = agent
     copy_path(window.paths[agent], groups.kept[i])
-    lift(window, agent)
+    unbook(window, agent)

@@ -12,8 +12,8 @@ from palace_gym.compiled import Ints, Table, Words, inlined, row_type, steady, t
 from palace_gym.palace.floor import Floor
 from palace_gym.routing.lookahead.casts import unsigned, wide
 from palace_gym.routing.lookahead.facings import after_crossing, after_waiting
-from palace_gym.routing.lookahead.outlook import (
-    Outlook,
+from palace_gym.routing.lookahead.problem import (
+    Problem,
     is_arrival,
     may_plan,
     steps_held,
@@ -41,7 +41,8 @@ class Manoeuvres(NamedTuple):
 
 def most_paths(floor: Floor, steps: int) -> list[int]:
     """The most that any node has, of each length from 0 to `steps`."""
-    graph, counts = floor.graph(), [np.ones(len(floor.capacity))]
+    graph = floor.graph()
+    counts = [np.ones(len(floor.capacity))]
     for _ in range(steps):
         counts.append(counts[-1] + graph @ counts[-1])
     return [int(count.max()) for count in counts]
@@ -58,11 +59,12 @@ def new_manoeuvres(agents: int, branches: int, end_weight: int) -> Manoeuvres:
 
 @steady
 @tight_kernel
-def list_manoeuvres(outlook: Outlook, window: Window, manoeuvres: Manoeuvres) -> None:
-    growth, steps = manoeuvres.growth, window.paths.shape[1] - 1
+def list_manoeuvres(problem: Problem, window: Window, manoeuvres: Manoeuvres) -> None:
+    growth = manoeuvres.growth
+    steps = window.paths.shape[1] - 1
     for agent in range(len(window.paths)):
         branches = manoeuvres.branches[agent]
-        first_leaf, end = _grow_tree(outlook, agent, steps, branches, growth)
+        first_leaf, end = _grow_tree(problem, agent, steps, branches, growth)
         for leaf in range(first_leaf, end):
             grown = growth[unsigned(leaf)]
             branches[unsigned(leaf)].least = grown.value * manoeuvres.end_weight + grown.total
@@ -73,13 +75,13 @@ def list_manoeuvres(outlook: Outlook, window: Window, manoeuvres: Manoeuvres) ->
 
 
 @inlined
-def _grow_tree(outlook: Outlook, agent: int, steps: int, branches: Table, growth: Table) -> tuple[int, int]:
+def _grow_tree(problem: Problem, agent: int, steps: int, branches: Table, growth: Table) -> tuple[int, int]:
     """Returns where its leaves begin and end."""
-    floor, compass = outlook.floor, outlook.compass
-    held = steps_held(outlook.trips, agent, steps)
-    branches[0].node = outlook.trips.places[agent]
-    growth[0].facings = outlook.facings[agent]
-    growth[0].value = value_now(outlook, agent)
+    floor, compass = problem.floor, problem.compass
+    held = steps_held(problem.trips, agent, steps)
+    branches[0].node = problem.trips.places[agent]
+    growth[0].facings = problem.facings[agent]
+    growth[0].value = value_now(problem, agent)
     growth[0].total = 0
     growth[0].has_arrived = False
     first, end = 0, 1
@@ -87,17 +89,18 @@ def _grow_tree(outlook: Outlook, agent: int, steps: int, branches: Table, growth
         size = end
         for i in range(first, end):
             parent = unsigned(i)
-            node, facings = branches[parent].node, growth[parent].facings
+            node = branches[parent].node
+            facings = growth[parent].facings
             branches[parent].children = size
             branches[parent].least = _MOST_COST
-            _grow(outlook, agent, branches, growth, parent, size, node, after_waiting(compass, facings))
+            _grow(problem, agent, branches, growth, parent, size, node, after_waiting(compass, facings))
             size += 1
             if time <= held:
                 continue
             for edge in range(unsigned(floor.first[node]), unsigned(floor.first[node + 1])):
                 facing = after_crossing(compass, edge)
-                if facings & facing and may_plan(outlook, agent, edge, time):
-                    _grow(outlook, agent, branches, growth, parent, size, floor.head[edge], facing)
+                if facings & facing and may_plan(problem, agent, edge, time):
+                    _grow(problem, agent, branches, growth, parent, size, floor.head[edge], facing)
                     size += 1
         first, end = end, size
     branches[first].children = end
@@ -106,7 +109,7 @@ def _grow_tree(outlook: Outlook, agent: int, steps: int, branches: Table, growth
 
 @inlined
 def _grow(
-    outlook: Outlook,
+    problem: Problem,
     agent: int,
     branches: Table,
     growth: Table,
@@ -115,14 +118,15 @@ def _grow(
     node: int,
     facings: int,
 ) -> None:
-    before, after, branch = growth[parent], growth[unsigned(new)], branches[unsigned(new)]
-    value = value_after(outlook, agent, before, node, facings, node != branches[parent].node)
+    before, after = growth[parent], growth[unsigned(new)]
+    branch = branches[unsigned(new)]
+    value = value_after(problem, agent, before, node, facings, node != branches[parent].node)
     branch.node = node
     branch.parent = parent
     after.facings = facings
     after.value = value
     after.total = before.total + value
-    after.has_arrived = before.has_arrived or is_arrival(outlook.trips, agent, node)
+    after.has_arrived = before.has_arrived or is_arrival(problem.trips, agent, node)
 
 
 @inlined

@@ -13,8 +13,8 @@ from palace_gym.ordering import heap_drop_least, heap_push
 from palace_gym.palace.floor import edge_between
 from palace_gym.routing.lookahead.casts import unsigned, wide
 from palace_gym.routing.lookahead.facings import after_crossing, after_waiting
-from palace_gym.routing.lookahead.outlook import (
-    Outlook,
+from palace_gym.routing.lookahead.problem import (
+    Problem,
     is_arrival,
     may_plan,
     steps_held,
@@ -42,40 +42,41 @@ _VISIT = row_type(
 _MARK = row_type(search=np.int64, facings=np.int32)  # those expanded; the next four bits after arriving
 
 
-class Search(NamedTuple):
+class PathSearch(NamedTuple):
     visits: Table
     heap: Ints
     marks: Table  # [node, time]
-    stresses: Ints  # [time]: what a delay then counts for. A late one may yet be planned away.
+    time_weights: Ints  # [time]: what a delay then counts for. A late one may yet be planned away.
     fixed_until: Ints  # [agent]: the time up to which it cannot make way
     number: Ints  # [0]: of the search under way
 
 
-class Terms(NamedTuple):
+class PathLimits(NamedTuple):
     toll: int  # for each agent in the way; negative if none may be
     most_delay: int
     lots: int
 
 
-def new_search(window: Window, stresses: Ints) -> Search:
-    return Search(
+def new_path_search(window: Window, time_weights: Ints) -> PathSearch:
+    return PathSearch(
         np.zeros(_MOST_VISITS, _VISIT),
         np.zeros(_MOST_VISITS, np.int64),
         np.zeros(window.spots.shape, _MARK),
-        stresses,
+        time_weights,
         np.zeros(len(window.paths), np.int32),
         np.zeros(1, np.int64),
     )
 
 
 @inlined
-def find_path(outlook: Outlook, window: Window, search: Search, agent: int, terms: Terms) -> int:
-    """Write the path of a lifted agent, and return its delay; or NO_PATH."""
-    floor, visits, heap = outlook.floor, search.visits, search.heap
+def find_path(problem: Problem, window: Window, search: PathSearch, agent: int, limits: PathLimits) -> int:
+    """Write the path of an agent that is not booked, and return its delay; or NO_PATH."""
+    floor = problem.floor
+    visits, heap = search.visits, search.heap
     steps = window.paths.shape[1] - 1
-    held = steps_held(outlook.trips, agent, steps)
+    held = steps_held(problem.trips, agent, steps)
     search.number[0] += 1
-    _begin(outlook, agent, visits[0])
+    _begin(problem, agent, visits[0])
     heap[0] = 0
     queued, used = 1, 1
     while queued > 0:
@@ -92,63 +93,63 @@ def find_path(outlook: Outlook, window: Window, search: Search, agent: int, term
         if used + end - first >= _MOST_VISITS:
             break
         for edge in range(first - 1, end):  # the one before its first edge stands for waiting
-            node, facings = before.node, after_waiting(outlook.compass, before.facings)
+            node = before.node
+            facings = after_waiting(problem.compass, before.facings)
             if edge >= first:
-                node, facings = (
-                    unsigned(floor.head[unsigned(edge)]),
-                    after_crossing(outlook.compass, unsigned(edge)),
-                )
-                if not (before.facings & facings and may_plan(outlook, agent, edge, before.time + 1)):
+                node = unsigned(floor.head[unsigned(edge)])
+                facings = after_crossing(problem.compass, unsigned(edge))
+                if not (before.facings & facings and may_plan(problem, agent, edge, before.time + 1)):
                     continue
             after = visits[unsigned(used)]
-            _step(outlook, search, agent, before, node, facings, after)
-            if after.delay <= terms.most_delay and _pay_tolls(window, search, terms.toll, before, after):
+            _step(problem, search, agent, before, node, facings, after)
+            if after.delay <= limits.most_delay and _pay_tolls(window, search, limits.toll, before, after):
                 after.parent = index
-                queued = heap_push(heap, queued, _key(before, after, steps, terms.lots) | used)
+                queued = heap_push(heap, queued, _key(before, after, steps, limits.lots) | used)
                 used += 1
     return NO_PATH
 
 
 @inlined
-def delay_of(outlook: Outlook, search: Search, agent: int, path: Words) -> int:
+def delay_of(problem: Problem, search: PathSearch, agent: int, path: Words) -> int:
     visits = search.visits
-    _begin(outlook, agent, visits[0])
+    _begin(problem, agent, visits[0])
     for time in range(1, len(path)):
-        facings = after_waiting(outlook.compass, visits[time - 1].facings)
+        facings = after_waiting(problem.compass, visits[time - 1].facings)
         if path[time] != path[time - 1]:
-            facings = after_crossing(outlook.compass, edge_between(outlook.floor, path[time - 1], path[time]))
-        _step(outlook, search, agent, visits[time - 1], path[time], facings, visits[time])
+            facings = after_crossing(problem.compass, edge_between(problem.floor, path[time - 1], path[time]))
+        _step(problem, search, agent, visits[time - 1], path[time], facings, visits[time])
     return int(visits[len(path) - 1].delay)
 
 
 @inlined
-def _begin(outlook: Outlook, agent: int, visit: Table) -> None:
-    visit["node"] = outlook.trips.places[agent]
+def _begin(problem: Problem, agent: int, visit: Table) -> None:
+    visit["node"] = problem.trips.places[agent]
     visit["time"] = visit["delay"] = visit["tolls"] = 0
-    visit["facings"] = outlook.facings[agent]
-    visit["value"] = value_now(outlook, agent)
+    visit["facings"] = problem.facings[agent]
+    visit["value"] = value_now(problem, agent)
     visit["displaced"] = NOBODY
     visit["has_arrived"] = False
 
 
 @inlined
 def _step(
-    outlook: Outlook, search: Search, agent: int, before: Table, node: int, facings: int, after: Table
+    problem: Problem, search: PathSearch, agent: int, before: Table, node: int, facings: int, after: Table
 ) -> None:
-    trips, time = outlook.trips, unsigned(before["time"] + 1)
-    value = value_after(outlook, agent, before, node, facings, node != before["node"])
-    is_content = outlook.guide.rows[agent] == NO_ROW or (trips.rests[agent] and node == trips.targets[agent])
-    shortfall = value - before["value"] + (0 if is_content else outlook.guide.unit)
+    trips = problem.trips
+    time = unsigned(before["time"] + 1)
+    value = value_after(problem, agent, before, node, facings, node != before["node"])
+    is_content = problem.guide.rows[agent] == NO_ROW or (trips.rests[agent] and node == trips.targets[agent])
+    shortfall = value - before["value"] + (0 if is_content else problem.guide.unit)
     after["node"] = node
     after["time"] = time
     after["facings"] = facings
     after["value"] = value
-    after["delay"] = before["delay"] + max(0, shortfall) * search.stresses[time]
+    after["delay"] = before["delay"] + max(0, shortfall) * search.time_weights[time]
     after["has_arrived"] = before["has_arrived"] or is_arrival(trips, agent, node)
 
 
 @inlined
-def _is_new(search: Search, visit: Table) -> bool:
+def _is_new(search: PathSearch, visit: Table) -> bool:
     mark = search.marks[visit["node"], visit["time"]]
     facings = visit["facings"] << 4 * int(visit["has_arrived"])
     known = mark.facings if mark.search == search.number[0] else 0
@@ -158,7 +159,7 @@ def _is_new(search: Search, visit: Table) -> bool:
 
 
 @inlined
-def _pay_tolls(window: Window, search: Search, toll: int, before: Table, after: Table) -> bool:
+def _pay_tolls(window: Window, search: PathSearch, toll: int, before: Table, after: Table) -> bool:
     """Says whether the step can be made."""
     after["tolls"] = before["tolls"]
     after["displaced"] = before["displaced"]
@@ -172,7 +173,7 @@ def _pay_tolls(window: Window, search: Search, toll: int, before: Table, after: 
 
 
 @inlined
-def _displace(search: Search, toll: int, other: int, visit: Table) -> bool:
+def _displace(search: PathSearch, toll: int, other: int, visit: Table) -> bool:
     if other != visit["displaced"]:
         visit["tolls"] += toll
         visit["displaced"] = other

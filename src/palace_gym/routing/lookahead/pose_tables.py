@@ -50,7 +50,8 @@ def update_pose_tables(
 ) -> None:
     """A table is searched again for a new target, and every `refresh` steps."""
     for agent in range(len(rows)):
-        searched, to_go = tables.searched[agent], tables.to_go[agent]
+        searched = tables.searched[agent]
+        to_go = tables.to_go[agent]
         place, target, lacks = trips.places[agent], trips.targets[agent], trips.lacks[agent]
         rows[agent] = NO_ROW
         if target < 0:
@@ -121,7 +122,8 @@ def _lay_intent(floor: Floor, prices: Prices, place: int, to_go: Words, intent: 
     """Mark the nodes of the route just found, so that later searches see the traffic that is yet to come."""
     value = UNREACHABLE
     while value > 0:
-        best, least = -1, 2 * UNREACHABLE
+        best = -1
+        least = 2 * UNREACHABLE
         for edge in range(floor.first[place], floor.first[place + 1]):
             pose = 4 * floor.head[edge] + prices.headings[edge]
             if to_go[pose] < value and wide(to_go[pose]) + wide(prices.edges[edge]) < least:

@@ -13,6 +13,7 @@ from palace_gym.routing.trips import Trips
 from palace_gym.search.distances import UNREACHABLE, Distances, row_to
 from palace_gym.world.view import View
 
+# An agent's key is its distance plus one of these, or less a class for each level of its job's priority.
 _CLASS = 1e6  # more than any distance
 _LEAVING = -8 * _CLASS
 _OVERDUE = -5 * _CLASS
@@ -32,7 +33,7 @@ _STANDING = row_type(
 class _Precedence(NamedTuple):
     ageing: float
     noise: float
-    patience: int
+    overdue_after: int
     step: int
     key: int
 
@@ -66,7 +67,8 @@ def _rate(
 ) -> None:
     """First come those who must leave a dead end, then the overdue, then by priority whoever is nearest."""
     for number in range(len(standings)):
-        agent, own = agents[number], standings[number]
+        agent = agents[number]
+        own = standings[number]
         place, target = trips.places[number], trips.targets[number]
         lot = uniform(precedence.key, number, 0)
         own.key = _IDLE + lot
@@ -86,18 +88,18 @@ def _rate(
         own.key = left - (precedence.step - agent.since) * precedence.ageing + precedence.noise * lot
         if way_out[place] != NONE and distances.hops[row, way_out[place]] < left:
             own.key += _LEAVING
-        elif own.waited >= precedence.patience:
+        elif own.waited >= precedence.overdue_after:
             own.key = _OVERDUE - own.waited
         else:
             own.key += _WITHOUT_A_JOB if agent.priority < 0 else -_CLASS * agent.priority
 
 
 class Ranking:
-    """With `patience`, an agent that has come no nearer for so many steps is overdue."""
+    """An agent is overdue once it has come no nearer its target for `overdue_after` steps."""
 
-    def __init__(self, floor: Floor, agents: int, patience: int | None) -> None:
+    def __init__(self, floor: Floor, agents: int, overdue_after: int | None) -> None:
         self._way_out = _ways_out(floor)
-        self._patience = patience or _NEVER
+        self._overdue_after = overdue_after or _NEVER
         self._standings = np.zeros(agents, _STANDING)
         self._standings["target"] = NONE
         self._power = -1.0
@@ -106,19 +108,18 @@ class Ranking:
     def rank(self, view: View, trips: Trips, tuning: Tuning, key: int) -> tuple[Ints, Floats]:
         """The agents by right of way, and the weight of each."""
         standings = self._standings
-        precedence = _Precedence(tuning.ageing, tuning.noise, self._patience, view.step, key)
+        precedence = _Precedence(tuning.ageing, tuning.noise, self._overdue_after, view.step, key)
         _rate(view.floor, view.distances, trips, view.agents, self._way_out, precedence, standings)
         order = standings["key"].argsort(kind="stable")
         if tuning.power != self._power:
             self._power = tuning.power
             shares = np.linspace(1, 0, len(order), endpoint=False)
-            self._by_rank = (shares**tuning.power).round(
-                6
-            ) + _LEAST_WEIGHT  # rounded, to repeat on any machine
+            # Rounded, so that it is the same on any machine.
+            self._by_rank = (shares**tuning.power).round(6) + _LEAST_WEIGHT
         weights = np.empty(len(order))
         weights[order] = self._by_rank
-        if self._patience != _NEVER:
-            overdue = standings["waited"] / self._patience
+        if self._overdue_after != _NEVER:
+            overdue = standings["waited"] / self._overdue_after
             weights *= np.where(overdue >= 1, _OVERDUE_WEIGHT * overdue * overdue, 1)
             # Or one that is overdue at the mouth of a dead end would keep its occupant shut in.
             weights[standings["key"] < _LEAVING + _CLASS] = weights.max()

@@ -59,7 +59,7 @@ def book(window: Window, agent: int) -> None:
 
 
 @inlined
-def lift(window: Window, agent: int) -> None:
+def unbook(window: Window, agent: int) -> None:
     for time in range(1, window.paths.shape[1]):
         leave(window, unsigned(agent), time)
 
@@ -116,12 +116,12 @@ def book_all(window: Window) -> None:
             enter(window, agent, time)
         for agent in range(len(window.paths)):
             node = window.paths[agent, time]
-            while _stop_a_file(window, node, time):
+            while _stop_queue(window, node, time):
                 pass
 
 
 @inlined
-def _stop_a_file(window: Window, node: int, time: int) -> bool:
+def _stop_queue(window: Window, node: int, time: int) -> bool:
     """Says whether anyone stopped. Old reports can put too many on a node, with nobody left to stop."""
     has_stopped = False
     while window.spots[node, time].room < 0:
