@@ -22,10 +22,10 @@ def first_drawer(data):
 class AskAModel(Kernel):
     """Greedy, EDF and PIBT, with a language model that picks the drawers."""
 
-    def __init__(self, shown: int = 4, max_calls: int = 200, backend: str | None = None):
+    def __init__(self, shown: int = 4):
         super().__init__(router="pibt")
         self.shown = shown
-        self.model = LanguageModel("llm", first_drawer, backend=backend, max_calls=max_calls)
+        self.model = LanguageModel("llm", first_drawer, max_calls=200)  # --set method.max_calls=50
 
     def propose(self, view):
         self.view = view  # drawers are chosen later in the same step

@@ -17,13 +17,11 @@ class MyMethod(Method):
         self.sidestep = sidestep
 
     def propose(self, view):
-        unclaimed, plans, claims = view.open_jobs.tolist(), [], []
+        unclaimed = view.open_jobs.tolist()
+        plans, claims = [], []
         for agent, me in enumerate(view.agents):
-            job = (
-                me["job"]
-                if me["carrying"] or me["job"] in unclaimed
-                else self.nearest(view, agent, unclaimed)
-            )
+            keeps_its_job = me["carrying"] or me["job"] in unclaimed
+            job = me["job"] if keeps_its_job else self.nearest(view, agent, unclaimed)
             if job in unclaimed:
                 unclaimed.remove(job)
             claims.append(job)
@@ -35,13 +33,13 @@ class MyMethod(Method):
         return job if hops < inf else -1
 
     def decide(self, view, agent, job):
-        me, rng = view.agents[agent], self.setting.rng  # this generator makes runs repeatable
+        me = view.agents[agent]
+        rng = self.setting.rng  # this generator makes runs repeatable
         target, action = view.jobs[["target", "action"]][job] if job >= 0 else (me["rest"], WAIT)
         if target == me["node"] and not me["held"]:
             return action
         ways = rng.permutation(view.neighbours(agent) or [me["node"]])
-        if target < 0 or (
-            me["held"] and rng.random() < self.sidestep
-        ):  # the idle wander, and so block nobody
+        is_idle = target < 0  # the idle wander, and so block nobody
+        if is_idle or (me["held"] and rng.random() < self.sidestep):
             return ways[0]
         return min(ways, key=lambda node: view.distance(agent, node, target))

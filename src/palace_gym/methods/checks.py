@@ -52,9 +52,9 @@ def _checked(values: Any, agents: int, least: int, end: int, what: str, each: st
     if not 1 <= array.ndim <= most_axes or len(array) != agents or array.size == 0:
         raise InvalidProposalError(f"its {what} have the shape {array.shape}, but there are {agents} agents")
     array = array.reshape(agents, -1)
-    narrow = np.array(
-        array if array.dtype == np.int32 else array.astype(float).clip(least - 1, end), np.int32, order="C"
-    )
+    # Clipped, or a value past 32 bits could wrap round to a valid one.
+    fitting = array if array.dtype == np.int32 else array.astype(float).clip(least - 1, end)
+    narrow = np.array(fitting, np.int32, order="C")
     agent, step = _first_outside(narrow, least, end)
     if agent != NONE:
         raise InvalidProposalError(

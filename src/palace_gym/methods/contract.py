@@ -115,13 +115,12 @@ class Model(Part):
 
 def models_in(part: Part) -> list[Model]:
     """Those that it and its stages hold in attributes."""
-    found, parts = [], [part]
+    parts = [part]
     for each in parts:  # which grows
         for inner in vars(each).values():
             if isinstance(inner, Part) and not any(inner is known for known in parts):
                 parts.append(inner)
-                found += [inner] if isinstance(inner, Model) else []
-    return found
+    return [each for each in parts[1:] if isinstance(each, Model)]
 
 
 class Method(Part):
@@ -146,9 +145,8 @@ class Method(Part):
     def all_metrics(self) -> dict[str, Any]:
         """Its models' figures, and its own."""
         models = self.setting.models.values()
-        return {
-            key: value for model in models for key, value in model.metrics().items()
-        } | self._own_metrics()
+        of_models = {key: value for model in models for key, value in model.metrics().items()}
+        return of_models | self._own_metrics()
 
     def all_attachments(self) -> dict[str, bytes]:
         parts = (*self.setting.models.values(), self)

@@ -75,11 +75,11 @@ class Auction(Allocator):
         may_win[free] = self._barred_until[free] <= view.step
         turn = np.full(len(view.jobs), len(queue))
         turn[queue] = np.arange(len(queue))
-        lots = np.empty(len(bids), np.int64)
-        _draw_lots(self._key ^ view.step, bids, lots)
+        tie_breaks = np.empty(len(bids), np.int64)
+        _draw_tie_breaks(self._key ^ view.step, bids, tie_breaks)
         # The lot that was meant for a bidder who went unheard must not draw another away from its own.
         spare_turn = np.maximum(0, turn[bids["slot"]] + 1 - len(bidders))
-        order = np.lexsort((lots, bids["cost"], -view.jobs["priority"][bids["slot"]], spare_turn))
+        order = np.lexsort((tie_breaks, bids["cost"], -view.jobs["priority"][bids["slot"]], spare_turn))
         taken |= turn == len(queue)
         self._awards += _award(
             view.floor, view.distances, agents, view.jobs, bids, order, may_win, taken, claims
@@ -102,17 +102,9 @@ class Auction(Allocator):
         bidders = np.roll(bidders, view.step)[: self.max_bids]
         team = np.bincount(view.agents["role"][bidders], minlength=MAX_ROLES)
         slots = queue.copy()
-        slots = slots[
-            : shortlist(
-                view.floor,
-                view.distances,
-                view.agents,
-                view.jobs,
-                bidders.astype(np.int64),
-                slots,
-                np.minimum(team + (team > 0), self.max_lots),
-            )
-        ]
+        wanted = np.minimum(team + (team > 0), self.max_lots)
+        free = bidders.astype(np.int64)
+        slots = slots[: shortlist(view.floor, view.distances, view.agents, view.jobs, free, slots, wanted)]
         self._calls[view.step] = _Lots(slots, view.jobs[slots])
         quota = min(self.bids_per_agent, self.max_bids // len(bidders))
         roles = np.bitwise_or.reduce(view.jobs["roles"][slots])
@@ -121,7 +113,8 @@ class Auction(Allocator):
 
     def _collect_bids(self, view: View, calls: Table) -> Table:
         """A call is repeated to those whose bids have not all come."""
-        bus, rounds = self.setting.bus, []
+        bus = self.setting.bus
+        rounds = []
         self._bids_now = 0
         for _ in range(_ROUNDS):
             bus.send(CALL, calls)
@@ -140,7 +133,7 @@ class Auction(Allocator):
     def _bid(self, view: View) -> None:
         """This part runs on the agents, from their own state."""
         bus = self.setting.bus
-        calls, count = bus.receive(CALL), 0
+        calls = bus.receive(CALL)
         if not len(calls):
             return
         crowd = np.bincount(bus.onboard["node"], minlength=len(view.floor.capacity))
@@ -148,6 +141,7 @@ class Auction(Allocator):
             crowd[:] = 0
         bids = BID.blank(min(self.max_bids - self._bids_now, len(calls) * self.bids_per_agent))
         has_bid = np.zeros(len(view.agents), np.bool_)
+        count = 0
         for step, lots in reversed(self._calls.items()):
             count = _write_bids(
                 view.floor, view.distances, bus.onboard, crowd, calls, step, lots, has_bid, bids, count
@@ -202,7 +196,8 @@ def _write_bids(
 ) -> int:
     for c in range(len(calls)):
         call = calls[c]
-        number, agent = call.recipient, onboard[call.recipient]
+        number = call.recipient
+        agent = onboard[number]
         if call.lots != step or has_bid[number] or agent.carrying:
             continue
         has_bid[number] = True
@@ -246,18 +241,16 @@ def _find_underbids(
         bid = bids[i]
         agent, job = agents[bid.sender], jobs[bid.slot]
         if job.id == bid.id and job.open and agent.heard <= bid.step:
-            hops = hops_between(
-                distances, rules.floor, agent.node, job.target, rules.access.roles[agent.role].lacks
-            )
-            is_too_low[i] = bid.cost < price(
-                max(0, hops - (bid.step - agent.heard) * rules.floor.longest), 0, job.priority
-            )
+            lacks = rules.access.roles[agent.role].lacks
+            hops = hops_between(distances, rules.floor, agent.node, job.target, lacks)
+            least_hops = max(0, hops - (bid.step - agent.heard) * rules.floor.longest)
+            is_too_low[i] = bid.cost < price(least_hops, 0, job.priority)
 
 
 @tight_kernel
-def _draw_lots(key: int, bids: Table, lots: Ints) -> None:
+def _draw_tie_breaks(key: int, bids: Table, tie_breaks: Ints) -> None:
     for i in range(len(bids)):
-        lots[i] = draw(key, bids[i].sender, bids[i].id)
+        tie_breaks[i] = draw(key, bids[i].sender, bids[i].id)
 
 
 @tight_kernel
@@ -278,6 +271,8 @@ def _award(
         number, slot = bids[i].sender, bids[i].slot
         is_on = may_win[number] and not taken[slot] and jobs[slot].id == bids[i].id
         if is_on and hops_to_job(distances, floor, agents[number], number, jobs[slot]) != UNREACHABLE:
-            claims[number], taken[slot], may_win[number] = slot, True, False
+            claims[number] = slot
+            taken[slot] = True
+            may_win[number] = False
             awards += 1
     return awards

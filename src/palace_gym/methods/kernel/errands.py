@@ -19,7 +19,7 @@ class Errands:
     def __init__(self, agents: int, rng: np.random.Generator) -> None:
         self.trips = new_trips(rng.permutation(agents))
         self.actions = np.zeros(agents, np.int32)
-        self._lateness = np.zeros(agents)
+        self._sort_keys = np.zeros(agents)  # [rank]: the least goes first
 
     def update(self, view: View, jobs: Table, claims: Ints, urgency: Floats, of_carried: Floats) -> Trips:
         """`claims` and `urgency` go by the rows of `jobs`, and `of_carried` by the agents' `job`."""
@@ -32,10 +32,10 @@ class Errands:
             of_carried,
             self.trips,
             self.actions,
-            self._lateness,
+            self._sort_keys,
         )
         # Sorting the last order, and stably, is quick and keeps ties as they were.
-        self.trips.order[:] = self.trips.order[self._lateness.argsort(kind="stable")]
+        self.trips.order[:] = self.trips.order[self._sort_keys.argsort(kind="stable")]
         return self.trips
 
     def plans(self, routes: Ints) -> Ints:
@@ -63,29 +63,37 @@ def _describe(
     of_carried: Floats,
     trips: Trips,
     actions: Ints,
-    lateness: Floats,
+    sort_keys: Floats,
 ) -> None:
     for rank, number in enumerate(trips.order):
         agent = agents[number]
-        target, action, can_act = agent.rest, WAIT, True
-        lateness[rank] = -(_IDLE if target == NONE or target == agent.node else _DISPLACED - agent.since)
+        target, action = agent.rest, WAIT
+        can_act = True
+        importance = _IDLE if target == NONE or target == agent.node else _DISPLACED - agent.since
         if agent.charging:
             target = agent.target
-            lateness[rank] = -(_IDLE if target == NONE else _LOW_BATTERY - agent.charge)
+            importance = _IDLE if target == NONE else _LOW_BATTERY - agent.charge
         elif agent.carrying and agent.job != NONE:
-            target, action, lateness[rank] = agent.target, agent.action, -of_carried[agent.job]
+            target, action = agent.target, agent.action
+            importance = of_carried[agent.job]
         elif claims[number] != NONE:
             job = jobs[claims[number]]
-            target, action, lateness[rank] = job.target, job.action, -urgency[claims[number]]
+            target, action = job.target, job.action
+            importance = urgency[claims[number]]
             takes_it_as_it_leaves = target == agent.node and job.then != NONE and not job.one_stop_a_step
             if takes_it_as_it_leaves:
-                target, action, can_act = job.then, job.then_action, False
+                target, action = job.then, job.then_action
+                can_act = False
+        sort_keys[rank] = -importance
         # Where work is being refused it tries every other step, and lets others by in between.
         is_working = action != WAIT and target == agent.node and agent.held != codes.UNAVAILABLE
         actions[number] = action if is_working and can_act and agent.busy_until <= step else WAIT
-        trips.places[number], trips.targets[number], trips.lacks[number] = agent.node, target, agent.lacks
+        trips.places[number] = agent.node
+        trips.targets[number] = target
+        trips.lacks[number] = agent.lacks
         trips.busy[number] = max(0, agent.busy_until - step)
         trips.pinned[number] = is_working or agent.stalled or agent.busy_until > step
         trips.stalled[number] = agent.stalled
-        trips.dwells[number], trips.rests[number] = action != WAIT, target != NONE and target == agent.rest
+        trips.dwells[number] = action != WAIT
+        trips.rests[number] = target != NONE and target == agent.rest
         trips.is_inquiry[number] = action == codes.READ

@@ -37,7 +37,8 @@ def describe_job(setting: Setting, view: View, slot: int) -> dict[str, str]:
 def describe_agent(setting: Setting, view: View, agent: int) -> str:
     if not 0 <= agent < len(view.agents):
         raise IndexError(f"there is no agent {agent}")
-    row, ids = view.agents[agent], setting.palace.ids
+    row = view.agents[agent]
+    ids = setting.palace.ids
     role = list(setting.policy.roles)[row["role"]]
     said = [f"{agent_name(agent)} has the role {_quoted(role)} and is at {_quoted(ids[row['node']])}."]
     if view.ages[agent]:

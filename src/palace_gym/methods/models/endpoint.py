@@ -85,7 +85,8 @@ def _variable(name: str, server: str | None) -> str:
 
 def _setting(name: str, server: str | None = None) -> tuple[str, str]:
     """Its value, and where that came from."""
-    flags, variable = _flags.get({}), _variable(name, server)
+    flags = _flags.get({})
+    variable = _variable(name, server)
     if name in flags:
         return flags[name].strip(), f"--llm-{name}"
     return os.environ.get(variable, "").strip(), variable

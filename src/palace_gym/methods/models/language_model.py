@@ -99,7 +99,8 @@ class LanguageModel(Model):
         """Once in a run. A second model of the same name gets a number."""
         if self in setting.models.values():
             return
-        self._name, count = self._given_name, 1
+        self._name = self._given_name
+        count = 1
         while self._name in setting.models:
             count += 1
             self._name = f"{self._given_name}_{count}"
@@ -215,7 +216,8 @@ class LanguageModel(Model):
 
     def _take_affordable(self, left: deque[Question]) -> list[Question]:
         """As many as the budget allows even if every reply is as long as it may be."""
-        options, spent = self._options, self._prompt_tokens + self._reply_tokens
+        options = self._options
+        spent = self._prompt_tokens + self._reply_tokens
         batch: list[Question] = []
         while left and len(batch) < min(options.max_concurrent, options.max_calls - self._calls):
             spent += estimate_tokens(left[0].prompt.whole) + options.max_reply_tokens
@@ -226,8 +228,11 @@ class LanguageModel(Model):
 
     def _judge(self, question: Question, reply: Reply | None, transcript: Transcript) -> Any:
         """Count and log a reply, and return its answer. There is none past the budget."""
-        prompt, setting = question.prompt, self.setting
-        verdict, value, reason = reply.outcome if reply else messages.OVER_BUDGET, None, ""
+        prompt = question.prompt
+        setting = self.setting
+        verdict = reply.outcome if reply else messages.OVER_BUDGET
+        value = None
+        reason = ""
         if reply:
             self._count(reply)
         if reply and verdict == messages.ANSWERED:

@@ -65,7 +65,8 @@ def read_completion(body: str, prompt: Prompt) -> Reply:
     outcome = messages.CUT_OFF if ending == "length" else messages.ANSWERED
     if refusal or ending == "content_filter":
         outcome = messages.REFUSED
-    text, usage = str(refusal or text or ""), completion.get("usage")
+    text = str(refusal or text or "")
+    usage = completion.get("usage")
 
     def tokens(key: str, counted: str) -> int:
         told = usage.get(key) if isinstance(usage, dict) else None

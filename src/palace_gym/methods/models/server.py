@@ -32,7 +32,9 @@ class Server:
     """What a user can mend, such as the key or the address, is an InputError. All else is a Reply."""
 
     def __init__(self, endpoint: Endpoint, retries: int, temperature: float | None, seed: int) -> None:
-        self.endpoint, self.retries, self.temperature = endpoint, retries, temperature
+        self.endpoint = endpoint
+        self.retries = retries
+        self.temperature = temperature
         self._connection = Connection(endpoint)
         self._seed = seed
         self._turned_down = frozenset[str]()
@@ -63,7 +65,8 @@ class Server:
         return replies
 
     def _reply(self, prompt: Prompt, most_tokens: int, seed: int) -> Reply:
-        began, variable = time.monotonic(), self.endpoint.key_variable
+        began = time.monotonic()
+        variable = self.endpoint.key_variable
         reply = self._with_retries(prompt, most_tokens, seed)
         # A key so plain that the prompt holds it is a stand-in, and the reply may need the word.
         text = reply.text if read_key(variable) in prompt.whole else without_key(reply.text, variable)

@@ -23,7 +23,8 @@ class Transcript:
     """JSON Lines: a header, then a line a request. `instructions` are written when they change."""
 
     def __init__(self, name: str, backend: str, model: str | None) -> None:
-        self._name, self._instructions = name, ""
+        self._name = name
+        self._instructions = ""
         self._lines: list[bytes] = []  # compressed, since a long run asks many thousands of times
         self._write({"format": LOG_FORMAT, "backend": backend, "model": model})
 

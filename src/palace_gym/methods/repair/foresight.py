@@ -27,7 +27,8 @@ class _Belief(NamedTuple):
 class Foresight:
     def __init__(self, rules: Rules, agents: int) -> None:
         self._belief = _Belief(np.zeros(agents, AGENT), np.zeros(1, CLOCK))
-        self._verdict, self._conflicts = new_verdict(agents), new_conflicts(rules.floor, agents)
+        self._verdict = new_verdict(agents)
+        self._conflicts = new_conflicts(rules.floor, agents)
 
     def judge(self, view: View, proposed: Ints, giving_way: list[int] | None = None) -> tuple[Ints, Ints]:
         """The decisions that would be executed, and the reasons. Those `giving_way` lose every tie."""

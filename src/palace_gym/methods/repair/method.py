@@ -49,11 +49,13 @@ class Repair(Method):
         ablate: Literal["repair"] | None = None,
         **parameters: Any,
     ) -> None:
-        self.stale_after, self.max_agents = stale_after, max_agents
+        self.stale_after = stale_after
+        self.max_agents = max_agents
         self.ablate = ablate
         options = {key: parameters.pop(key) for key in parameters_of(LanguageModel) if key in parameters}
         self.model = LanguageModel("repair", search, **options)
-        self.kernel, self._parameters = kernel, parameters
+        self.kernel = kernel
+        self._parameters = parameters
         if not isinstance(kernel, str) or kernel in KERNELS | added_methods():
             self.planner = self._build_kernel({})  # one from a policy has to wait for the setting
 
@@ -94,7 +96,8 @@ class Repair(Method):
         return self.planner.choose_place(search)
 
     def metrics(self) -> dict[str, Any]:
-        counts, requests = self._counts, self._counts["requests"]
+        counts = self._counts
+        requests = counts["requests"]
         return {
             **self.planner.metrics(),
             "repair_request_count": requests,

@@ -45,7 +45,10 @@ class RepairProblem:
         depths: Ints,  # [node]: how far into a dead end
     ) -> None:
         self.depths = depths
-        self.setting, self.view, self.trips, self.triggers = setting, view, trips, triggers
+        self.setting = setting
+        self.view = view
+        self.trips = trips
+        self.triggers = triggers
         self.proposed = np.where(proposed == view.places, WAIT, proposed)
         self.decisions = decisions
         self._by_trigger = triggers.by_trigger()
@@ -53,11 +56,13 @@ class RepairProblem:
 
     def groups(self, most: int) -> list[list[int]]:
         """Each troubled agent with those who are or would be in its way, and theirs, most urgent first."""
-        places, around = self.view.places.tolist(), defaultdict(list)
+        places = self.view.places.tolist()
+        around = defaultdict(list)
         for agent, (place, wanted) in enumerate(zip(places, self.proposed.tolist(), strict=True)):
             around[place].append(agent)
             around[wanted].append(agent)
-        groups, taken = [], set()
+        groups = []
+        taken = set()
         for first in self.trips.order[self.triggers.agents[self.trips.order]].tolist():
             if first in taken:
                 continue
@@ -76,7 +81,8 @@ class RepairProblem:
         return [name for name, hit in zip(TRIGGERS, self._by_trigger, strict=True) if hit[group].any()]
 
     def request(self, group: list[int]) -> Request:
-        view, ids = self.view, self.setting.palace.ids
+        view = self.view
+        ids = self.setting.palace.ids
         ways = {agent: [] if view.agents["stalled"][agent] else view.neighbours(agent) for agent in group}
         nodes = sorted({*view.places[group].tolist(), *(node for near in ways.values() for node in near)})
         ends = np.where(self.decisions >= 0, self.decisions, view.places)
@@ -86,7 +92,8 @@ class RepairProblem:
         coming = set(zip(view.places[others].tolist(), ends[others].tolist(), strict=True))
         filled = Counter(ends[others].tolist())
         room = {node: max(0, int(view.floor.capacity[node]) - filled[node]) for node in nodes}
-        agents, actions = [], {}
+        agents = []
+        actions = {}
         for agent in group:
             place = int(view.places[agent])
             free = [node for node in ways[agent] if room[node] and (node, place) not in coming]
@@ -101,9 +108,13 @@ class RepairProblem:
         return Request(data, actions)
 
     def _entry(self, agent: int, free: list[int]) -> tuple[dict[str, Any], dict[str, int]]:
-        view, ids, row = self.view, self.setting.palace.ids, self.view.agents[agent]
-        place, target, proposed = int(row["node"]), int(self.trips.targets[agent]), int(self.proposed[agent])
-        hops, region = self._hops_to(agent, target), view.floor.region
+        view = self.view
+        ids = self.setting.palace.ids
+        row = view.agents[agent]
+        place, target = int(row["node"]), int(self.trips.targets[agent])
+        proposed = int(self.proposed[agent])
+        hops = self._hops_to(agent, target)
+        region = view.floor.region
         left = {node: 0 if hops is None else int(hops[node]) for node in (place, *free)}
         # It is offered no one-way move that it has no call to make, or that would cut it off from its target.
         moves = [
@@ -143,15 +154,14 @@ class RepairProblem:
         if target == NONE:
             return None
         row = find_row(view.distances, view.floor, target, int(view.agents["lacks"][agent]))
-        return (
-            None if view.distances.hops[row, view.places[agent]] == UNREACHABLE else view.distances.hops[row]
-        )
+        hops: Words = view.distances.hops[row]
+        return None if hops[view.places[agent]] == UNREACHABLE else hops
 
     def _route(self, agent: int, hops: Words) -> list[int]:
         """The first nodes of a shortest path."""
-        view, route = self.view, [int(self.view.places[agent])]
+        route = [int(self.view.places[agent])]
         while hops[route[-1]] and len(route) <= _ROUTE_SHOWN:
-            ways = view.neighbours(agent, route[-1])
+            ways = self.view.neighbours(agent, route[-1])
             route.append(min(ways, key=hops.item))
         return route[1:]
 

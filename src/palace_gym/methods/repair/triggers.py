@@ -35,7 +35,8 @@ class TriggerDetector:
     """Each report counts once, however long it stays the newest."""
 
     def __init__(self, setting: Setting, stale_after: int) -> None:
-        self._setting, self._stale_after = setting, stale_after
+        self._setting = setting
+        self._stale_after = stale_after
         self._heard = np.full(setting.agents, -1, np.int32)
         self._lacks = np.zeros(setting.agents, np.int64)
         self.plans: Ints = np.zeros((setting.agents, 0), np.int32)  # the last that went out
@@ -58,7 +59,8 @@ class TriggerDetector:
         return triggers
 
     def _cut_plans(self, view: View) -> Flags:
-        before, now = self._lacks, view.agents["lacks"] & OVERLAY_BITS
+        before = self._lacks
+        now = view.agents["lacks"] & OVERLAY_BITS
         self._lacks = now
         cut = np.zeros(len(now), np.bool_)
         for agent in np.flatnonzero(now != before).tolist():
