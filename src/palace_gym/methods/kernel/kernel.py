@@ -97,11 +97,13 @@ class Kernel(Method):
         return urgency
 
     def _claims(self, view: View, urgency: Floats) -> Ints:
-        queue = _without_blocked(view, self.scheduler.candidates(view))
+        queue = _without_blocked(view, self.scheduler.slots_to_allocate(view))
         if not len(queue):
             return np.full(len(view.agents), NONE, np.int32)
         queue = queue[np.lexsort((view.jobs["id"][queue], -urgency[queue]))]
-        queue = read_only(self.scheduler.order(view, queue) if self.allocator.serves_in_turn else queue)
+        if self.allocator.serves_in_turn:
+            queue = self.scheduler.order_for_serving(view, queue)
+        queue = read_only(queue)
         return checked_claims(
             self.allocator.assign(view, queue), len(view.agents), len(view.jobs), "allocator's claims"
         )

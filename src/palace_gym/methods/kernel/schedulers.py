@@ -22,11 +22,11 @@ class Scheduler(Part):
         """A number for each row of `view.jobs`; the greater goes first."""
         raise NotImplementedError(f"{type(self).__name__} has no `urgency(self, view)`")
 
-    def candidates(self, view: View) -> Ints:
+    def slots_to_allocate(self, view: View) -> Ints:
         """The slots of the open jobs that the allocator is to be given."""
         return view.open_jobs
 
-    def order(self, view: View, queue: Ints) -> Ints:
+    def order_for_serving(self, view: View, queue: Ints) -> Ints:
         """The queue, most urgent first, in the order for an allocator that serves it in turn."""
         return queue
 
@@ -45,17 +45,17 @@ class EarliestDeadlineFirst(Scheduler):
         self._urgency = np.zeros(0)
         self._backlog = new_backlog(0, 0)
 
-    def candidates(self, view: View) -> Ints:
+    def slots_to_allocate(self, view: View) -> Ints:
         return view.shortlist
 
     def urgency(self, view: View) -> Floats:
-        """Only the candidates and the jobs that agents hold are rated, so a backlog costs nothing."""
+        """Only the shortlist and the jobs that agents hold are rated, so a backlog costs nothing."""
         if len(self._urgency) != len(view.jobs):
             self._urgency = np.zeros(len(view.jobs))
         _rate_live_jobs(view.jobs, view.shortlist, view.agents, view.step, self.ageing, self._urgency)
         return self._urgency
 
-    def order(self, view: View, queue: Ints) -> Ints:
+    def order_for_serving(self, view: View, queue: Ints) -> Ints:
         if self.strict_order:
             return queue
         if len(self._backlog.taken) != len(view.jobs):

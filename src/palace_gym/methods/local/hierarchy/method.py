@@ -148,7 +148,7 @@ class Hierarchy(LocalMethod):
             : unleased(view.board, self._edition, acknowledgements[is_for_hub], hub, self.timeout, queue)
         ]
         if len(queue) > len(handoffs) > 0:
-            queue = self._scheduler.order(replace(view, agents=agents), queue)
+            queue = self._scheduler.order_for_serving(replace(view, agents=agents), queue)
         count, wanted = deal(view.floor, view.board, queue, hub, handoffs)
         bus.send(HANDOFF, handoffs[:count])
         controllers = bus.first_controller + np.arange(len(hub.spare))
