@@ -37,8 +37,8 @@ class Shortest(Matching):
 class ShortestForPools(Shortest):
     """`Shortest` where the jobs are a pool to choose from, and `Greedy` anywhere else.
 
-    Only a pool rewards leaving the long jobs: each one that is finished is replaced. Jobs that arrive at
-    their own pace all have to be done, and by their deadlines, which `Shortest` does not look at.
+    Only in a pool does the choice of jobs change how much there is to do. Elsewhere `Greedy` keeps a
+    kernel comparable with the others, from which it then differs in its router alone.
     """
 
     def reset(self, setting: Setting) -> None:
