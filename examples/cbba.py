@@ -16,7 +16,9 @@ class Cbba(Agent):
     """Agents bid for bundles of jobs, and agree on the winners by passing their tables on."""
 
     def __init__(self, bundle: int = 2, rounds: int = 1, patience: int = 10):
-        self.bundle, self.rounds, self.patience = bundle, rounds, patience
+        self.bundle = bundle
+        self.rounds = rounds
+        self.patience = patience
 
     def reset(self, setting):
         self.most = setting.agents * self.bundle
@@ -48,7 +50,8 @@ class Cbba(Agent):
             place, clock = job.to, clock + me.distance(place, job.at) + me.distance(job.at, job.to)
         offers = []
         for id, job in jobs.items():
-            worth, best = REWARDS[job.priority] * DISCOUNT**clock, self.table.get(id, FREE)
+            worth = REWARDS[job.priority] * DISCOUNT**clock
+            best = self.table.get(id, FREE)
             if id not in self.path and min(cap, worth) >= best[0]:
                 way = job.distance if clock == 0 else me.distance(place, job.at)
                 if (entry := (min(cap, worth * DISCOUNT**way), me.number)) > best:
@@ -61,7 +64,8 @@ class Cbba(Agent):
 
     def release(self, me, jobs):
         """Once a job is lost, the bids after it no longer hold."""
-        kept, is_broken = [], False
+        kept = []
+        is_broken = False
         for id in self.path:
             is_mine = self.table.get(id, FREE)[1] == me.number
             is_broken |= not is_mine

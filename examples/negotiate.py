@@ -37,7 +37,8 @@ class Negotiator(Agent):
         self.model = LanguageModel("llm", by_rule, max_reply_tokens=100)  # all the agents share it
 
     def reset(self, setting):
-        self.heard, self.turns = {}, []
+        self.heard = {}
+        self.turns = []
 
     def step(self, me):
         self.heard |= {message.sender: message for message in me.inbox(SAY)}

@@ -44,7 +44,8 @@ class Downhill:
     """The script to beat: a step towards the target, or with the chance `slips` a random move."""
 
     def __init__(self, layout, slips):
-        self.closer, self.slips = layout["closer"], slips
+        self.closer = layout["closer"]
+        self.slips = slips
 
     def reset(self, seed):
         self.rng = np.random.default_rng(seed)
@@ -68,7 +69,8 @@ def train(scenario, samples, seed):
     vector.venv.reset(seed=FIRST_TRAINING_SEED + COPIES * seed)
     set_random_seed(seed)
     model = PPO("MlpPolicy", vector, n_steps=64, batch_size=1_024, n_epochs=4, gamma=0.95, learning_rate=1e-3)
-    curve, seconds = [], 0.0
+    curve = []
+    seconds = 0.0
     for check in range(CHECKS + 1):
         start = time.process_time()
         if (due := samples * check // CHECKS - model.num_timesteps) > 0:

@@ -6,6 +6,7 @@ It needs PyTorch. It writes policy.npz and methods.py, a plug-in for `palace ben
 """
 
 import argparse
+import math
 import shutil
 import time
 from pathlib import Path
@@ -57,23 +58,25 @@ def judge(network, observations, masks):
 @torch.no_grad()
 def collect(env, network, seen, infos):
     """A rollout with its advantages, where the environment then stands, and the jobs completed."""
-    steps, completed = [], 0
+    steps = []
+    completed = 0
     for _ in range(ROLLOUT):
         observations, masks = torch.from_numpy(seen), torch.from_numpy(infos["action_mask"])
         logs, values = judge(network, observations, masks)
         actions = torch.multinomial(logs.exp(), 1)
         seen, rewards, _, truncated, infos = env.step(actions[:, 0].numpy())
         completed += infos.get("final_info", infos)["completed"].sum()
-        if (
-            truncated.any()
-        ):  # lifelong work never ends, so an episode that is cut short is still worth something
+        # Lifelong work never ends, so an episode that is cut short is still worth something.
+        if truncated.any():
             last = torch.from_numpy(np.stack(infos["final_obs"][truncated]))
             rewards[truncated] += DISCOUNT * network(last)[:, -1].numpy()
         goes_on = torch.from_numpy(~truncated)
         steps.append(
             (observations, masks, actions, logs.gather(1, actions), values, torch.tensor(rewards), goes_on)
         )
-    following, advantage, rows = network(torch.from_numpy(seen))[:, -1], 0, []
+    following = network(torch.from_numpy(seen))[:, -1]
+    advantage = 0
+    rows = []
     for *chosen, values, rewards, goes_on in reversed(steps):
         advantage = rewards + DISCOUNT * goes_on * (following + TRACE * advantage) - values
         following = values
@@ -104,7 +107,8 @@ def train(samples, seed):
     seen, infos = env.reset(seed=FIRST_SEED + COPIES * seed)
     network = make_network(env.single_observation_space.shape[0], int(env.single_action_space.n))
     optimiser = torch.optim.Adam(network.parameters())
-    rounds, jobs = -(-samples // (ROLLOUT * env.num_envs)), 0
+    rounds = math.ceil(samples / (ROLLOUT * env.num_envs))
+    jobs = 0
     for done in range(1, rounds + 1):
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - (done - 1) / rounds)
         rollout, seen, infos, completed = collect(env, network, seen, infos)
