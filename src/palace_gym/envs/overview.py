@@ -23,7 +23,9 @@ def overview_space(layout: dict[str, slice]) -> spaces.Box:
 
 def overview(floor: Floor, state: State, claims: Ints, layout: dict[str, slice]) -> Floats:
     """Every value is from 0 to 1. A smaller floor or team than the layout's leaves zeros."""
-    agents, jobs, nodes = state.agents, state.jobs, len(floor.capacity)
+    agents = state.agents
+    jobs = state.jobs
+    nodes = len(floor.capacity)
     slots = np.where(agents["carrying"], agents["job"], claims)
     targets = np.where(slots == NONE, agents["rest"], jobs["target"][slots])
 

@@ -49,7 +49,8 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
         **options: Any,
     ) -> None:
         self._renderer = Renderer(render_mode)
-        self.render_mode, self.metadata = render_mode, dict(self.metadata)
+        self.render_mode = render_mode
+        self.metadata = dict(self.metadata)
         self._config = config = Config(scenario, **options)
         self._copies = Copies(config, 1, keeps_metrics=True)
         self._mask_place = mask
@@ -214,7 +215,8 @@ class ParallelPalace(pettingzoo.ParallelEnv):  # type: ignore[misc]
 
     def _infos(self) -> ByAgent:
         copies = self._copies
-        reasons, completed = copies.outcome.reasons[0].tolist(), copies.outcome.completed[0]
+        reasons = copies.outcome.reasons[0].tolist()
+        completed = copies.outcome.completed[0]
         # Copying a dict takes half the time of building one, and few agents complete a job in a step.
         infos = self._by_agent(map(dict.copy, map(_INFOS.__getitem__, reasons)))
         for agent in completed.nonzero()[0].tolist():

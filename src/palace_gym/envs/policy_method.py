@@ -63,7 +63,8 @@ class PolicyMethod(Method):
             reset(*([seed] if _takes(reset, 1) else []))
 
     def propose(self, view: View) -> Proposal:
-        learners, claims = self._learners, self._job_source.claim(view)
+        learners = self._learners
+        claims = self._job_source.claim(view)
         learners.look(view, claims, view.board.radius if isinstance(view, LocalView) else UNLIMITED)
         chosen = self.policy(learners.observations, *([learners.sight.masks] if self._takes_masks else []))
         try:

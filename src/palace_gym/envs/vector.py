@@ -72,7 +72,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         observations, rewards, terminated, truncated, infos = self.batch.step_some(
             self._by_copy(actions), resting
         )
-        seen, ended = self._observations(observations, infos), terminated | truncated
+        seen = self._observations(observations, infos)
+        ended = terminated | truncated
         final: Infos = {}
         if self.autoreset_mode != AutoresetMode.SAME_STEP:
             self._ended = ended

@@ -61,7 +61,8 @@ def visible_drawers(graph: Graph, audience: Audience) -> Flags:
 def visible_nodes(graph: Graph, audience: Audience) -> Flags:
     """The visible drawers, what holds them and the entities that they name."""
     visible = visible_drawers(graph, audience)
-    links, level = graph.links, np.flatnonzero(visible)
+    links = graph.links
+    level = np.flatnonzero(visible)
     named = (links["relation"] == Relation.REFERENCES) & (links["weight"] > 0) & visible[links["source"]]
     visible[links["target"][named]] = True
     for _ in range(Kind.DRAWER):

@@ -64,7 +64,8 @@ class Facts:
         """Each other witness who agrees confirms it. Dissent is doubt; what outnumbers it refutes."""
         if drawer not in self._on_its_matter:
             return None
-        note, value = self._notes[drawer], self._value.get(drawer)
+        note = self._notes[drawer]
+        value = self._value.get(drawer)
         voices: dict[str | None, dict[tuple[str, str], int]] = defaultdict(dict)
         others = self._on_its_matter[drawer]
         for other, refutations in zip(others, graph.nodes["refutations"][others].tolist(), strict=True):

@@ -96,7 +96,8 @@ class MemoryHandle:
                 list(map(audience.may_see, graph.notes)), bool
             )
         twin = copy.copy(self)
-        twin._sync, twin._attention = StoreSync(graph=excerpt(graph, kept, self.settings)), Attention()
+        twin._sync = StoreSync(graph=excerpt(graph, kept, self.settings))
+        twin._attention = Attention()
         return twin
 
     def excerpt(self, *, scope: str | None = None, user: str | None = None) -> Self:

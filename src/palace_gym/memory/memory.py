@@ -85,9 +85,11 @@ class Memory(MemoryHandle):
             memory = cls(embedder=embedder or "minilm", model=model, settings=settings)
         else:
             memory = cls.open(out, create=True, embedder=embedder, model=model, settings=settings)
-        sync, intake = memory._sync, Intake(memory.embedder, memory.settings)
+        sync = memory._sync
+        intake = Intake(memory.embedder, memory.settings)
         graph = sync.read()
-        rebuild, edition = Rebuild(graph, readings, sync.home), graph.edition
+        rebuild = Rebuild(graph, readings, sync.home)
+        edition = graph.edition
         intake.prepare(graph, rebuild.notes, progress)
         with sync.write() as graph:
             if graph.edition != edition:  # another process wrote while the notes were embedded
@@ -140,7 +142,8 @@ class Memory(MemoryHandle):
         user: str | None = None,
     ) -> tuple[SearchResult, Reliability | None]:
         """The cheapest path between two ids or entities' names, and its reliability if there is one."""
-        graph, audience = self._sync.read(), Audience(scope, user)
+        graph = self._sync.read()
+        audience = Audience(scope, user)
         testimony = self._testimony(graph, audience)
         return overview.path(
             graph, start, goal, audience, context, mode, max_iterations, self.settings, testimony
@@ -243,7 +246,8 @@ class Memory(MemoryHandle):
         self, winner: str, *losers: str, scope: str | None = None, user: str | None = None
     ) -> list[str]:
         """Take the losers, by default its rivals, from all who see the winner. Returns their ids."""
-        graph, audience = self._sync.read(), Audience(scope, user)
+        graph = self._sync.read()
+        audience = Audience(scope, user)
         best = overview.find(graph, winner, Kind.DRAWER, audience)
         beaten = status.losers_to(graph, self._indexes.facts(graph, audience), best, losers, audience)
         with self._sync.write() as graph:
@@ -283,7 +287,8 @@ class Memory(MemoryHandle):
 
     def _add(self, notes: list[Note], into: str | None = None, replace: bool = False) -> list[str]:
         if notes:
-            graph, intake = self._sync.read(), Intake(self.embedder, self.settings)
+            graph = self._sync.read()
+            intake = Intake(self.embedder, self.settings)
             closet = None if into is None else overview.find(graph, into, Kind.CLOSET)
             status.check_ids_are_free(graph, notes)
             intake.prepare(graph, notes)

@@ -94,14 +94,16 @@ def _actions(record: Record) -> Words:
 
 def _of_2023(record: Record, stream: dict[str, Any]) -> dict[str, Any]:
     """Goals are handed out again here, since the League numbers them as it reveals them."""
-    goals, deal = stream["sequence"], stream.get("deal", "round_robin")
+    goals = stream["sequence"]
+    deal = stream.get("deal", "round_robin")
     agents = len(record.start["nodes"])
     # Where no goal is used twice, all are numbered at the outset.
     lines = list(range(len(goals))) if deal != "round_robin" else []
     if deal == "round_robin_once":
         lines.sort(key=lambda line: line % agents)
     id_of = {line: id for id, line in enumerate(lines)}
-    unused, turns = count(), [count(agent, agents) for agent in range(agents)]
+    unused = count()
+    turns = [count(agent, agents) for agent in range(agents)]
     queues: list[list[int]] = [[] for _ in range(agents)]
     events: list[list[list[Any]]] = [[] for _ in range(agents)]
 

@@ -20,7 +20,8 @@ _ADDED = (FORGED, REPLAYED, REJECTED)  # the metrics count these among the board
 
 def message_table(record: Record) -> Iterator[str]:
     """In the order of their steps. `fields` is JSON."""
-    archive, agents = RecordedMessages(record), len(record.start["nodes"])
+    archive = RecordedMessages(record)
+    agents = len(record.start["nodes"])
     if not archive.is_kept:
         raise InputError(f"{record.folder}: an earlier release recorded it, without messages. Run it again.")
     end = record.steps + 1 if archive.counted_from is None else archive.counted_from

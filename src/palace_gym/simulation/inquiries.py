@@ -45,9 +45,12 @@ class InquiryRunner:
     """Works on its own copy of the memory. `journal` tells what happened in the last step."""
 
     def __init__(self, scenario: Scenario, library: Library, seed: int) -> None:
-        self.scenario, self.library, self.memory = scenario, library, library.fresh_memory()
+        self.scenario = scenario
+        self.library = library
+        self.memory = library.fresh_memory()
         self.journal: list[dict[str, Any]] = []
-        self.texts, self._keys = scenario.new_texts(seed), keys_of(seed)
+        self.texts = scenario.new_texts(seed)
+        self._keys = keys_of(seed)
         self._ids = [note.id for note in library.notes]  # planted drawers are added to these three
         self._numbers = {id: drawer for drawer, id in enumerate(self._ids)}
         self._closets = library.closets
@@ -134,7 +137,8 @@ class InquiryRunner:
         library, step = self.library, self._forgeries[0].step
         for forgery in [forgery for forgery in self._forgeries if forgery.step == step]:
             self._forgeries.remove(forgery)
-            original, writer = library.notes[forgery.original], codes.agent_name(forgery.agent)
+            original = library.notes[forgery.original]
+            writer = codes.agent_name(forgery.agent)
             twin = Note(forgery.text, author=original.author, time=original.time, agent=writer)
             (twin,) = with_ids([twin])
             if twin.id in self._numbers:
@@ -149,7 +153,8 @@ class InquiryRunner:
 
     def _send_on(self, state: State, distances: Distances, agent: int, choose: Chooser | None) -> None:
         """Give an agent its next drawer: one that it recalls and can reach, or else the nearest unread."""
-        floor, row = in_force(self.scenario.rules, state).floor, state.agents[agent]
+        floor = in_force(self.scenario.rules, state).floor
+        row = state.agents[agent]
         job = state.jobs[row["job"]]
         if agent not in self._searches or self._searches[agent].job != job["id"]:
             question = self.library.questions[self.library.agenda.question(job, self._keys.jobs)]
@@ -180,10 +185,12 @@ class InquiryRunner:
         job["target"] = self._closets[drawer]
         row["target"] = row["target"] if row["charging"] else job["target"]
         body = state.bodies[agent]
-        body["drawer"], body["will_answer"] = drawer, self._ids[drawer] in search.question.evidence
+        body["drawer"] = drawer
+        body["will_answer"] = self._ids[drawer] in search.question.evidence
 
     def _recall(self, state: State, agent: int, search: _Search) -> None:
-        (count, factor), usual = _TRIES[len(search.recalls)], self.memory.settings
+        count, factor = _TRIES[len(search.recalls)]
+        usual = self.memory.settings
         self.memory.settings = usual.model_copy(update={"shared": usual.shared * factor})
         recalled = self.memory.recall(search.question.text, count, fresh=bool(search.recalls), brief=True)
         self.memory.settings = usual

@@ -167,7 +167,8 @@ def _bodies(simulation: Simulation) -> Arrays:
 
 def _happenings(simulation: Simulation) -> Arrays:
     """The last step's events with jobs' ids in place of their slots, and the jobs that it released."""
-    events, jobs = simulation.engine.events.copy(), simulation.engine.state.jobs
+    events = simulation.engine.events.copy()
+    jobs = simulation.engine.state.jobs
     slots = events["job"]
     released = jobs[slots[events["kind"] == JOB_RELEASED]]
     events["job"] = np.where(slots == NONE, NONE, jobs["id"][slots])

@@ -59,7 +59,8 @@ def replay(
 
     `rebuild_episode` is for the record of an environment's episode.
     """
-    record, observer = Record(Path(folder)), observer or Observer()
+    record = Record(Path(folder))
+    observer = observer or Observer()
     manifest = record.manifest
     check_files(record)
     is_episode = LEARNERS in manifest["files"]
@@ -115,7 +116,8 @@ def _simulation(record: Record) -> Simulation:
 
 
 def _method(record: Record, scenario: Scenario) -> str | Method:
-    id, plugin = record.manifest["method"], record.manifest.get("plugin")
+    id = record.manifest["method"]
+    plugin = record.manifest.get("plugin")
     if PLAN in record.manifest["files"]:
         return OutsidePlan(**record.read_arrays(PLAN))
     if id not in known_methods() and id not in scenario.policy.kernels:
@@ -171,7 +173,8 @@ def _agents_difference(simulation: Simulation, recorded: Arrays, again: Arrays) 
             return "the record has another number of agents"
         agents = np.flatnonzero(recorded[key] != again[key])
         if len(agents):
-            agent, others = int(agents[0]), f" ({len(agents):,} agents differ)" if len(agents) > 1 else ""
+            agent = int(agents[0])
+            others = f" ({len(agents):,} agents differ)" if len(agents) > 1 else ""
             now, then = told(key, int(again[key][agent])), told(key, int(recorded[key][agent]))
             return f"{agent_name(agent)} {_VERBS[key]} {now}, and the record has {then}{others}"
     return None

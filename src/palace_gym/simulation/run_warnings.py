@@ -89,7 +89,9 @@ def _reason(engine: Engine, job: Table) -> str | None:
 
 
 def _can_any(engine: Engine, agents: Table, job: Table, overlay: int) -> bool:
-    distances, floor, masks = engine.distances, engine.rules.floor, agents["lacks"] & ~OVERLAY_BITS
+    distances = engine.distances
+    floor = engine.rules.floor
+    masks = agents["lacks"] & ~OVERLAY_BITS
     target, then = int(job["target"]), int(job["then"])
     for mask in np.unique(masks).tolist():
         lacks = with_overlay(mask, overlay)

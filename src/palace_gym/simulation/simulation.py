@@ -70,7 +70,8 @@ class Simulation:
         else:
             self.method = method
         self.engine = Engine(scenario, seed, not (is_steering and self.method.heeds_targets))
-        keys, palace = keys_of(seed), scenario.palace
+        keys = keys_of(seed)
+        palace = scenario.palace
         network = scenario.spec.network
         limits = (network.range, scenario.access_points, network.bandwidth)
         radio = Radio(scenario.rules.floor, *limits) if any(each is not None for each in limits) else None
@@ -113,7 +114,8 @@ class Simulation:
 
     def propose(self) -> tuple[Ints, Ints]:
         """Each agent's decision and claim for this step. Pass them on to `execute`."""
-        truth, state = self.engine.view(), self.engine.state
+        truth = self.engine.view()
+        state = self.engine.state
         conditions = self._network_faults.conditions(truth.step, self.bus, state.bodies, self._leader)
         self.bus.begin_step(truth.step, conditions, truth.agents)
         view, answer = self.ask(truth)
@@ -200,7 +202,8 @@ class Simulation:
         return self._guarded(self._ask_for_place, search)
 
     def _ask_for_place(self, search: "Search") -> int:
-        node, count = self.method.choose_place(search), len(self.scenario.palace)
+        node = self.method.choose_place(search)
+        count = len(self.scenario.palace)
         if not _is_index(node, count):
             raise InvalidProposalError(f"`choose_place` returned {node!r}, not a node from 0 to {count - 1}")
         return int(node)
@@ -209,7 +212,8 @@ class Simulation:
         return self._guarded(self._ask_for_drawer, inquiry)
 
     def _ask_for_drawer(self, inquiry: Inquiry) -> int:
-        choice, count = self.method.choose_drawer(inquiry), len(inquiry.candidates)
+        choice = self.method.choose_drawer(inquiry)
+        count = len(inquiry.candidates)
         if not _is_index(choice, count):
             raise InvalidProposalError(
                 f"`choose_drawer` returned {choice!r}, not a position from 0 to {count - 1}"

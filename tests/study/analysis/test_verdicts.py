@@ -141,5 +141,5 @@ def test_a_method_that_a_fault_spares_is_ranked_if_it_struck_another(findings_of
 
 def test_throughput_kept_is_paired_with_the_same_seeds_without_the_fault(findings_of):
     calm = np.array([1.0, 5, 9, 2, 7])
-    (floor,) = findings_of({(8, "crash"): {"a": calm * 0.6}, (8, "none"): {"a": calm}}).floors
-    assert floor.throughput_kept("a", 8, "crash") == pytest.approx((0.6, 0.6, 0.6))
+    (scenario,) = findings_of({(8, "crash"): {"a": calm * 0.6}, (8, "none"): {"a": calm}}).scenarios
+    assert scenario.throughput_kept("a", 8, "crash") == pytest.approx((0.6, 0.6, 0.6))

@@ -160,7 +160,7 @@ def test_one_shot_problems_do_not_take_the_name_of_another_scenario():
     Path("corridor.map").write_text("....\n....\n")
     Path("a.scen").write_text("version 1\n0\tcorridor.map\t4\t2\t0\t0\t3\t1\t4\n")
     plan = Plan(load_study(None, {"scenarios": "corridor,a.scen", "methods": "kernel_pibt"}))
-    assert [series.condition.floor for series in plan.series] == ["corridor", "a.scen"]
+    assert [series.condition.scenario for series in plan.series] == ["corridor", "a.scen"]
 
 
 @pytest.mark.parametrize("setting", ["{jobs: {file: log.csv}}", "{jobs: [{file: log.csv}]}"])

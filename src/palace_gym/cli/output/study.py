@@ -58,7 +58,7 @@ def print_findings(result: StudyResult, findings: "Findings", said: Collection[s
     print(result.verdict)
     shown = findings.rankings
     if len(shown) > _MOST_TABLES:
-        shown = [floor.main for floor in findings.floors[:_MOST_TABLES]]
+        shown = [scenario.main for scenario in findings.scenarios[:_MOST_TABLES]]
     for ranking in shown:
         table = short_leaderboard(ranking, findings.sized_by(ranking.group))
         print(f"\n{table.title}")
@@ -68,14 +68,14 @@ def print_findings(result: StudyResult, findings: "Findings", said: Collection[s
         if models := model_table(ranking.group):
             print()
             _print(models)
-    places = {(ranking.group.condition.floor, ranking.group.condition.fault) for ranking in shown}
+    places = {(ranking.group.condition.scenario, ranking.group.condition.fault) for ranking in shown}
     for question in findings.fleets:
-        if (question.floor, question.fault) in places:
+        if (question.scenario, question.fault) in places:
             print("", *fleet_paragraphs(question, findings.headroom_of(question)), "", sep="\n")
             _print(time_table(question))
-    teams = {(ranking.group.condition.floor, ranking.group.condition.agents) for ranking in shown}
+    teams = {(ranking.group.condition.scenario, ranking.group.condition.agents) for ranking in shown}
     for found in findings.robustness:
-        if (found.floor, found.agents) in teams:
+        if (found.scenario, found.agents) in teams:
             print(f"\n{sweep_words(found)}")
             _print(robustness_table(found))
             print(sweep_verdict(found))

@@ -42,7 +42,8 @@ class Messenger:
         order = np.lexsort((np.abs(offsets).sum(axis=1), arrived["recipient"]))
         recipients = arrived["recipient"][order]
         slots = np.arange(len(order)) - np.searchsorted(recipients, recipients)
-        kept, where = order[slots < SENDERS], (recipients[slots < SENDERS], slots[slots < SENDERS])
+        kept = order[slots < SENDERS]
+        where = (recipients[slots < SENDERS], slots[slots < SENDERS])
         self.senders[:] = NONE
         self.senders[where] = arrived["sender"][kept]
         for name, values in (

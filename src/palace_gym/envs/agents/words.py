@@ -81,7 +81,8 @@ class Words:
         return words + _GAINS[int(np.sign(self._sight.gains[agent, action]))]
 
     def _offer(self, agent: int, row: int) -> str:
-        view, job = self._view, describe_job(self._setting, self._view, row)
+        view = self._view
+        job = describe_job(self._setting, self._view, row)
         return (
             f"claim a job of the kind {job['kind']}, priority {job['priority']}, "
             f"at {self._name(view.jobs['target'][row])}, distance {view.distance_to_job(agent, row)}, "

@@ -15,7 +15,8 @@ _WORDS = ("", " (carrying)", " (held)", " (down)")
 
 
 def as_text(palace: Palace, state: State) -> str:
-    agents, is_down = state.agents, state.bodies["down_until"] > state.step
+    agents = state.agents
+    is_down = state.bodies["down_until"] > state.step
     looks = np.select(
         [is_down, agents["held"] != CLEAR, agents["carrying"]], [_DOWN, _HELD, _CARRYING], _FREE
     )

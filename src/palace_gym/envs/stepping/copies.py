@@ -185,7 +185,8 @@ class Copies:
         episode = self.episodes[copy]
         if isinstance(episode, SimulatedEpisode):
             return
-        engine, team = episode.engine, (copy, slice(episode.scenario.agents))
+        engine = episode.engine
+        team = (copy, slice(episode.scenario.agents))
         scratch = self._scratch.lend(copy, episode.index, episode.scenario)
         world = World(
             engine.rules,
@@ -229,7 +230,8 @@ class Copies:
         return any([each.result() for each in pending])  # noqa: C419
 
     def _show(self, copy: int, episode: SimulatedEpisode) -> None:
-        team, sight = (copy, slice(episode.scenario.agents)), episode.learners.sight
+        team = (copy, slice(episode.scenario.agents))
+        sight = episode.learners.sight
         self.observations[team], self.masks[team] = sight.observations, sight.masks
         self._claims[team] = episode.simulation.claims
         write_status(episode.engine.state.clock[0], False, self.status[copy])
@@ -240,7 +242,8 @@ class Copies:
     def _reward(self, copies: Iterable[int]) -> None:
         function, layout = self.config.reward_function, self.config.format.layout
         assert function
-        before, self._before = self._before, self.observations.copy()
+        before = self._before
+        self._before = self.observations.copy()
         for copy in copies:
             team = (copy, slice(self.episodes[copy].scenario.agents))
             seen = (before[team], self._actions[team].copy(), self.observations[team].copy(), layout)

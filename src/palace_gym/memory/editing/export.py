@@ -156,10 +156,8 @@ def _restore_node(graph: Graph, record: dict[str, Any], embedder: Embedder, sett
         graph.vectors[node] = embedder.embed([label])[0]
     elif kind == Kind.HUB:
         stored = graph.nodes[node]
-        stored["subtype"], stored["salience"] = (
-            Subtype[record["subtype"].upper()],
-            _number(record["salience"], 1),
-        )
+        stored["subtype"] = Subtype[record["subtype"].upper()]
+        stored["salience"] = _number(record["salience"], 1)
         stored["cycle"] = graph.bookkeeping.cycle
 
 

@@ -65,7 +65,8 @@ def _replay(graph: Graph, trails: dict[tuple[int, ...], int], settings: Settings
     found = [graph.link_between(*pair) for trail in trails for pair in pairwise(trail)]
     links = np.unique(np.array([link for link in found if link is not None], np.int64))
     links = links[graph.links["origin"][links] != Origin.MEMBERSHIP]
-    weight, rate = graph.links["weight"][links], settings.learning_rate * PHASES["consolidate"].plasticity
+    weight = graph.links["weight"][links]
+    rate = settings.learning_rate * PHASES["consolidate"].plasticity
     reweigh(graph, links, weight + rate * (1 - weight), settings)
 
 

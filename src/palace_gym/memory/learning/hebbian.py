@@ -52,7 +52,8 @@ def learn(graph: Graph, recalled: Recall, answer: int | None, settings: Settings
 def reweigh(graph: Graph, links: Ints, weights: Floats, settings: Settings) -> Floats:
     """Set weights and return the changes. What the text itself says is weakened, but never forgotten."""
     table = graph.links
-    before, learned = table["weight"][links], table["origin"][links] == Origin.LEARNED
+    before = table["weight"][links]
+    learned = table["origin"][links] == Origin.LEARNED
     floor = np.where(learned, 0, np.minimum(before, settings.content_floor))
     # Only `Graph.cut` may set a weight to 0.
     table["weight"][links] = after = np.clip(weights, np.maximum(floor, 1e-9), 1)

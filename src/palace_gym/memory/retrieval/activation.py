@@ -35,7 +35,8 @@ class Activation(NamedTuple):
     traces: Traces
 
     def route_to(self, node: int) -> list[int]:
-        route, giver = [node], int(self.traces.helped_by[node])
+        route = [node]
+        giver = int(self.traces.helped_by[node])
         while giver >= 0:
             route.append(giver)
             giver = int(self.traces.fired_by[giver])
@@ -44,7 +45,8 @@ class Activation(NamedTuple):
 
 def activate(graph: Graph, cues: Mapping[int, float], is_open: Flags, settings: Settings) -> Activation:
     """Hop by hop. A node fires once a query, so a hyperedge does too."""
-    size, rows = len(graph), graph.adjacency()
+    size = len(graph)
+    rows = graph.adjacency()
     traces = Traces(np.zeros((4, size)), np.zeros(size), *np.full((2, size), -1, np.int32))
     energy = np.zeros(size)
     frontier = np.array([node for node, amount in cues.items() if amount > 0 and is_open[node]], np.int64)
@@ -116,7 +118,8 @@ def context(
     graph: Graph, lingering: Mapping[int, float], is_open: Flags, settings: Settings
 ) -> dict[int, float]:
     """The energy that working memory and goals have or send over up to two links, as through a name."""
-    start, weights = graph.adjacency().start, graph.links["weight"]
+    start = graph.adjacency().start
+    weights = graph.links["weight"]
     reached = {node: energy for node, energy in lingering.items() if energy and is_open[node]}
     senders = dict(reached)
     for _ in range(2):

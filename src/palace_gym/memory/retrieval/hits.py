@@ -135,7 +135,8 @@ class Describer:
         neighbours = self._related([node for _, node in around if self._is_drawer(node)])
         mean = np.mean([other.reliability for other in neighbours], axis=0).tolist() if neighbours else None
         successor = graph.nodes["successor"][drawer]
-        names, costs = graph.ids(route), CONTEXTS["memory_recall"]
+        names = graph.ids(route)
+        costs = CONTEXTS["memory_recall"]
         return Hit(
             note=graph.notes[drawer],
             location=location(graph, drawer),

@@ -92,7 +92,8 @@ class Index:
 
     def holders(self, term: str) -> Ints:
         """The slots of the drawers that hold a term."""
-        number, postings = self.term_number(term), self.in_drawers
+        number = self.term_number(term)
+        postings = self.in_drawers
         return postings.holder[slice(0, 0) if number is None else slice(*postings.start[number : number + 2])]
 
     def holders_of_all(self, terms: Sequence[str]) -> Ints:

@@ -58,7 +58,8 @@ def select(
     """Positions in `drawers`, by relevance less their mean likeness to those already chosen."""
     chosen: dict[str, int] = {}
     relevance = (1 - diversity) * scores / max(scores.max(initial=0), 1e-12)
-    likeness, left = np.zeros(len(drawers)), scores > 0
+    likeness = np.zeros(len(drawers))
+    left = scores > 0
     budget = np.inf if tokens is None else tokens
     while len(chosen) < count and left.any():
         position = int(

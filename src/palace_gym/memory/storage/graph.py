@@ -199,7 +199,8 @@ class Graph:
         ends = np.asarray(pairs, np.int64).reshape(-1, 2)
         if not len(ends) or weight <= 0:
             return np.empty(0, np.int64)
-        links, involved = self.links, np.zeros(len(self), bool)
+        links = self.links
+        involved = np.zeros(len(self), bool)
         involved[ends] = True
         alive = links["weight"] > 0
         rivals = links[

@@ -53,7 +53,8 @@ def unpack(packed: dict[str, Any], graph: Graph, place: str) -> None:
         vectors = _from_text(packed["vectors"], _VECTOR, count)
         if not count == len(nodes) == len(vectors) == len(graph.number):
             raise ValueError("its notes, nodes and vectors do not match")
-        graph.nodes[:], graph.vectors[:] = nodes, on_grid(vectors)
+        graph.nodes[:] = nodes
+        graph.vectors[:] = on_grid(vectors)
         links = _from_text(packed["links"], _portable(LINK), count * _MOST_LINKS_PER_NODE)
         graph.set_links(np.arange(len(links)), links.astype(LINK))
         graph.bookkeeping = Bookkeeping(**deepcopy(packed["ledger"]))  # learning writes to it

@@ -149,7 +149,8 @@ def _numeric(found: re.Match[str], calendar: Calendar) -> list[Span]:
 
 def _named_month(found: re.Match[str], calendar: Calendar) -> list[Span]:
     day_before, name, day_after, year = found.groups()
-    day, text = day_before or day_after, found.string
+    day = day_before or day_after
+    text = found.string
     is_led_to = _LEADS_TO_A_MONTH.search(text, max(found.start() - 30, 0), found.start())
     if not (day or year or is_led_to or _OPENS_A_RANGE.match(text, found.end())):
         return []
@@ -174,7 +175,9 @@ def _named_day(found: re.Match[str], calendar: Calendar) -> list[Span]:
 
 def _counted(found: re.Match[str], calendar: Calendar) -> list[Span]:
     """As in "three days ago" and "in two weeks"."""
-    count, unit, now = found["count"], found["unit"], _now(calendar)
+    count = found["count"]
+    unit = found["unit"]
+    now = _now(calendar)
     amount = _count(count) * (1 if found[0].startswith("in ") else -1)
     if unit in ("hour", "minute"):
         return [_about(local_day(now + timedelta(**{f"{unit}s": amount})), "day", "")]
@@ -192,7 +195,8 @@ def _stretch(found: re.Match[str], calendar: Calendar) -> list[Span]:
 def _by_the_calendar(found: re.Match[str], calendar: Calendar) -> list[Span]:
     """As in "last week", "this month" and "on Friday". A week starts on Monday."""
     step = {"this": 0, "next": 1}.get(found[1], -1)
-    unit, now = found[2], _now(calendar)
+    unit = found[2]
+    now = _now(calendar)
     today = local_day(now)
     monday = today - now.weekday() + 7 * step
     if unit == "year":
@@ -275,7 +279,8 @@ def _whole_year(year: int) -> Span:
 
 def _days(year: int, month: int, day: int) -> list[Span]:
     """That day, if there is one; or for day 0 the month."""
-    first, length = _number(date(year, month, 1)), monthrange(year, month)[1]
+    first = _number(date(year, month, 1))
+    length = monthrange(year, month)[1]
     if day > length:
         return []
     return [Span(first + day - 1, first + day) if day else Span(first, first + length)]

@@ -61,7 +61,7 @@ def check_revision(name: str, stored: str, present: str) -> None:
         )
 
 
-class Remembering:
+class PrecomputedEmbedder:
     """An embedder that is told some texts' vectors, as they came out on another machine."""
 
     def __init__(self, embedder: Embedder, known: Mapping[str, Floats]) -> None:

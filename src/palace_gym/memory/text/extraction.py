@@ -97,7 +97,8 @@ def mentions(note: Note) -> list[Mention]:
     """Each name once, with how sure the rule is that it is one."""
     best: dict[str, Mention] = {}
     for name, subtype, confidence in _candidates(note):
-        key, letters = exact_key(name), name_key(name)
+        key = exact_key(name)
+        letters = name_key(name)
         is_noise = key in _NO_ENTITY or letters.isdigit() or _CLOCK_TIME.fullmatch(name.strip())
         if letters and not is_noise and (key not in best or confidence > best[key].confidence):
             best[key] = Mention(key, name.removeprefix("user:"), subtype, confidence)

@@ -31,7 +31,8 @@ class BeliefStory:
     def believed(self) -> list[str]:
         if not self._header:
             return []
-        lead, lines = self._lead(), []
+        lead = self._lead()
+        lines = []
         if lead is not None:
             lines.append(self._reason_for(lead))
         lines += [self._closure(each) for each in self._closures()[-_MOST_LISTED:]]
@@ -41,7 +42,9 @@ class BeliefStory:
     def truth(self) -> list[str]:
         if not self._header:
             return []
-        lead, lines, step = self._lead(), [], self._moment.step
+        lead = self._lead()
+        lines = []
+        step = self._moment.step
         if lead is not None and lead["basis"] == BELIEF:
             item, node, seen = (int(lead[key]) for key in ("item", "node", "seen"))
             now = "there" if self._node_of(item, step) == node else self._where(item, step)
@@ -70,7 +73,8 @@ class BeliefStory:
 
     def _lead(self) -> Table | None:
         """Its last for the job that it carries, unless it has picked up the item since."""
-        leads, events = self._so_far("leads"), self._moment.record.events
+        leads = self._so_far("leads")
+        events = self._moment.record.events
         leads = leads[(leads["agent"] == self._agent) & (leads["job"] == self._job)]
         if not (self._is_carried and len(leads)):
             return None
@@ -89,7 +93,8 @@ class BeliefStory:
 
     def _closures(self) -> list[Table]:
         """Those that it was told of, and that have not opened since."""
-        leads, events = self._so_far("leads"), self._moment.record.events
+        leads = self._so_far("leads")
+        events = self._moment.record.events
         leads = leads[(leads["agent"] == self._agent) & (leads["towards"] != NONE)]
         opened = events[(events["kind"] == codes.EDGES_OPENED) & (events["step"] <= self._moment.step)]
         groups = self._moment.record.manifest["edge_groups"]

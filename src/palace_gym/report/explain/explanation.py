@@ -42,7 +42,8 @@ def agent_number(name: str, agents: int) -> int:
 
 
 def explain(moment: Moment, agent: int) -> Explanation:
-    reason, record = int(moment.reasons[agent]), moment.record
+    reason = int(moment.reasons[agent])
+    record = moment.record
     story = BeliefStory(moment, agent)
     return Explanation(
         agent=agent_name(agent),

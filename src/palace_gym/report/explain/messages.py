@@ -46,7 +46,8 @@ class Conversation:
 
 def conversation(record: Record, agent: int, step: int) -> Conversation:
     """What others sent it in the step before counts too, since that is often what it acts on."""
-    archive, name = RecordedMessages(record), agent_name(agent)
+    archive = RecordedMessages(record)
+    name = agent_name(agent)
     messages = [
         message
         for sightings in archive.sightings(step - 1, step + 1)

@@ -39,10 +39,13 @@ class Moment:
         self.floor = record.floor
         self.after: Ints = record.start["nodes"]
         self.held_for = np.zeros(len(self.after), np.int64)  # steps in a row, up to this one
-        rows, row = _rows(record), record.start
+        rows = _rows(record)
+        row = record.start
         for _ in range(step + 1):
-            last, row = row, next(rows)
-            self.before, self.after = self.after, np.where(row["executed"] >= 0, row["executed"], self.after)
+            last = row
+            row = next(rows)
+            self.before = self.after
+            self.after = np.where(row["executed"] >= 0, row["executed"], self.after)
             self.held_for = (self.held_for + 1) * codes.IS_HOLD[row["reasons"]]
         self.proposed, self.executed, self.reasons, self.claims, self.causes, self.blockers = (
             row[key] for key in PER_STEP

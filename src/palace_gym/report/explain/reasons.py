@@ -72,7 +72,8 @@ def _wanted(moment: Moment, agent: int, nodes: Ints) -> int:
 
 
 def _capacity(moment: Moment, agent: int) -> str:
-    is_held, blocker = moment.reasons[agent] == codes.CAPACITY, moment.blockers[agent]
+    is_held = moment.reasons[agent] == codes.CAPACITY
+    blocker = moment.blockers[agent]
     made_room = blocker != NONE and moment.reasons[blocker] == codes.RECOVERED and moment.proposed[agent] >= 0
     wanted = moment.proposed[agent] if made_room else _wanted(moment, agent, moment.after)
     node = wanted if is_held else moment.after[agent]
@@ -90,7 +91,9 @@ def _capacity(moment: Moment, agent: int) -> str:
 
 
 def _block(moment: Moment, agent: int) -> str:
-    here, there, blocker = int(moment.before[agent]), int(moment.proposed[agent]), moment.blockers[agent]
+    here = int(moment.before[agent])
+    there = int(moment.proposed[agent])
+    blocker = moment.blockers[agent]
     limits = [
         f"The block {block['id']} "
         + ("admits one direction at a time." if block["same_direction"] else f"holds {block['capacity']}.")
@@ -161,7 +164,9 @@ def _token_problem(moment: Moment, agent: int, token: str) -> str | None:
 
 
 def _role(moment: Moment, agent: int) -> str:
-    (name, role), wish, here = _role_of(moment, agent), int(moment.proposed[agent]), int(moment.before[agent])
+    name, role = _role_of(moment, agent)
+    wish = int(moment.proposed[agent])
+    here = int(moment.before[agent])
     is_turn = wish in (codes.TURN_RIGHT, codes.TURN_LEFT)
     permission = "move" if wish >= 0 or is_turn else _PERMISSIONS.get(wish, "act")
     if permission not in role["actions"]:

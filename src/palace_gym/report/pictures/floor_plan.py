@@ -57,7 +57,8 @@ class FloorPlan:
         self.wings: list[Wing] = []
         self.wing_of = np.full(len(palace), -1)
         if palace.cells is not None:
-            self.places, self.shapes = palace.positions, np.full(len(palace), CELL)
+            self.places = palace.positions
+            self.shapes = np.full(len(palace), CELL)
             return
         self.shapes = np.array([SHAPES.index(node.kind) for node in palace.nodes])
         self.halves = np.where((self.shapes >= CLOSET)[:, None], self.halves, self.halves + _WALL)

@@ -33,7 +33,8 @@ class _World:
 
     def __init__(self, record: Record) -> None:
         self.events: Table = record.events[np.argsort(record.events["step"], kind="stable")]
-        self.steps, self.seen = np.ascontiguousarray(self.events["step"]), 0
+        self.steps = np.ascontiguousarray(self.events["step"])
+        self.seen = 0
         self.carried: Ints = np.full(len(record.start["nodes"]), codes.NONE)
         self.crashed: Flags = np.zeros(len(self.carried), bool)
         self.closed: set[int] = set()
@@ -74,8 +75,11 @@ def animate(record: Record, span: str | None, on_notice: Callable[[str], None]) 
 
 
 def _frames(record: Record, plan: FloorPlan, timeline: Timeline, times: list[float]) -> Iterator[Image.Image]:
-    picture, world = FloorPicture(plan, _LONGEST_SIDE), _World(record)
-    canvas, axes, looks = picture.canvas, picture.axes, to_rgba_array([COLOURS[look] for look in _LOOKS])
+    picture = FloorPicture(plan, _LONGEST_SIDE)
+    world = _World(record)
+    canvas = picture.canvas
+    axes = picture.axes
+    looks = to_rgba_array([COLOURS[look] for look in _LOOKS])
     canvas.draw()
     floor = canvas.copy_from_bbox(picture.figure.bbox)
     size = max(0.76, 3 / picture.scale)

@@ -58,7 +58,9 @@ def side_by_side(places: Floats, levels: Ints) -> Floats:
 def _landmarks(graph: csr_array) -> tuple[Ints, Floats]:
     """Nodes far from each other, and every node's distance from each: [node, landmark]."""
     size = graph.shape[0]
-    landmarks, columns, nearest = [], [], np.full(size, np.inf)
+    landmarks = []
+    columns = []
+    nearest = np.full(size, np.inf)
     for _ in range(min(size, max(8, _PAIRS // size))):
         landmarks.append(int(nearest.argmax()))
         columns.append(dijkstra(graph, directed=False, indices=landmarks[-1]))

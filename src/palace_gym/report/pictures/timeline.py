@@ -44,7 +44,9 @@ class Timeline(NamedTuple):
 
     def way(self, time: float) -> tuple[tuple[Ints, Ints], tuple[Ints, Ints], Floats]:
         """The nodes and seats that agents are between at a time after `first`, and how far they have got."""
-        now, then, site = int(time), math.ceil(time), self.on_site
+        now = int(time)
+        then = math.ceil(time)
+        site = self.on_site
         here = (self.nodes[now], self.seats[now])
         if site is None:
             return here, (self.nodes[then], self.seats[then]), np.full(self.nodes.shape[1], time - now)
@@ -62,7 +64,8 @@ def span_of(record: Record, text: str | None, on_notice: Callable[[str], None]) 
         return 0, min(record.steps, most)
     if not (found := re.fullmatch(r"\s*([0-9]{0,12})\s*:\s*([0-9]{0,12})\s*", text)):
         raise InputError(f"--steps {text}: write it as FROM:TO, such as 100:300.")
-    first, last = int(found[1] or 0), min(record.steps, int(found[2] or record.steps))
+    first = int(found[1] or 0)
+    last = min(record.steps, int(found[2] or record.steps))
     if first >= last:
         raise InputError(f"--steps {text}: that holds no step. This run goes from 0 to {record.steps}.")
     if last - first > most:
@@ -72,7 +75,8 @@ def span_of(record: Record, text: str | None, on_notice: Callable[[str], None]) 
 
 def read_timeline(record: Record, capacity: Ints, first: int, last: int) -> Timeline:
     shape = (last - first + 1, len(record.start["nodes"]))
-    nodes, seats = np.empty(shape, np.int32), np.zeros(shape, np.int8)
+    nodes = np.empty(shape, np.int32)
+    seats = np.zeros(shape, np.int8)
     for time, row in zip(range(last + 1), record.positions(), strict=False):
         if time >= first:
             nodes[time - first] = row
@@ -91,7 +95,8 @@ def _columns(record: Record, first: int, last: int, defaults: dict[str, int]) ->
     begin = 0
     for chunk in record.chunks():
         end = begin + len(chunk["executed"])
-        low, high = max(begin, first), min(end, last + 1)
+        low = max(begin, first)
+        high = min(end, last + 1)
         if low < high:
             for key, array in columns.items():
                 array[low - first : high - first] = chunk[key][low - begin : high - begin]

@@ -17,7 +17,7 @@ from palace_gym.memory import EvidenceFinder, Memory, Question, read_questions
 from palace_gym.memory.arithmetic import unit_rows
 from palace_gym.memory.notes import check_text
 from palace_gym.memory.storage.packing import pack_embedded, unpack_embedded
-from palace_gym.memory.text.embedders import Remembering
+from palace_gym.memory.text.embedders import PrecomputedEmbedder
 from palace_gym.palace.parts import Drawing
 from palace_gym.scenario import feasibility
 from palace_gym.scenario.inquiries.corpus import generate_corpus
@@ -198,7 +198,9 @@ class Library:
             place = source.place("memory", "store")
             memory = Memory.from_dict(own.store, model=model, place=place)
             if "embedded" in own.store:
-                memory.embedder = Remembering(memory.embedder, unpack_embedded(own.store["embedded"], place))
+                memory.embedder = PrecomputedEmbedder(
+                    memory.embedder, unpack_embedded(own.store["embedded"], place)
+                )
             return memory
         name = spec.palace.memory or own.store
         if not name:

@@ -74,7 +74,8 @@ class FleetMemory:
 
     def attend(self, state: State, distances: Distances) -> None:
         """Call it after every compiled step, the opening one too."""
-        self.step, rules = state.step, in_force(self.scenario.rules, state)
+        self.step = state.step
+        rules = in_force(self.scenario.rules, state)
         parts = (rules.floor, self.inventory.rules, state, self.stock, self.reports, self.fleet)
         is_sharing = self.reports.policy < PRIVATE and self.step > 0
         if is_sharing:
@@ -159,7 +160,8 @@ class FleetMemory:
         tally, evidence = self.fleet.tally[0], self.reports.evidence[:-1]
         right = self.reports.prior + evidence["right"].astype(float)
         distrusts = (right / (right + evidence["wrong"]) < self.reports.threshold)[~self._has_lied]
-        honest, liars = len(distrusts), int(self._has_lied.sum())
+        honest = len(distrusts)
+        liars = int(self._has_lied.sum())
         return {
             "reports_sent": self._exchange.sent,
             "reports_filed": self._exchange.filed,

@@ -131,6 +131,7 @@ class _Writer:
         return Note.fact(subject, relation, value, wing="reports", **details, **self._audience)
 
     def _named(self, node: int) -> str:
-        name, label = self._palace.ids[node], self._inventory.place_texts[node].partition(":")[0]
+        name = self._palace.ids[node]
+        label = self._inventory.place_texts[node].partition(":")[0]
         is_telling = label and len(label) <= _LONGEST_LABEL and not label.startswith(name.replace("_", " "))
         return f"{name} ({label})" if is_telling else name

@@ -29,7 +29,8 @@ def is_stalled(state: State) -> bool:
 
 def measure(engine: Engine) -> dict[str, Any]:
     state, clock = engine.state, engine.state.clock[0]
-    steps, completed = state.step, int(clock.completed)
+    steps = state.step
+    completed = int(clock.completed)
     holds, violations = (
         state.reasons[REFUSED, codes.IS_HOLD].tolist(),
         state.reasons[EXECUTED, codes.IS_HOLD].tolist(),

@@ -13,7 +13,8 @@ _UNDER_WAY = (codes.CLEAR, codes.TURNING, codes.DRIVING, codes.RIDING, codes.ESC
 
 
 def time_and_distance(engine: Engine) -> dict[str, Any]:
-    clock, causes = engine.state.clock[0], engine.state.reasons[CAUSES].tolist()
+    clock = engine.state.clock[0]
+    causes = engine.state.reasons[CAUSES].tolist()
     shares = clock.shares.tolist()
     total = sum(shares)
     metrics: dict[str, Any] = {

@@ -39,7 +39,8 @@ class Shield:
     """
 
     def __init__(self, scenario: ScenarioLike, seed: int = 0) -> None:
-        self.scenario, self.seed = load_scenario(scenario).for_seed(seed), seed
+        self.scenario = load_scenario(scenario).for_seed(seed)
+        self.seed = seed
 
     @property
     def starts(self) -> list[str]:
@@ -74,7 +75,9 @@ def violations_ahead(engine: Engine, plans: Ints, claims: Ints | None = None) ->
     On a site, a step of the plans lasts until all its moves have ended.
     """
     trial = copy.copy(engine)
-    trial.state, trial.buffers, trial.baseline = engine.state.copy(), copy.deepcopy(engine.buffers), None
+    trial.state = engine.state.copy()
+    trial.buffers = copy.deepcopy(engine.buffers)
+    trial.baseline = None
     trial.fixed_rules = frozen(Rules, *engine.fixed_rules._replace(mode=MONITOR))
     found: list[Violation] = []
     for step, decisions in enumerate(plans.T):
@@ -96,10 +99,13 @@ def _violations_of_step(trial: Engine, before: Ints, step: int) -> list[Violatio
     breaches += [(agent, reasons[agent]) for agent in np.flatnonzero(codes.IS_HOLD[reasons])]
     palace, found = trial.scenario.palace, []
     for agent, reason in breaches:
-        start, end, involved = before[agent], after[agent], np.arange(len(after)) == agent
+        start = before[agent]
+        end = after[agent]
+        involved = np.arange(len(after)) == agent
         place = palace.describe(end) if start == end else f"{palace.describe(start)} → {palace.describe(end)}"
         if reason == codes.CAPACITY:
-            involved, place = after == end, palace.describe(end)
+            involved = after == end
+            place = palace.describe(end)
         elif reason == codes.SWAP:
             involved = ((before == start) & (after == end)) | ((before == end) & (after == start))
         names = tuple(map(agent_name, np.flatnonzero(involved).tolist()))

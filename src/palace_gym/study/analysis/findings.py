@@ -68,34 +68,34 @@ class Findings:
     labels: list[str]
     criteria: Criteria
     rankings: list[Ranking]
-    floors: list[ScenarioFindings]
+    scenarios: list[ScenarioFindings]
     fleets: list[FleetQuestion]
     robustness: list[Robustness]
-    headrooms: dict[tuple[str, str], Headroom] = field(default_factory=dict)  # by floor and fault
+    headrooms: dict[tuple[str, str], Headroom] = field(default_factory=dict)  # by scenario and fault
 
     @property
     def groups(self) -> list[Group]:
-        return [group for floor in self.floors for group in floor.groups.values()]
+        return [group for scenario in self.scenarios for group in scenario.groups.values()]
 
     @property
     def main_fleets(self) -> list[FleetQuestion]:
         """For each scenario, the one with no fault, or else with the first."""
-        firsts = {(floor.name, floor.faults[0]) for floor in self.floors}
-        return [question for question in self.fleets if (question.floor, question.fault) in firsts]
+        firsts = {(scenario.name, scenario.faults[0]) for scenario in self.scenarios}
+        return [question for question in self.fleets if (question.scenario, question.fault) in firsts]
 
     @property
     def main_robustness(self) -> list[Robustness]:
         """For each scenario, those of the largest team."""
-        largest = {(floor.name, floor.teams[-1]) for floor in self.floors}
-        return [found for found in self.robustness if (found.floor, found.agents) in largest]
+        largest = {(scenario.name, scenario.teams[-1]) for scenario in self.scenarios}
+        return [found for found in self.robustness if (found.scenario, found.agents) in largest]
 
     def headroom_of(self, question: FleetQuestion) -> Headroom | None:
-        return self.headrooms.get((question.floor, question.fault))
+        return self.headrooms.get((question.scenario, question.fault))
 
     def sized_by(self, group: Group) -> Measure | None:
         """The on-time rate by which the fleet of that condition is judged, if it is."""
-        place = (group.condition.floor, group.condition.fault)
-        return next((one.measure for one in self.fleets if (one.floor, one.fault) == place), None)
+        place = (group.condition.scenario, group.condition.fault)
+        return next((one.measure for one in self.fleets if (one.scenario, one.fault) == place), None)
 
     def seeds_wanted(self) -> dict[tuple[Condition, str], int]:
         """For `auto`: by condition and label, the seeds of the next look at what is undecided."""
@@ -120,17 +120,19 @@ def analyse(
 ) -> Findings:
     groups = group_rows(rows)
     rankings = [ranking for group in groups for ranking in compare(group, criteria)]
-    floors = [
-        ScenarioFindings(name, [ranking for ranking in rankings if ranking.group.condition.floor == name])
-        for name in dict.fromkeys(group.condition.floor for group in groups)
+    scenarios = [
+        ScenarioFindings(name, [ranking for ranking in rankings if ranking.group.condition.scenario == name])
+        for name in dict.fromkeys(group.condition.scenario for group in groups)
     ]
     robustness = [
-        judge_sweep(sweep, [floor.groups[agents, fault] for fault in sweep.faults.values()], criteria.looks)
-        for floor in floors
-        if not floor.is_one_shot
-        for agents in floor.teams
+        judge_sweep(
+            sweep, [scenario.groups[agents, fault] for fault in sweep.faults.values()], criteria.looks
+        )
+        for scenario in scenarios
+        if not scenario.is_one_shot
+        for agents in scenario.teams
         for sweep in sweeps
     ]
     return Findings(
-        list(groups[0].rows), criteria, rankings, floors, size_fleets(groups, criteria), robustness
+        list(groups[0].rows), criteria, rankings, scenarios, size_fleets(groups, criteria), robustness
     )

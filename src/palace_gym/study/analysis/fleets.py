@@ -63,7 +63,7 @@ class Sizing:
 
 @dataclass(frozen=True)
 class FleetQuestion:
-    floor: str
+    scenario: str
     fault: str
     measure: Measure
     criteria: Criteria
@@ -96,16 +96,18 @@ def size_fleets(groups: Sequence[Group], criteria: Criteria) -> list[FleetQuesti
     """One for each scenario and fault that was run at several sizes, with STAT jobs or arriving ones."""
     series = defaultdict(list)
     for group in sorted(groups, key=lambda group: group.condition.agents):
-        series[group.condition.floor, group.condition.fault].append(group)
+        series[group.condition.scenario, group.condition.fault].append(group)
     questions = []
-    for (floor, fault), members in series.items():
+    for (scenario, fault), members in series.items():
         has_stat = any(group.sample(label, STAT_ON_TIME.key) for group in members for label in group.rows)
         if len(members) > 1 and (has_stat or members[0].condition.has_arrivals):
             measure = STAT_ON_TIME if has_stat else ALL_ON_TIME
             sizings = [_size(label, members, measure, criteria) for label in members[0].rows]
             sizings = sorted((sizing for sizing in sizings if sizing.fleets), key=_rank)
             sizes = [group.condition.agents for group in members]
-            questions += [FleetQuestion(floor, fault, measure, criteria, sizes, sizings)] if sizings else []
+            questions += (
+                [FleetQuestion(scenario, fault, measure, criteria, sizes, sizings)] if sizings else []
+            )
     return questions
 
 

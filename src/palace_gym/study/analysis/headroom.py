@@ -58,7 +58,8 @@ def find_headroom(question: FleetQuestion, probe: Callable[[Group, str, float], 
     scales: tuple[float, ...] = MORE if has_room else LESS
     if fleet.group.pairs < FEWEST_PAIRS:  # no demand could be shown to be borne
         scales = ()
-    low, high = 0, len(scales)
+    low = 0
+    high = len(scales)
     while low < high:
         middle = (low + high) // 2
         low, high = (middle + 1, high) if is_enough(scales[middle]) else (low, middle)

@@ -46,7 +46,7 @@ class Crossing(NamedTuple):
 class Robustness:
     """Of one sweep, on one scenario with one fleet size."""
 
-    floor: str
+    scenario: str
     agents: int
     sweep: Sweep
     curves: list[Curve]  # the greatest area first
@@ -85,8 +85,8 @@ def judge_sweep(sweep: Sweep, groups: Sequence[Group], looks: Looks) -> Robustne
     curves.sort(key=lambda curve: -curve.area.value if curve.area else np.inf)
     crossings = _crossings(np.array(list(sweep.faults)), tables, looks)
     crossings.sort(key=lambda crossing: (not crossing.is_shown, crossing.at.value))
-    floor, agents = calm.condition.floor, calm.condition.agents
-    return Robustness(floor, agents, sweep, curves, crossings, calm.is_saturated(list(tables)))
+    scenario, agents = calm.condition.scenario, calm.condition.agents
+    return Robustness(scenario, agents, sweep, curves, crossings, calm.is_saturated(list(tables)))
 
 
 def _flaw(label: str, groups: Sequence[Group]) -> str | None:

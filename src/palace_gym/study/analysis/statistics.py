@@ -66,7 +66,8 @@ def ratio_of_means(above: Floats, below: Floats, level: float = ALPHA) -> Estima
     """For paired samples of what is never negative, with a t-interval. None with nothing to divide by."""
     if not below.any():
         return None
-    value, count = float(above.sum() / below.sum()), len(below)
+    value = float(above.sum() / below.sum())
+    count = len(below)
     if count < FEWEST_PAIRS:
         return Estimate(value)
     reach = critical_t(count, level) * float(linearised(above, below).std(ddof=1)) / math.sqrt(count)
@@ -86,7 +87,8 @@ def _wilson(value: float, trials: float, level: float) -> Estimate:
 
 
 def _bootstrapped(statistic: Callable[..., Floats], sample: Floats) -> Estimate:
-    value, count = float(statistic(sample, axis=-1)), len(sample)
+    value = float(statistic(sample, axis=-1))
+    count = len(sample)
     if count < FEWEST_PAIRS:
         return Estimate(value)
     if np.ptp(sample) == 0:

@@ -51,7 +51,8 @@ def _offspring(id: str, parents: Sequence[Member], zones: Sequence[str], rng: np
             change = rng.normal(0, _MUTATION_SIZE * (most - least))
             value = round(min(max(genes[name] + change, least), most), 3)
             if rng.random() < chance and value != genes[name]:
-                mutations[name], genes[name] = (genes[name], value), value
+                mutations[name] = (genes[name], value)
+                genes[name] = value
     genome = Genome(
         claims=Claims(**{name: genes[name] for name in Claims.model_fields}),
         zones={zone: genes[_ZONES + zone] for zone in zones if genes[_ZONES + zone]},

@@ -94,7 +94,8 @@ def evolve(
     scenario: Scenario, folder: Path, options: EvolutionOptions, observer: EvolutionObserver | None = None
 ) -> Evolved:
     """Go on from the folder's checkpoint if it has one, then test the best genome against the first."""
-    observer, (first, zones) = observer or EvolutionObserver(), _origin(scenario)
+    observer = observer or EvolutionObserver()
+    first, zones = _origin(scenario)
     checkpoint = resume(
         folder, Checkpoint(terms=_terms(scenario, first, options), installation=installation()), options.force
     )
@@ -146,7 +147,8 @@ def _terms(scenario: Scenario, first: Genome, options: EvolutionOptions) -> dict
 def _scores(
     scorer: Scorer, genomes: list[Genome], seeds: list[int], options: EvolutionOptions
 ) -> list[tuple[Any, ...]]:
-    key, results = options.measure.key, scorer.score(genomes, seeds)
+    key = options.measure.key
+    results = scorer.score(genomes, seeds)
     numeric = [name for name, value in results[0][0].items() if isinstance(value, int | float | None)]
     if key not in numeric:
         raise unknown("figure of this scenario", key, numeric, "--metric")
@@ -162,7 +164,8 @@ def _ranked(scored: list[Scored], options: EvolutionOptions) -> tuple[Scored, ..
 
 
 def _tested(scorer: Scorer, first: Genome, checkpoint: Checkpoint, options: EvolutionOptions) -> Evolved:
-    best, count = checkpoint.generations[-1].ranking[0].member.genome, len(checkpoint.generations)
+    best = checkpoint.generations[-1].ranking[0].member.genome
+    count = len(checkpoint.generations)
     if not options.test_seeds:
         return Evolved(best, count)
     before, after = scorer.score([first, best], range(options.test_seeds))

@@ -33,7 +33,8 @@ def run_on_cluster(requests: Sequence[RunRequest], address: str, on_notice: Call
     with _quiet("distributed.client"), _connect(dask, address) as client:
         if not client.nthreads():
             on_notice(f"the scheduler has no workers yet. Start some with `dask worker {address}`.")
-        waiting, finished = iter(requests), dask.as_completed(loop=client.loop)
+        waiting = iter(requests)
+        finished = dask.as_completed(loop=client.loop)
         try:
             while True:
                 room = _QUEUED_PER_THREAD * max(1, sum(client.nthreads().values())) - len(pending)

@@ -72,7 +72,8 @@ class Worker:
     def __init__(self) -> None:
         self._process: _Process | None = None
         self._loaded: object = None
-        self._lock, self._is_closed = threading.Lock(), False
+        self._lock = threading.Lock()
+        self._is_closed = False
 
     def run(self, request: RunRequest) -> RunResult:
         process = self._process_for(request)
@@ -115,7 +116,8 @@ class Worker:
             if not self._process or self._process.child.poll() is not None or self._loaded != code:
                 if self._process:
                     self._process.kill()
-                self._process, self._loaded = _Process(), code
+                self._process = _Process()
+                self._loaded = code
             return self._process
 
 

@@ -9,7 +9,7 @@ import sys
 import threading
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -24,6 +24,7 @@ from palace_gym.record.reader import Record
 from palace_gym.record.writer import MANIFEST
 from palace_gym.report.replay.replay_page import write_replay
 from palace_gym.scenario.scenario import Scenario
+from palace_gym.simulation.metrics.cpu_clock import COMPILER_LOCK, CompilerPauses
 from palace_gym.simulation.runs import run
 from palace_gym.study.execution.bundle import CodeBundle, installation
 from palace_gym.study.execution.inputs import InputWatch
@@ -39,23 +40,6 @@ from palace_gym.study.execution.request import (
 )
 
 Send = Callable[[object], None]
-
-
-class _CompileListener(event.Listener):  # type: ignore[misc]
-    """Stops the caller's clock while kernels compile or load, which is no part of a run's time."""
-
-    def __init__(self, send: Send) -> None:
-        self.send, self.depth = send, 0
-
-    def on_start(self, happening: event.Event) -> None:
-        self.depth += 1
-        if self.depth == 1:
-            self.send(CLOCK_STOPS)
-
-    def on_end(self, happening: event.Event) -> None:
-        self.depth -= 1
-        if self.depth == 0:
-            self.send(CLOCK_RUNS)
 
 
 def serve(folder: str) -> None:
@@ -125,9 +109,10 @@ def _run(request: RunRequest, folder: Path, send: Send) -> RunResult:
     scenario = _scenario(request.name, request.scenario, request.parameters, request.changes)
     scenario = scenario.for_seed(request.seed)
     queues = QueueWatch(scenario) if request.watches_queues else None
+    pauses = CompilerPauses(partial(send, CLOCK_STOPS), partial(send, CLOCK_RUNS))
     send(CLOCK_RUNS)
     try:
-        with event.install_listener("numba:compiler_lock", _CompileListener(send)):
+        with event.install_listener(COMPILER_LOCK, pauses):
             out = folder if request.record else None
             result = run(scenario, request.method, request.seed, out=out, observer=queues)
     finally:

@@ -28,7 +28,7 @@ def cautions(findings: Findings, notices: Sequence[str] = ()) -> list[str]:
     for group in findings.groups:
         if group.idle_fault:
             texts.append(
-                f"On {group.condition.floor}, {group.idle_fault} Nothing is ranked under it: check its "
+                f"On {group.condition.scenario}, {group.idle_fault} Nothing is ranked under it: check its "
                 "window, its intensity, and that there is something for it to strike."
             )
     return list(dict.fromkeys([*texts, *notices, *_warnings(rows, notices)]))

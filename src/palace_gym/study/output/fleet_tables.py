@@ -21,7 +21,7 @@ def fleet_rows(findings: Findings) -> Iterator[Row]:
             headroom = findings.headroom_of(question) if sizing is question.sizings[0] else None
             bottleneck = headroom.bottleneck if headroom else None
             yield {
-                **{"scenario": question.floor, "fault": question.fault, "label": sizing.label},
+                **{"scenario": question.scenario, "fault": question.fault, "label": sizing.label},
                 **{"target": question.target, "smallest_fleet": sizing.enough, "might_do": sizing.might_do},
                 "fleet_needed": fleet_range(sizing, question),
                 **estimate_columns(question.measure.key, fleet.rate if fleet else None),
@@ -34,11 +34,16 @@ def fleet_rows(findings: Findings) -> Iterator[Row]:
 
 
 def headroom_rows(findings: Findings) -> Iterator[Row]:
-    for (floor, fault), headroom in findings.headrooms.items():
+    for (scenario, fault), headroom in findings.headrooms.items():
         for scale, fleet in headroom.tried.items():
             for row in headroom.groups[scale].rows[headroom.label]:
                 yield {
-                    **{"scenario": floor, "fault": fault, "label": headroom.label, "agents": headroom.agents},
+                    **{
+                        "scenario": scenario,
+                        "fault": fault,
+                        "label": headroom.label,
+                        "agents": headroom.agents,
+                    },
                     **{"demand": scale, "verdict": fleet.verdict if fleet else None},
                     **{key: row.get(key) for key in _OF_A_PROBE},
                 }
@@ -97,7 +102,7 @@ def time_table(question: FleetQuestion) -> Table:
 
 
 def _place(question: FleetQuestion) -> str:
-    return f"{question.floor}, {fault_words(question.fault)}"
+    return f"{question.scenario}, {fault_words(question.fault)}"
 
 
 def _time_line(fleet: Fleet, label: str, on_time: Measure) -> dict[str, str]:

@@ -36,7 +36,7 @@ def fleet_verdict(question: FleetQuestion) -> str:
     best = question.sizings[0]
     size = best.best_size
     fleet = best.fleets[size]
-    aim = f"keep up with the work on {question.floor}"
+    aim = f"keep up with the work on {question.scenario}"
     if question.fault != NO_FAULT:
         aim += f" under {short_fault(question.fault)}"
     aim += f" with {question.target * 100:g}% of {question.jobs} on time"

@@ -65,7 +65,7 @@ def with_headroom(
         return Group(group.condition, {label: [row_of(run, results[run.request.key], None) for run in runs]})
 
     headrooms = {
-        (question.floor, question.fault): find_headroom(question, probe)
+        (question.scenario, question.fault): find_headroom(question, probe)
         for question in findings.main_fleets
         if question.answer.group.condition.has_arrivals
     }
@@ -77,7 +77,7 @@ def publish(
 ) -> tuple[list[str], list[Row], str | None]:
     """Returns the headline followed by the cautions, the summary, and a notice of files that were kept."""
     folder = saved_runs.folder
-    only_sizes = len(findings.labels) == len(findings.floors) == len(findings.main_fleets) == 1
+    only_sizes = len(findings.labels) == len(findings.scenarios) == len(findings.main_fleets) == 1
     headline = fleet_headline(findings.main_fleets[0]) if only_sizes else verdicts.headline(findings)
     verdict = [headline, *cautions(findings, plan.notices)]
     summary = list(summary_rows(findings))

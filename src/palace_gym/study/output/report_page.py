@@ -78,5 +78,6 @@ def _runs(findings: Findings, measures: Sequence[Measure], shorten: Callable[[st
 def _scale_of(ranking: Ranking) -> Callable[[float], float]:
     """From a value to its place along the leaderboard's bars, in percent. They start at zero."""
     ends = [end for standing in ranking.standings for end in standing.mean or () if end is not None]
-    low, high = min([0.0, *ends]), max([0.0, *ends])
+    low = min([0.0, *ends])
+    high = max([0.0, *ends])
     return lambda value: round(100 * (value - low) / (high - low or 1), 2)

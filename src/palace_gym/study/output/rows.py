@@ -50,14 +50,14 @@ def as_csv(rows: Sequence[Row]) -> str:
 
 
 def summary_rows(findings: Findings) -> Iterator[Row]:
-    for floor in findings.floors:
-        for ranking in floor.rankings:
+    for scenario in findings.scenarios:
+        for ranking in scenario.rankings:
             group = ranking.group
             agents, fault = group.condition.agents, group.condition.fault
             for standing in ranking.standings:
                 label, gap = standing.label, standing.gap
                 yield {
-                    **{"scenario": floor.name, "agents": agents, "fault": fault, "label": label},
+                    **{"scenario": scenario.name, "agents": agents, "fault": fault, "label": label},
                     **{"runs": len(group.rows[label]), "failed": group.failures(label)},
                     **{"metric": ranking.measure.key, "pairs": len(standing.sample)},
                     "without_value": standing.tried - len(standing.sample),
@@ -70,6 +70,6 @@ def summary_rows(findings: Findings) -> Iterator[Row]:
                     "p_corrected": gap.p if gap else None,
                     "pairs_to_settle": gap.pairs_to_settle if gap else None,
                     "saturated": ranking.is_saturated,
-                    **estimate_columns("throughput_kept", floor.throughput_kept(label, agents, fault)),
+                    **estimate_columns("throughput_kept", scenario.throughput_kept(label, agents, fault)),
                     **{key: group.average(label, key) for key in _AVERAGED},
                 }

@@ -80,27 +80,27 @@ def details_table(ranking: Ranking) -> Table:
     return Table(f"Other measures: {condition_words(group.condition)}", header, rows, note)
 
 
-def kept_table(floor: ScenarioFindings, agents: int, findings: Findings) -> Table | None:
+def kept_table(scenario: ScenarioFindings, agents: int, findings: Findings) -> Table | None:
     """Under the faults that are not already points of a curve."""
     curves = [found.sweep.faults for found in findings.robustness]
     swept = {fault for points in curves if points[0] == NO_FAULT for fault in points.values()}
-    faults = [fault for fault in floor.faults[1:] if fault not in swept]
-    if floor.is_one_shot or floor.faults[0] != NO_FAULT or not faults:
+    faults = [fault for fault in scenario.faults[1:] if fault not in swept]
+    if scenario.is_one_shot or scenario.faults[0] != NO_FAULT or not faults:
         return None
 
     def cell(label: str, fault: str) -> str | Cell:
-        group = floor.groups[agents, fault]
-        if kept := floor.throughput_kept(label, agents, fault):
+        group = scenario.groups[agents, fault]
+        if kept := scenario.throughput_kept(label, agents, fault):
             return kept_cell(kept, "some runs failed" if group.failures(label) else "")
         return "not ranked" if group.why_meaningless(label) else "–"
 
-    [calm, *_] = floor.rankings_at(agents, NO_FAULT)
+    [calm, *_] = scenario.rankings_at(agents, NO_FAULT)
     rows = [
         [label, figure(calm.group.average(label, "throughput")), *(cell(label, fault) for fault in faults)]
         for label in (standing.label for standing in calm.standings)
     ]
     return Table(
-        f"Throughput kept under faults: {floor.name}, {counted(agents, 'agent')}",
+        f"Throughput kept under faults: {scenario.name}, {counted(agents, 'agent')}",
         ["method", "no fault (jobs a step)", *map(fault_words, faults)],
         rows,
         "As a share of the same method's throughput on the same seeds without the fault, with 95% intervals.",

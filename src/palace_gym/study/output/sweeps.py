@@ -15,7 +15,7 @@ _MOST_TOLD = 3  # crossings; the table has all
 
 
 def sweep_words(found: Robustness) -> str:
-    return f"{found.floor}, {counted(found.agents, 'agent')}, {_range_words(found)}"
+    return f"{found.scenario}, {counted(found.agents, 'agent')}, {_range_words(found)}"
 
 
 def sweep_verdict(found: Robustness) -> str:
@@ -97,7 +97,7 @@ def crossing_rows(sweeps: Sequence[Robustness]) -> Iterator[Row]:
 
 
 def _place(found: Robustness) -> Row:
-    return {"scenario": found.floor, "agents": found.agents, "fault": found.sweep.name}
+    return {"scenario": found.scenario, "agents": found.agents, "fault": found.sweep.name}
 
 
 def _range_words(found: Robustness) -> str:

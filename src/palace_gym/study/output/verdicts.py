@@ -38,7 +38,7 @@ def fault_words(fault: str) -> str:
 
 
 def condition_words(condition: Condition) -> str:
-    return f"{condition.floor}, {counted(condition.agents, 'agent')}, {fault_words(condition.fault)}"
+    return f"{condition.scenario}, {counted(condition.agents, 'agent')}, {fault_words(condition.fault)}"
 
 
 def interval_words(measure: Measure, estimate: Estimate | None) -> str:

@@ -82,7 +82,9 @@ def _intensities(part: FaultKeys, place: str) -> list[float]:
     problem = f"{place}: {part['intensity']!r:.60} is no sweep"
     if not (found := _RANGE.fullmatch(str(part["intensity"]))):
         raise InputError(f"{problem}. Give FIRST..LAST:COUNT, as in COMMS-DROP:0..0.9:4.")
-    first, last, count = float(found[1]), float(found[2]), int(found[3])
+    first = float(found[1])
+    last = float(found[2])
+    count = int(found[3])
     if not first < last <= 1:
         raise InputError(f"{problem}. Let it rise, within 0 and 1.")
     if not 2 <= count <= _MOST_INTENSITIES:

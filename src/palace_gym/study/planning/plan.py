@@ -120,7 +120,8 @@ class Plan:
         return CodeBundle(plugins, tuple(pack_method(id) for id in own if plugin_of(id) not in files))
 
     def _check_choices(self) -> None:
-        place, labels = self.study.source.place, Counter(variant.label for variant in self.variants)
+        place = self.study.source.place
+        labels = Counter(variant.label for variant in self.variants)
         label, count = labels.most_common(1)[0]
         if count > 1:
             raise InputError(f"{place('methods')}: '{label}' is there twice. Remove one, or give it a label.")

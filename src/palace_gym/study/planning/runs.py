@@ -13,7 +13,7 @@ from palace_gym.study.execution.request import RunRequest
 class Condition(NamedTuple):
     """What the runs that are compared have in common."""
 
-    floor: str  # the scenario; for one-shot problems, the map
+    scenario: str  # its name; for one-shot problems, that of the map
     agents: int
     fault: str
     is_one_shot: bool = False

@@ -143,10 +143,12 @@ def load_study(study: str | os.PathLike[str] | None, flags: Mapping[str, Any]) -
     """A flag replaces the file's key, except that `set` adds to it."""
     name = None if study is None else os.fspath(study)
     data: dict[str, Any] = {}
-    source, folder = Source(""), Path()
+    source = Source("")
+    folder = Path()
     if name is not None:
         path = _find(name)
-        (data, source), folder = read_yaml(path), path.parent
+        data, source = read_yaml(path)
+        folder = path.parent
         check_format(data, STUDY_FORMAT, source)
         if "palace" in data:
             raise InputError(f"{name}: this is a scenario, not a study. Give it with --scenarios.")

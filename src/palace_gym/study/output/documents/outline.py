@@ -23,23 +23,23 @@ class Passage(NamedTuple):
 def outline(findings: Findings, verdict: Sequence[str]) -> list[Passage]:
     return [
         Passage(verdict),
-        *(passage for floor in findings.floors for passage in _passages(floor, findings)),
+        *(passage for scenario in findings.scenarios for passage in _passages(scenario, findings)),
     ]
 
 
-def _passages(floor: ScenarioFindings, findings: Findings) -> Iterator[Passage]:
+def _passages(scenario: ScenarioFindings, findings: Findings) -> Iterator[Passage]:
     for found in findings.robustness:
-        if found.floor == floor.name:
+        if found.scenario == scenario.name:
             yield Passage([sweep_verdict(found)], sweep_tables(found))
     for question in findings.fleets:
-        if question.floor == floor.name:
+        if question.scenario == scenario.name:
             headroom = findings.headroom_of(question)
             yield Passage(fleet_paragraphs(question, headroom), fleet_tables(question, headroom))
-    for agents in floor.teams:
-        if kept := kept_table(floor, agents, findings):
+    for agents in scenario.teams:
+        if kept := kept_table(scenario, agents, findings):
             yield Passage([], [kept])
-    for (agents, fault), group in floor.groups.items():
-        rankings = floor.rankings_at(agents, fault)
+    for (agents, fault), group in scenario.groups.items():
+        rankings = scenario.rankings_at(agents, fault)
         for ranking in rankings:
             yield Passage([ranking_verdict(ranking)], [leaderboard(ranking, findings)])
         yield Passage([], list(filter(None, [details_table(rankings[-1]), model_table(group)])))

@@ -127,7 +127,8 @@ class Column:
         self._figure.set_size_inches(_WIDTH / 72, height / 72)
         for axes, (left, top, width, tall) in self._boxes.items():
             axes.set_position((left / _WIDTH, 1 - (top + tall) / height, width / _WIDTH, tall / height))
-        svg, pdf = io.StringIO(), io.BytesIO()
+        svg = io.StringIO()
+        pdf = io.BytesIO()
         with matplotlib.rc_context({"svg.hashsalt": salt}):
             self._figure.savefig(
                 svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))

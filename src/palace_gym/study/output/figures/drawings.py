@@ -45,7 +45,7 @@ _COSTS = {
 class Subject(NamedTuple):
     """What a figure is of. It has no `agents` if it spans the fleet sizes."""
 
-    floor: str
+    scenario: str
     kind: str
     agents: int | None
     fault: str  # or the name of a sweep
@@ -65,11 +65,11 @@ def colour_of(number: int) -> str:
 def draw_figures(findings: Findings, shorten: Callable[[str], str]) -> dict[Subject, Drawn]:
     figures = {}
     names: set[str] = set()
-    for number, floor in enumerate(findings.floors, 1):
-        for subject, draw in _drawings(floor, findings):
+    for number, scenario in enumerate(findings.scenarios, 1):
+        for subject, draw in _drawings(scenario, findings):
             team = [counted(subject.agents, "agent")] if subject.agents else []
-            title = ", ".join([shorten(floor.name), *team, fault_words(subject.fault)])
-            parts = [str(number), shorten(floor.name), *(team if len(floor.teams) > 1 else [])]
+            title = ", ".join([shorten(scenario.name), *team, fault_words(subject.fault)])
+            parts = [str(number), shorten(scenario.name), *(team if len(scenario.teams) > 1 else [])]
             parts += [] if subject.fault == NO_FAULT else [fault_words(subject.fault)]
             name = _unused_name(parts, subject.kind, names)
             with figure_style():
@@ -89,20 +89,20 @@ def _unused_name(parts: Sequence[str], kind: str, taken: set[str]) -> str:
 
 
 def _drawings(
-    floor: ScenarioFindings, findings: Findings
+    scenario: ScenarioFindings, findings: Findings
 ) -> Iterator[tuple[Subject, Callable[[Column, Sequence[str]], None]]]:
-    subject = partial(Subject, floor.name)
-    for agents, fault in floor.groups:
-        rankings = floor.rankings_at(agents, fault)
+    subject = partial(Subject, scenario.name)
+    for agents, fault in scenario.groups:
+        rankings = scenario.rankings_at(agents, fault)
         yield subject("leaderboard", agents, fault), partial(_leaderboard, rankings)
         yield subject("costs", agents, fault), partial(_costs, rankings[0])
-    for fault in floor.faults if len(floor.teams) > 1 else ():
-        yield subject("agents", None, fault), partial(_against_agents, floor, fault)
+    for fault in scenario.faults if len(scenario.teams) > 1 else ():
+        yield subject("agents", None, fault), partial(_against_agents, scenario, fault)
     for question in findings.fleets:
-        if question.floor == floor.name:
+        if question.scenario == scenario.name:
             yield subject("fleet", None, question.fault), partial(_fleet, question)
     for found in findings.robustness:
-        if found.floor == floor.name and found.ranked:
+        if found.scenario == scenario.name and found.ranked:
             yield subject("robustness", found.agents, found.sweep.name), partial(_robustness, found)
             yield subject("crossings", found.agents, found.sweep.name), partial(_crossings, found)
 
@@ -117,7 +117,8 @@ def _leaderboard(rankings: Sequence[Ranking], column: Column, labels: Sequence[s
 
 
 def _costs(ranking: Ranking, column: Column, labels: Sequence[str]) -> None:
-    group, order = ranking.group, [standing.label for standing in ranking.standings]
+    group = ranking.group
+    order = [standing.label for standing in ranking.standings]
     keys = list(_COSTS)
     for pair in (keys[2:4] if group.condition.is_one_shot else keys[:2], keys[4:]):
         for axes, key in zip(column.rows(order, [_COSTS[key] for key in pair]), pair, strict=True):
@@ -129,10 +130,10 @@ def _costs(ranking: Ranking, column: Column, labels: Sequence[str]) -> None:
     _state_method(column, "Lines", [group])
 
 
-def _against_agents(floor: ScenarioFindings, fault: str, column: Column, labels: Sequence[str]) -> None:
-    groups = {agents: floor.groups[agents, fault] for agents in floor.teams}
-    measures = [ranking.measure for ranking in floor.rankings_at(floor.teams[-1], fault)]
-    if not floor.is_one_shot and measures[0].key != "throughput":
+def _against_agents(scenario: ScenarioFindings, fault: str, column: Column, labels: Sequence[str]) -> None:
+    groups = {agents: scenario.groups[agents, fault] for agents in scenario.teams}
+    measures = [ranking.measure for ranking in scenario.rankings_at(scenario.teams[-1], fault)]
+    if not scenario.is_one_shot and measures[0].key != "throughput":
         measures.insert(0, MEASURES["throughput"])
     for measure in measures:
         curves = {
@@ -193,7 +194,9 @@ def _plot(
     lines = {}
     for label, curve in curves.items():
         number = labels.index(label)
-        colour, marker, name = colour_of(number), _MARKERS[number % len(_MARKERS)], f"{measure.key}-{number}"
+        colour = colour_of(number)
+        marker = _MARKERS[number % len(_MARKERS)]
+        name = f"{measure.key}-{number}"
         values = [estimate.value for estimate in curve.values()]
         (lines[label],) = axes.plot(list(curve), values, color=colour, marker=marker, gid=name)
         if bands := [(x, *ends) for x, (_, *ends) in curve.items() if None not in ends]:
@@ -225,7 +228,8 @@ def _state_method(column: Column, marks: str, groups: Iterable[Group]) -> None:
 
 
 def _state_seeds(column: Column, marks: str, counts: Sequence[int], noun: str) -> None:
-    least, most = min(counts), max(counts)
+    least = min(counts)
+    most = max(counts)
     seeds = counted(most, noun) if least == most else f"{least:,} to {counted(most, noun)}"
     intervals = f"{marks} are 95% intervals." if most >= FEWEST_PAIRS else "Too few for intervals."
     column.write(f"Means of {seeds}. {intervals}", color=FAINT)
