@@ -71,3 +71,11 @@ def test_what_cannot_be_recorded_or_replayed_is_named(palace, tmp_path):
     assert "was an object" in palace("replay", str(tmp_path / "episode-000000")).err
     with pytest.raises(InputError, match="is a file"):
         parallel_env("lab", record=tmp_path / "episode-000000" / "run.json")
+
+
+@pytest.mark.parametrize("scenario", ["lab", "rounds"])  # in `rounds`, no access point is in reach
+def test_recording_changes_nothing(tmp_path, scenario):
+    envs = [parallel_env(scenario, max_cycles=20, record=folder) for folder in (None, tmp_path)]
+    for env in envs:
+        play_at_random(env, 20)
+    assert envs[0].metrics() == envs[1].metrics()

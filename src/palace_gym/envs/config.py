@@ -18,7 +18,7 @@ from palace_gym.files.limits import MAX_STEPS
 from palace_gym.methods.contract import Method
 from palace_gym.scenario.loading import ScenarioLike, load_scenario
 from palace_gym.scenario.scenario import Scenario
-from palace_gym.simulation.simulation import Simulation
+from palace_gym.simulation.simulation import Simulation, has_radio
 
 Scenarios = ScenarioLike | Sequence[ScenarioLike]
 
@@ -111,11 +111,11 @@ class Config:
 
     def is_compiled(self, scenario: Scenario) -> bool:
         """Whether its episodes need neither a method nor the bus."""
-        options, network = self.options, scenario.spec.network
+        options = self.options
         has_method = self.has_expert or options.is_local or options.allocator not in (None, "greedy")
         has_extras = options.messages or options.observation == "text" or self.record
         has_memory = scenario.library or scenario.inventory
-        has_bus = network.range or network.bandwidth or not has_only_physical_faults(scenario)
+        has_bus = has_radio(scenario) or not has_only_physical_faults(scenario)
         return not (has_method or has_extras or has_memory or has_bus)
 
     def identity(self) -> dict[str, Any]:

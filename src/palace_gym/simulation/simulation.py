@@ -73,8 +73,9 @@ class Simulation:
         keys = keys_of(seed)
         palace = scenario.palace
         network = scenario.spec.network
-        limits = (network.range, scenario.access_points, network.bandwidth)
-        radio = Radio(scenario.rules.floor, *limits) if any(each is not None for each in limits) else None
+        radio = None
+        if has_radio(scenario):
+            radio = Radio(scenario.rules.floor, network.range, scenario.access_points, network.bandwidth)
         self.bus = Bus(scenario.agents, len(palace.zones), keys.network, network.signed, radio, script)
         if self.engine.fleet_memory:
             self.engine.fleet_memory.bus = self.bus
@@ -244,6 +245,12 @@ class Simulation:
             )
             step = self.engine.state.step if hasattr(self, "engine") else 0
             raise MethodError(f"method '{self.method_id}' failed at step {step}: {cause}") from error
+
+
+def has_radio(scenario: Scenario) -> bool:
+    """Whether anything but a fault limits its messages. An empty list of access points does."""
+    network = scenario.spec.network
+    return any(limit is not None for limit in (network.range, scenario.access_points, network.bandwidth))
 
 
 def _is_index(value: Any, count: int) -> bool:
