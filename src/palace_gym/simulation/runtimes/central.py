@@ -19,6 +19,7 @@ from palace_gym.search.distances import Distances, hops_between
 from palace_gym.simulation.runtimes.autopilot import Autopilot
 from palace_gym.simulation.runtimes.contract import Orders
 from palace_gym.simulation.runtimes.job_board import ANNOUNCEMENT
+from palace_gym.world.rules import NEVER
 from palace_gym.world.state import State
 from palace_gym.world.view import View
 
@@ -105,6 +106,7 @@ class CentralRuntime(DirectRuntime):
         reports, suspect = bus.receive(REPORT), np.zeros(len(self._known), np.bool_)
         _file_reports(truth.floor, truth.distances, reports, self._known, suspect)
         bus.flag(codes.REPORT_ANOMALY_DETECTED, np.flatnonzero(suspect))
+        _file_wrecks(truth, state, self._known)
         agents = self._known.copy()
         agents["stalled"] |= truth.step - agents["heard"] > SILENCE
         # The planner knows best what it has asked for: the command may not have arrived yet.
@@ -165,6 +167,16 @@ class CentralRuntime(DirectRuntime):
         )
         self._issued["plan"][:, :length] = plans[:, :length]
         self.bus.send(COMMAND, self._issued)
+
+
+def _file_wrecks(truth: View, state: State, known: Table) -> None:
+    """All know where a wreck lies, though its last report came from before its last move."""
+    wrecks = np.flatnonzero(state.bodies["down_until"] == NEVER)
+    if len(wrecks):
+        heard = known["heard"][wrecks]
+        known[wrecks] = truth.agents[wrecks]
+        known["heard"][wrecks] = heard
+        known["stalled"][wrecks] = True
 
 
 def _as_announced(view: View, edition: int) -> View:
