@@ -45,7 +45,10 @@ _Part = TypeVar("_Part", bound=Part)
 
 
 class Kernel(Method):
-    """Each part is a built-in name, a class or an object. Other keywords go to the part that takes them."""
+    """A method from an allocator, a scheduler and a router.
+
+    Each part is a built-in name, a class or an object. Other keywords go to the part that takes them.
+    """
 
     heeds_targets = True
 
