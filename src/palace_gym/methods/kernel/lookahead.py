@@ -37,14 +37,14 @@ class Lookahead(Router):
     is_collision_free = True
 
     @property
-    def patience(self) -> int:
+    def default_jam_patience(self) -> int:
         """In a crowd many wait long by design, and an escort through it holds up all the others."""
         agents = self.setting.agents
         places = int(self.setting.rules.floor.capacity.sum())
         steps = min(agents * agents // places, _MOST_PATIENCE_STEPS)
         if self.max_wait:
             steps = min(steps, self.max_wait * 2 // 3)
-        return max(super().patience, steps)
+        return max(super().default_jam_patience, steps)
 
     def reset(self, setting: Setting) -> None:
         compass = compass_of(setting.rules)
@@ -54,10 +54,10 @@ class Lookahead(Router):
         self._guidance: Guidance | PoseGuidance
         if compass.headings > 1:
             self._guidance = PoseGuidance(setting, compass, refresh)
-            self.turns = self._planner.turns
+            self.turns_on_the_spot = self._planner.turns
         else:
             self._guidance = Guidance(setting, "trails", "semantic", refresh, TrailWeights(), "default")
-            self.turns = None
+            self.turns_on_the_spot = None
         self._tuning: Tuning | None = None
         self._retune_every = refresh // _RETUNES
         self._tuned_at = 0
@@ -75,6 +75,7 @@ class Lookahead(Router):
         self._crowding += (_SMOOTHING if last else 1) * (crowding_of(view.floor, trips) - self._crowding)
         self._tuned_at = view.step
         was_long = last is not None and last.is_long
-        tuning = tuning_for(self._crowding, len(trips.places), self.turns is not None, self.effort, was_long)
+        is_turning = self.turns_on_the_spot is not None
+        tuning = tuning_for(self._crowding, len(trips.places), is_turning, self.effort, was_long)
         self._guidance.trails = tuning.trails
         return tuning

@@ -27,17 +27,18 @@ _TRAIL_WEIGHTS = TrailWeights()
 
 
 class Router(Part):
+    # These names are long so that they leave the plain ones to a user's own attributes.
     has_traffic_control = False  # unless `traffic` says otherwise
     is_collision_free = False  # its moves fit together, so traffic control keeps them so
-    turns: Ints | None = None  # [agent]: a turn on the spot to make if it stays in this step, or WAIT
+    turns_on_the_spot: Ints | None = None  # [agent]: the one to make if it stays in this step, or WAIT
 
     @property
-    def steps_ahead(self) -> int:
+    def planned_steps_ahead(self) -> int:
         """How far ahead it plans. Traffic control's plans reach as far."""
         return 1
 
     @property
-    def patience(self) -> int:
+    def default_jam_patience(self) -> int:
         """The steps without headway before an agent is escorted, unless `jam_patience` says otherwise."""
         return PATIENCE_STEPS
 
@@ -137,7 +138,7 @@ class Whca(PriorityRouter):
     max_expansions: Annotated[int, Field(ge=1_024, le=MAX_VISITS)] = 8_192
 
     @property
-    def steps_ahead(self) -> int:
+    def planned_steps_ahead(self) -> int:
         return self.horizon
 
     def reset(self, setting: Setting) -> None:

@@ -29,12 +29,12 @@ class TrafficStage(Part):
 
     def route(self, router: Router, view: View, trips: Trips, rankings: Ints | None = None) -> Ints:
         """[agent, step]. Traffic control knows only nodes, so the router's turns are put in after it."""
-        if router.turns is None:
+        if router.turns_on_the_spot is None:
             return self._steer(router, view, trips, rankings)
-        router.turns[:] = WAIT  # it is not asked in a step in which all are led
+        router.turns_on_the_spot[:] = WAIT  # it is not asked in a step in which all are led
         routes = self._steer(router, view, trips, rankings)
-        is_turning = (router.turns != WAIT) & (routes[:, 0] == trips.places)
-        routes[is_turning, 0] = router.turns[is_turning]
+        is_turning = (router.turns_on_the_spot != WAIT) & (routes[:, 0] == trips.places)
+        routes[is_turning, 0] = router.turns_on_the_spot[is_turning]
         return routes
 
     def _steer(self, router: Router, view: View, trips: Trips, rankings: Ints | None) -> Ints:
@@ -72,9 +72,9 @@ class TrafficStage(Part):
         return TrafficControl(
             setting.rules,
             setting.agents,
-            self.jam_patience or router.patience,
+            self.jam_patience or router.default_jam_patience,
             key,
-            router.steps_ahead,
+            router.planned_steps_ahead,
             router.is_collision_free,
         )
 
