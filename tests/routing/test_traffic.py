@@ -109,6 +109,26 @@ def test_in_a_hall_an_escort_comes_after_jam_patience():
     assert late["makespan"] - soon["makespan"] >= 30
 
 
+class Still(Router):
+    is_collision_free = True
+
+    def route(self, view, trips):
+        return trips.places
+
+
+@pytest.mark.parametrize(("router", "agents", "longest"), [("direct", 200, 200), (Still, 60, 350)])
+def test_in_a_crowded_hall_the_overdue_get_the_right_of_way(router, agents, longest, monkeypatch):
+    layout = {"kind": "rooms", "width": 50, "height": 59, "seed": 693}
+    scenario = Scenario(palace={"generate": layout}, agents={"count": agents}, jobs={}, steps=450)
+
+    def longest_wait():
+        return palace_gym.run(scenario, Kernel(router=router, traffic=True)).metrics["longest_agent_wait"]
+
+    assert longest_wait() < longest
+    monkeypatch.setattr("palace_gym.routing.traffic.control.overdue_limit", lambda *_: 10**6)
+    assert longest_wait() > longest
+
+
 def test_a_local_method_takes_the_parameters_too():
     assert run("shared-pickup", "ripple_effect", overrides=AS_PUBLISHED)["admission_steps"] == 0
     with pytest.raises(InputError, match=r"method\.jam_patience"):

@@ -14,6 +14,7 @@ from palace_gym.routing.traffic.escort.escorts import Escorts
 from palace_gym.routing.traffic.headway import HEADWAY, track_headway
 from palace_gym.routing.traffic.limits import blocks_of
 from palace_gym.routing.traffic.merging import BlockGates, Merger
+from palace_gym.routing.traffic.overdue import Overdue, overdue_limit
 from palace_gym.routing.traffic.topology import narrow_places
 from palace_gym.routing.trips import Trips
 from palace_gym.world.rules import Rules
@@ -42,6 +43,7 @@ class TrafficControl:
         self._merger = Merger(rules.floor, agents)
         self._gates = BlockGates(blocks, agents) if len(blocks.capacity) else None
         self._headway = np.zeros(agents, HEADWAY)
+        self._overdue = Overdue(agents, overdue_limit(rules.floor, agents, patience, is_collision_free))
         self._unwatched = 0  # steps since the last look at the agents' headway
         self._gap = 1  # and between that and the next
         self._at_rest: Ints | None = None  # the last routes, if nobody had anywhere to go and nobody moved
@@ -63,7 +65,7 @@ class TrafficControl:
         if self._unwatched >= self._gap:
             self._escort_the_stuck(view, trips)
         self.causes = None
-        if not self._admission and not self.escorts.under_way:
+        if not (self._admission or self.escorts.under_way or len(self._overdue.queue)):
             return route(trips)
         self._gap = 1
         routes, is_led, waits = self._lead(view, trips, rankings)
@@ -74,12 +76,15 @@ class TrafficControl:
             own = route(left).reshape(len(routes), -1)
             led = routes[:, np.minimum(np.arange(own.shape[1]), routes.shape[1] - 1)]
             routes = np.where(is_led[:, None], led, own)
-        self._fit_together(view, trips, routes, is_led, waits)
+        is_overdue = np.zeros_like(is_led)
+        is_overdue[self._overdue.queue] = True
+        is_overdue &= ~waits
+        self._fit_together(view, trips, routes, is_led, waits, is_overdue)
         is_still = is_content and not self.escorts.under_way and (routes == trips.places[:, None]).all()
         self._at_rest = routes.copy() if is_still else None
-        has_moved = is_led & (routes[:, 0] != trips.places)
-        self.escort_steps += int(np.count_nonzero(has_moved & is_escorted))
-        self.admission_steps += int(np.count_nonzero(has_moved & ~is_escorted))
+        has_moved = (routes[:, 0] != trips.places) & (routes[:, 0] >= 0)
+        self.escort_steps += int(np.count_nonzero(has_moved & (is_escorted | is_overdue)))
+        self.admission_steps += int(np.count_nonzero(has_moved & is_led & ~is_escorted))
         return routes
 
     def _escort_the_stuck(self, view: View, trips: Trips) -> None:
@@ -88,13 +93,20 @@ class TrafficControl:
         self._gap = 1 + int(self._lots.random() * _LONGEST_GAP)
         excused = self.escorts.excused_at(view.step) | self._waits_its_turn
         headway, patience = self._headway, self._patience
+        ranked = self._overdue_first(trips)
         agent = track_headway(
-            view.floor, view.distances, trips, self._narrow, excused, headway, self._rows, patience, steps
+            view.floor, view.distances, ranked, self._narrow, excused, headway, self._rows, patience, steps
         )
+        self._overdue.review(headway)
         if agent != NONE and self.escorts.begin(view, trips, agent, int(headway["best"][agent])):
             headway["waited"][agent] = 0
             if self._admission:
                 self._admission.review_plans()
+
+    def _overdue_first(self, trips: Trips) -> Trips:
+        if not len(self._overdue.queue):
+            return trips
+        return trips._replace(order=self._overdue.put_first(trips.order))
 
     def _lead(self, view: View, trips: Trips, rankings: Ints | None) -> tuple[Ints, Flags, Flags]:
         """The routes of those who are led, who they are, and who is either led or has to wait in a hall."""
@@ -121,7 +133,9 @@ class TrafficControl:
         is_led = escorts.is_escorted | admission.is_led
         return routes, is_led, is_led | admission.waits
 
-    def _fit_together(self, view: View, trips: Trips, routes: Ints, is_led: Flags, waits: Flags) -> None:
+    def _fit_together(
+        self, view: View, trips: Trips, routes: Ints, is_led: Flags, waits: Flags, is_overdue: Flags
+    ) -> None:
         """A route whose first move has to change ends with that move."""
         wishes = np.where(routes[:, 0] == WAIT, trips.places, routes[:, 0])
         moves = self._gates.hold(trips, wishes, is_led) if self._gates else wishes
@@ -130,7 +144,10 @@ class TrafficControl:
         if not is_led.all() or self.escorts.under_way or moves is not wishes:
             barred, key = self._narrow | self.escorts.closed, self._key ^ view.step
             is_gated = moves is not wishes
-            moves = self._merger.merge(view.floor, trips, moves, is_led, barred, self._is_collision_free, key)
+            ranked, rows = self._overdue_first(trips), np.where(is_overdue, self._rows, NONE)
+            moves = self._merger.merge(
+                view, ranked, moves, is_led, rows, barred, self._is_collision_free, key
+            )
             is_changed = moves != wishes
             routes[is_changed] = moves[is_changed, None]
             if self._admission and is_gated and trips.busy.any():

@@ -13,7 +13,10 @@ HEADWAY = row_type(
     lacks=np.int64,
     best=np.int32,  # the nearest that it has been
     waited=np.float64,  # the steps since then in which it was free to move, and was not waiting its turn
+    milestone=np.int32,  # its `best` when it last had gained several moves
+    delay=np.int32,  # such steps since then, each counted in full
 )
+_MILESTONE_MOVES = 5  # more than it can gain and lose again unseen, between two looks
 
 
 @steady
@@ -43,14 +46,18 @@ def track_headway(
         left = 0 if rows[agent] == NONE else int(distances.hops[rows[agent], place])
         if left == UNREACHABLE:
             rows[agent], left = NONE, 0
-        if left < own.best or left == 0 or trips.targets[agent] != own.target:
+        is_new_trip = left == 0 or trips.targets[agent] != own.target
+        if is_new_trip or left <= own.milestone - _MILESTONE_MOVES:
+            own.milestone, own.delay = left, 0
+        if is_new_trip or left < own.best:
             own.target, own.best = trips.targets[agent], left
             own.waited = 0
         elif trips.lacks[agent] != own.lacks or own.best == 0:  # its distances are on a new scale
-            own.best = left
+            own.best = own.milestone = left
         own.lacks = trips.lacks[agent]
         if left > 0 and not (trips.pinned[agent] or is_excused[agent]):
             rank += 1
+            own.delay += steps
             own.waited += steps if narrow[place] else steps / rank
             if own.waited >= most:
                 stuck, most = agent, own.waited

@@ -11,12 +11,14 @@ from palace_gym.routing.crowd import new_crowd
 from palace_gym.routing.pibt import right_of_way
 from palace_gym.routing.traffic.limits import Blocks
 from palace_gym.routing.trips import FORBIDDEN, STAY, Trips, may_take
+from palace_gym.search.distances import Distances
 from palace_gym.search.guides import NO_ROW, Guide
 from palace_gym.search.rows import Rows
+from palace_gym.world.view import View
 
 
 class Merger:
-    """One step of PIBT in which the led go first, and nobody else enters a barred node."""
+    """One step of PIBT in which the led go first, the overdue next, and nobody else enters a barred node."""
 
     def __init__(self, floor: Floor, agents: int) -> None:
         self._crowd = new_crowd(floor, agents)
@@ -27,20 +29,26 @@ class Merger:
 
     def merge(
         self,
-        floor: Floor,
+        view: View,
         trips: Trips,
         wishes: Ints,
         is_led: Flags,
+        overdue_rows: Ints,
         barred: Flags,
         settles_all: bool,
         key: int,
     ) -> Ints:
-        """Unless it `settles_all`, the conflicts of the router's own moves are left to the shield."""
-        places = trips.places
+        """Unless it `settles_all`, the conflicts of the router's own moves are left to the shield.
+
+        `overdue_rows` has the row of distances of each agent that makes straight for its target, else NONE.
+        """
+        floor, places = view.floor, trips.places
         order = trips.order[(~is_led[trips.order]).argsort(kind="stable")]
         trips = trips._replace(order=order, pinned=trips.pinned | (is_led & (wishes == places)))
         settled = wishes if settles_all else np.where(is_led, wishes, places)
         _score_wishes(floor, trips, self._guide, settled, is_led, barred, self._scores)
+        if np.count_nonzero(overdue_rows != NONE):
+            _score_nearness(floor, view.distances, trips, overdue_rows, self._scores)
         right_of_way(floor, trips, self._guide, self._scores, key, self._crowd)
         moves = self._crowd.moves
         if settles_all:
@@ -67,6 +75,20 @@ def _score_wishes(
             ):
                 score = 2 + int(is_dead_end(floor, node))
             scores[agent, edge - first] = score
+
+
+@tight_kernel
+def _score_nearness(floor: Floor, distances: Distances, trips: Trips, rows: Ints, scores: Ints) -> None:
+    """In place of its wish, any allowed move that takes it nearer."""
+    for agent in range(len(rows)):
+        if rows[agent] == NONE:
+            continue
+        place = trips.places[agent]
+        first, left = floor.first[place], distances.hops[rows[agent], place]
+        for edge in range(first, floor.first[place + 1]):
+            if scores[agent, edge - first] != FORBIDDEN:
+                is_nearer = distances.hops[rows[agent], floor.head[edge]] < left
+                scores[agent, edge - first] = 0 if is_nearer else max(2, scores[agent, edge - first])
 
 
 class BlockGates:
