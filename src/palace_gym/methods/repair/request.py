@@ -1,11 +1,12 @@
 """What the model is told: the affected agents, their surroundings and their legal actions, and no more."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from palace_gym.compiled import Ints, Words
+from palace_gym.compiled import Ints
 from palace_gym.faults.catalogue import MOVE
 from palace_gym.methods.contract import Setting
 from palace_gym.methods.models.description import describe_job, reason_in_words
@@ -115,7 +116,7 @@ class RepairProblem:
         proposed = int(self.proposed[agent])
         hops = self._hops_to(agent, target)
         region = view.floor.region
-        left = {node: 0 if hops is None else int(hops[node]) for node in (place, *free)}
+        left = {node: 0 if hops is None else hops(node) for node in (place, *free)}
         # It is offered no one-way move that it has no call to make, or that would cut it off from its target.
         moves = [
             n for n in free if left[n] != UNREACHABLE and (hops is not None or region[n] == region[place])
@@ -148,21 +149,24 @@ class RepairProblem:
         ]
         return [problem for problem in told if problem]
 
-    def _hops_to(self, agent: int, target: int) -> Words | None:
-        """From every node; None if it has no target, or no way there."""
+    def _hops_to(self, agent: int, target: int) -> Callable[[int], int] | None:
+        """From a node; None if it has no target, or no way there. On a large floor a whole row is dear."""
         view = self.view
         if target == NONE:
             return None
         row = find_row(view.distances, view.floor, target, int(view.agents["lacks"][agent]))
-        hops: Words = view.distances.hops[row]
-        return None if hops[view.places[agent]] == UNREACHABLE else hops
 
-    def _route(self, agent: int, hops: Words) -> list[int]:
+        def hops(node: int) -> int:
+            return int(view.distances.hops[row, node])
+
+        return None if hops(view.places[agent]) == UNREACHABLE else hops
+
+    def _route(self, agent: int, hops: Callable[[int], int]) -> list[int]:
         """The first nodes of a shortest path."""
         route = [int(self.view.places[agent])]
-        while hops[route[-1]] and len(route) <= _ROUTE_SHOWN:
+        while hops(route[-1]) and len(route) <= _ROUTE_SHOWN:
             ways = self.view.neighbours(agent, route[-1])
-            route.append(min(ways, key=hops.item))
+            route.append(min(ways, key=hops))
         return route[1:]
 
     def meaning(self, action: str) -> int:
