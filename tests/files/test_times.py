@@ -3,7 +3,16 @@ from datetime import UTC, datetime
 import pytest
 
 from palace_gym.errors import InputError
-from palace_gym.files.times import parse_time, parse_times
+from palace_gym.files.times import TimeStyle, read_times
+from palace_gym.files.zones import in_utc
+
+
+def parse_times(texts, places):
+    return [in_utc(moment, None, "") for moment in read_times(texts, places, TimeStyle())]
+
+
+def parse_time(text, place):
+    return parse_times([text], [place])[0]
 
 
 @pytest.mark.parametrize(

@@ -157,3 +157,50 @@ def test_a_fault_is_added_to_faults_that_were_set():
     settings = {"faults": [{"id": "AGENT-STALL"}]}
     scenario = load_scenario("corridor", faults=["AGENT-CRASH"], overrides=settings)
     assert [fault.name for fault in scenario.faults] == ["AGENT-STALL", "AGENT-CRASH"]
+
+
+def test_a_fault_may_be_written_as_the_flag_takes_it():
+    [fault] = Scenario(palace={"grid": [".."]}, faults=["COMMS-DROP:0.25"]).faults
+    assert (fault.name, fault.intensity) == ("COMMS-DROP", 0.25)
+
+
+def test_steps_may_have_an_exponent(load):
+    assert [job.released for job in load(log_of(["0E+00", "1.25e3", "7"])).jobs[0].list] == [0, 1250, 7]
+    assert Scenario(palace={"grid": [".."]}, steps="1e4").steps == 10_000
+
+
+@pytest.mark.parametrize(
+    ("log", "message"),
+    [
+        (log_of([1, "n/a", 3]), "line 3: released is 'n/a', but the log's other times are steps"),
+        (log_of([1, "1.25e1", 3]), "line 3, released: it must be a valid integer"),
+        ("When,Ward\n1,a\n", "and has When, Ward. Say which it is in `jobs.columns`"),
+    ],
+)
+def test_a_bad_log_is_told_what_is_wrong(load, log, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        load(log)
+
+
+def test_rows_for_two_maps_are_not_run_on_the_first(tmp_path):
+    (tmp_path / "a.map").write_text("...\n")
+    (tmp_path / "a.scen").write_text("0 a.map 3 1 0 0 1 0 1\n0 b.map 3 1 2 0 0 0 2\n")
+    with pytest.raises(InputError, match="line 2: this row is for the map 'b"):
+        load_scenario(tmp_path / "a.scen")
+
+
+def test_a_league_problem_may_count_with_a_point_but_not_twice(tmp_path):
+    for name, text in {"m": "...", "a": "2\n0\n1", "t": "1\n2"}.items():
+        (tmp_path / name).write_text(text)
+    keys = '"mapFile": "m", "agentFile": "a", "taskFile": "t", "version": "2024 LoRR", "teamSize": 2.0'
+    (tmp_path / "a.json").write_text(f"{{{keys}}}")
+    assert load_scenario(tmp_path / "a.json").agents == 2
+    (tmp_path / "a.json").write_text(f'{{{keys}, "teamSize": 1}}')
+    with pytest.raises(InputError, match="'teamSize' comes twice"):
+        load_scenario(tmp_path / "a.json")
+
+
+def test_a_format_is_a_number():
+    assert Scenario(palace={"grid": [".."]}, format="1.0").spec.format == 1
+    with pytest.raises(InputError, match="format: it must be a whole number"):
+        Scenario(palace={"grid": [".."]}, format=None)

@@ -91,7 +91,7 @@ jobs: {kind: deliver, rate: 1e-3}
         ("a: " + "[" * 40 + "]" * 40, "nests deeper"),
         (
             "a0: &a0 [x]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 20}]\n" for i in range(9)),
-            "expands to over",
+            "aliases written out",
         ),
     ],
 )

@@ -58,7 +58,8 @@ def _check_scenario(file: str, picture: Path | None, force: bool, as_json: bool)
     if format is not None and format not in _PICTURE_FORMATS:
         raise unknown("picture format", format, _PICTURE_FORMATS, "--picture")
     scenario = load_scenario(file)
-    size = f"{scenario.agents:,} agents on {len(scenario.palace):,} nodes, for {scenario.steps:,} steps"
+    size = f"{scenario.agents:,} agent{'s' * (scenario.agents != 1)} on {len(scenario.palace):,} nodes"
+    size += f", for {scenario.steps:,} steps"
     remarks = survey(scenario)
     if as_json:
         findings = [

@@ -259,7 +259,8 @@ def evaluate(
     source = file or questions
     if source is None or (file and questions):
         raise InputError("name one file of questions: palace memory eval STORE --questions FILE.")
-    asked, present = read_questions(source), _time(now)
+    asked = read_questions(source)
+    present = _time(now)
     with _open(store, model, changes) as memory:
         try:
             seen = memory if scope is None and user is None else memory.excerpt(scope=scope, user=user)

@@ -10,10 +10,13 @@ from palace_gym.files.limits import MAX_STEPS
 
 _SECONDS = {"s": 1, "min": 60, "h": 3_600}
 _WITH_UNIT = re.compile(r"\s*(\d{1,12}(?:\.\d{1,12})?)\s*(s|min|h)\s*")
+WITH_EXPONENT = re.compile(r"\d+(\.\d+)?[eE]\+?\d\d?")  # as in 1e6, or 1.200E+03
 
 
 def _in_steps(value: Any, info: ValidationInfo) -> Any:
     """To the nearest step, but what takes any time takes one."""
+    if isinstance(value, str) and WITH_EXPONENT.fullmatch(value):
+        return float(value)
     if not isinstance(value, str) or not (found := _WITH_UNIT.fullmatch(value)):
         return value
     step_seconds = (info.context or {}).get("step_seconds")

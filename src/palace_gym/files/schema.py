@@ -70,10 +70,13 @@ def with_sets_sorted(data: Any, depth: int = 0) -> Any:
 
 def check_format(data: dict[str, Any], newest: int, source: Source) -> None:
     """A file without `format` is read as the first version."""
-    if str(data.get("format", 1)) not in map(str, range(1, newest + 1)):
+    given = str(data.get("format", 1)).removesuffix(".0")
+    if not given.isdecimal():
+        raise InputError(f"{source.place('format')}: it must be a whole number. Write `format: {newest}`.")
+    if given not in map(str, range(1, newest + 1)):
         raise InputError(
             f"{source.place('format')}: this release reads formats up to {newest}, not "
-            f"'{data['format']}'. Upgrade palace-gym, or write `format: {newest}`."
+            f"'{given}'. Upgrade palace-gym, or write `format: {newest}`."
         )
 
 
@@ -91,13 +94,18 @@ def _path_in(data: Any, error: ErrorDetails) -> KeyPath:
 
 
 def _problem(error: ErrorDetails) -> str:
-    kind, given = error["type"], error["input"]
+    kind = error["type"]
+    given = error["input"]
     if kind == "missing":
         return f"the key '{error['loc'][-1]}' is missing. Add it."
     if kind == "literal_error":
         return str(unknown("value", given, str(error["ctx"]["expected"]).split("'")[1::2]))
     if kind in ("unknown_key", "value_error"):
         return error["msg"].removeprefix("Value error, ")
+    if kind == "too_long":
+        return f"it has more than the limit of {error['ctx']['max_length']:,} entries. Use fewer."
+    if kind == "int_parsing_size":
+        return "the number has too many digits. Give a smaller one."
     wanted = "be a mapping of keys to values" if kind in ("model_type", "dict_type") else None
     wanted = wanted or error["msg"].split(" should ", 1)[-1].split(", unable to")[0]
     shown = "nothing" if given is None else repr(given)[:60]

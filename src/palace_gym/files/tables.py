@@ -3,17 +3,21 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from palace_gym.errors import InputError, unknown
+from palace_gym.errors import InputError
 from palace_gym.files import workbook
-from palace_gym.files.text import MAX_FILE_BYTES, read_text
+from palace_gym.files.limits import MAX_FILE_BYTES
+from palace_gym.files.text import check_line_count, read_text
 
 DELIMITERS = ",;\t|"
 _MOST_TITLE_ROWS = 30
+_MOST_NAMED = 12
 
 
 class Row(NamedTuple):
@@ -59,6 +63,7 @@ def read_table(
         raise InputError(f"{path}: only an .xlsx workbook has sheets. Remove `{section}.sheet`.")
     else:
         text = read_text(path, encoding, section and f"{section}.encoding")
+        check_line_count(text, path)
         header = _header_of_text(path, text, wanted)
         records = _records(path, text, header.form, header.line, strict=True)
         place = f"{path}, line"
@@ -67,12 +72,11 @@ def read_table(
     written = [_column_name(cell) for cell in header.cells]
     for name in wanted:
         if name not in written:
-            hint = unknown("column", name, filter(None, written))
-            raise InputError(f"{place} {header.line}: the header needs a column '{name}' ({hint})")
+            raise InputError(f"{place} {header.line}: {_lacking(name, header.cells, section, renamed)}")
     # A column of the file that bears a name which is mapped elsewhere must not shadow it.
     names = [renamed.get(name, "" if name in renamed.values() else name) for name in written]
-    for name in names:
-        if name and names.count(name) > 1:
+    for name, count in Counter(names).items():
+        if name and count > 1:
             raise InputError(f"{place} {header.line}: two columns are called '{name}'. Rename one.")
 
     headings = {name: heading for name, heading in zip(names, header.cells, strict=True) if name}
@@ -93,6 +97,18 @@ def read_table(
 
 def _column_name(cell: str) -> str:
     return re.sub(r"[\s-]+", "_", cell.strip().casefold())
+
+
+def _lacking(name: str, header: list[str], section: str | None, renamed: Mapping[str, str]) -> str:
+    headings = {_column_name(cell): cell for cell in header if cell}
+    listed = ", ".join(islice(headings.values(), _MOST_NAMED)) + ", ..." * (len(headings) > _MOST_NAMED)
+    nearest = [headings[each] for each in get_close_matches(name, headings, n=1)]
+    guess = f" Did you mean '{nearest[0]}'?" if nearest else ""
+    fix = "Rename one, or add it."
+    if section:
+        example = f"{{{renamed.get(name, name)}: {nearest[0] if nearest else 'ITS HEADING'}}}"
+        fix = f"Say which it is in `{section}.columns`, as in {example}."
+    return f"the header needs a column '{name}', and has {listed}.{guess} {fix}"
 
 
 def _repeats(header: list[str], cells: list[str]) -> bool:

@@ -3,14 +3,16 @@
 import codecs
 import json
 import unicodedata
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import webencodings  # type: ignore[import-untyped]
 
 from palace_gym.errors import InputError
+from palace_gym.files.limits import MAX_FILE_BYTES, MAX_LINES, refuse_over
 
-MAX_FILE_BYTES = 256 * 2**20
+_BLOCK_BYTES = 2**20
 
 
 def read_text(path: Path, encoding: str = "UTF-8", encoding_key: str | None = None) -> str:
@@ -18,12 +20,7 @@ def read_text(path: Path, encoding: str = "UTF-8", encoding_key: str | None = No
 
     A byte-order mark overrules `encoding`. `encoding_key` is the setting, if any, by which users choose it.
     """
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"{path}: the file is over the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
-        raw = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: cannot read it ({error.strerror}). Check the path.") from None
+    raw = _read_bytes(path)
     fix = "Save the file as UTF-8"
     if encoding_key:
         fix += f", or name its encoding in `{encoding_key}`, such as windows-1252 or utf-16le"
@@ -35,6 +32,17 @@ def read_text(path: Path, encoding: str = "UTF-8", encoding_key: str | None = No
     if "\0" in text.partition("\n")[0]:
         raise InputError(f"{path}, line 1: this is not {encoding} text, since it has zero bytes. {fix}.")
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def read_lines(path: Path) -> list[tuple[int, str]]:
+    """Each line that holds something, stripped and with its number."""
+    text = read_text(path)
+    check_line_count(text, path)
+    return [(number, line) for number, line in enumerate(map(str.strip, text.split("\n")), 1) if line]
+
+
+def check_line_count(text: str, path: Path) -> None:
+    refuse_over(text.count("\n", 0, -1) + 1, MAX_LINES, "lines", str(path))
 
 
 def encoding_named(name: str) -> webencodings.Encoding:
@@ -49,7 +57,39 @@ def encoding_named(name: str) -> webencodings.Encoding:
 
 
 def parse_json(text: str | bytes, path: Path) -> Any:
+    """A repeated key is an error."""
     try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: this is not valid JSON ({error}). Mend it.") from None
+        return json.loads(text, object_pairs_hook=without_repeats)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}, line {error.lineno}: this is not valid JSON ({error.msg}). Mend it, or export it again."
+        ) from None
+    except RecursionError:
+        raise InputError(f"{path}: this JSON nests too deep. Flatten it.") from None
+    except ValueError as error:
+        raise InputError(f"{path}: this JSON cannot be read: {error}. Mend it.") from None
+
+
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A JSON object's keys and values. Left to itself, `json` keeps the last of a repeated key."""
+    named = dict(pairs)
+    if len(named) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key '{key}' comes twice")
+    return named
+
+
+def _read_bytes(path: Path) -> bytearray:
+    raw = bytearray()
+    try:
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            # A pipe tells no size beforehand.
+            while size <= MAX_FILE_BYTES and (block := file.read(_BLOCK_BYTES)):
+                raw += block
+                size = len(raw)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it ({error.strerror}). Check the path.") from None
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{path}: the file is over the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
+    return raw

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from palace_gym.errors import InputError
-from palace_gym.files.zones import in_utc, with_zone
+from palace_gym.files.zones import with_zone
 
 _LONGEST = 64  # characters
 _UNIX_SECONDS = re.compile(r"1?\d{9}(\.\d+)?")  # until 2033: later ones look like 2026030208
@@ -50,17 +50,6 @@ class TimeStyle(NamedTuple):
     def fix(self, key: str = "time_format", example: str = "'%d/%m/%Y %H:%M'") -> str:
         setting = f", or set `{self.section}.{key}`, such as {example}" if self.section else ""
         return f"Write it as 2024-03-31, 2024-03-31T14:30 or 2024-03-31T14:30+02:00{setting}."
-
-
-def parse_time(text: str, place: str) -> datetime:
-    """One timestamp, in UTC. A time without a zone is taken to be in UTC."""
-    return parse_times([text], [place])[0]
-
-
-def parse_times(texts: Sequence[str], places: Sequence[str]) -> list[datetime]:
-    """A column of timestamps, in UTC. One date such as 31/03/2024 settles the order for the rest."""
-    written = read_times(texts, places, TimeStyle())
-    return [in_utc(moment, None, place) for moment, place in zip(written, places, strict=True)]
 
 
 def read_times(texts: Sequence[str], places: Sequence[str], style: TimeStyle) -> list[datetime]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from palace_gym.errors import InputError, unknown
-from palace_gym.files.text import MAX_FILE_BYTES
+from palace_gym.files.limits import MAX_FILE_BYTES
 from palace_gym.files.times import DateCell
 
 SUFFIXES = (".xlsx", ".xlsm")

@@ -135,7 +135,9 @@ class _Builder:
     def grow(self, event: Any, size: int) -> None:
         self.size += size
         if self.size > MAX_YAML_VALUES:
-            raise self.error(event, f"it expands to over {MAX_YAML_VALUES:,} values. Use fewer aliases.")
+            raise self.error(
+                event, f"it has over {MAX_YAML_VALUES:,} values, with its aliases written out. Use fewer."
+            )
 
     def error(self, event: Any, problem: str) -> InputError:
         return InputError(f"{self.source.name}, line {event.start_mark.line + 1}: {problem}")

@@ -14,7 +14,9 @@ _ENTRIES_PER_FILE = 5_000
 
 class JournalWriter:
     def __init__(self, writer: RecordWriter) -> None:
-        self._writer, self._lines, self._files = writer, list[str](), 0
+        self._writer = writer
+        self._lines = list[str]()
+        self._files = 0
 
     def add(self, entries: Sequence[dict[str, Any]]) -> None:
         self._lines += [json.dumps(entry, ensure_ascii=False) + "\n" for entry in entries]
@@ -24,7 +26,8 @@ class JournalWriter:
     def flush(self) -> None:
         if self._lines:
             self._writer.write(f"{FOLDER}/{self._files:06d}.jsonl", "".join(self._lines).encode())
-            self._lines, self._files = [], self._files + 1
+            self._lines = []
+            self._files = self._files + 1
 
 
 def read_journal(record: Record) -> Iterator[dict[str, Any]]:

@@ -28,7 +28,9 @@ def _chunks(old: Contents) -> Iterator[Arrays]:
     first = 0
     places = old.start()["nodes"]
     for chunk in old.chunks():
-        executed, reasons, events = chunk["executed"], chunk["reasons"], chunk["events"]
+        executed = chunk["executed"]
+        reasons = chunk["reasons"]
+        events = chunk["events"]
         causes = np.where(executed == codes.WAIT, reasons, np.where(executed < 0, codes.WORKING, CLEAR))
         unplanned = events[events["kind"] == codes.NO_PLAN]
         steps = (unplanned["step"] - first, unplanned["agent"])

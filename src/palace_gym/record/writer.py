@@ -16,8 +16,12 @@ from palace_gym.files.writing import write_whole
 from palace_gym.record.contents import ON_SITES, PER_STEP, Arrays
 
 FORMAT = 2
-MANIFEST, SCENARIO, START, PHEROMONES = "run.json", "scenario.json", "start.npz", "pheromones.npz"
-FLOOR_ARRAYS, FLOOR_DATA = "floor.npz", "floor.json"
+MANIFEST = "run.json"
+SCENARIO = "scenario.json"
+START = "start.npz"
+PHEROMONES = "pheromones.npz"
+FLOOR_ARRAYS = "floor.npz"
+FLOOR_DATA = "floor.json"
 
 _AGENT_STEPS_PER_CHUNK = 1_000_000
 _MOST_STEPS_PER_CHUNK = 2_000

@@ -32,7 +32,9 @@ class DemandBuilder:
     """Marks the roles that have lifelong goals in `team.roles`, and keeps the listed jobs' `names`."""
 
     def __init__(self, entries: Sequence[StreamSpec], slack: Slack, team: Team, source: Source) -> None:
-        self.team, self.palace, self.source = team, team.palace, source
+        self.team = team
+        self.palace = team.palace
+        self.source = source
         self.places: list[Ints] = [np.zeros(0, np.int32)]
         self._stored = 0
         self.names: list[str] = []
@@ -54,7 +56,8 @@ class DemandBuilder:
     def _demand(self, slack: Slack) -> Demand:
         listed = np.zeros(len(self.rows), JOB)
         listed[_LISTED_FIELDS] = self.rows
-        listed["stream"], listed["number"] = LISTED, np.arange(len(listed))
+        listed["stream"] = LISTED
+        listed["number"] = np.arange(len(listed))
         listed = listed[np.argsort(listed["released"], kind="stable")]
         device_at = np.full(len(self.palace), NONE, np.int32)
         device_at[list(self.palace.devices)] = np.arange(len(self.palace.devices))
@@ -82,14 +85,18 @@ class DemandBuilder:
         return None if names is None else self.palace.select(names, self.source.place(*path, key))
 
     def _add_stream(self, number: int, path: KeyPath, spec: StreamSpec) -> None:
-        team, stream, place = self.team, self.streams[number], self.source.place(*path)
-        stream.kind, stream.role = KINDS.index(spec.kind), team.role(spec.role, place)
-        stream.count, stream.start, stream.end = spec.count or NEVER, spec.start, spec.end or NEVER
-        stream.duration, total = spec.duration or NONE, sum(spec.priorities.values())
-        stream.stat, stream.urgent = (
-            spec.priorities.get("STAT", 0) / total,
-            spec.priorities.get("URGENT", 0) / total,
-        )
+        team = self.team
+        stream = self.streams[number]
+        place = self.source.place(*path)
+        stream.kind = KINDS.index(spec.kind)
+        stream.role = team.role(spec.role, place)
+        stream.count = spec.count or NEVER
+        stream.start = spec.start
+        stream.end = spec.end or NEVER
+        stream.duration = spec.duration or NONE
+        total = sum(spec.priorities.values())
+        stream.stat = spec.priorities.get("STAT", 0) / total
+        stream.urgent = spec.priorities.get("URGENT", 0) / total
         stream.pickup_dwell, stream.dropoff_dwell = _dwells(spec, spec.kind in _WITH_PICKUP, place)
         roles = feasibility.capable_roles(team, stream.kind, stream.role, place)
         self.readers.update(roles if stream.kind == codes.INQUIRY else ())
@@ -107,9 +114,11 @@ class DemandBuilder:
             self._add_own_goals(roles, at, place)
             return
         if spec.rate is None:
-            stream.pace, stream.backlog = AS_BACKLOG, spec.backlog or team.count
+            stream.pace = AS_BACKLOG
+            stream.backlog = spec.backlog or team.count
         else:
-            stream.pace, stream.rate = AT_RATE, spec.rate
+            stream.pace = AT_RATE
+            stream.rate = spec.rate
         origins = feasibility.anywhere(team, roles) if at is None else at
         if stream.kind in (codes.DELIVER, codes.RUN):
             origins, destinations = self._trips(spec, path, roles, origins)
@@ -120,7 +129,9 @@ class DemandBuilder:
 
     def _trips(self, spec: StreamSpec, path: KeyPath, roles: list[int], at: Ints) -> tuple[Ints, Ints]:
         """Defaults shrink to what can be done; what the user named has to be possible."""
-        team, place, to = self.team, self.source.place(*path), self._select(spec, path, "to")
+        team = self.team
+        place = self.source.place(*path)
+        to = self._select(spec, path, "to")
         if spec.kind == "run":
             to = feasibility.usable_devices(team, to, place)
         elif to is None:
@@ -162,24 +173,29 @@ class DemandBuilder:
             self.goal_range[role] = np.stack([first[region], sizes[region]], axis=1)
 
     def _add_sequence(self, number: int, spec: StreamSpec, roles: list[int], path: KeyPath) -> None:
-        stream, place = self.streams[number], self.source.place(*path, "sequence")
+        stream = self.streams[number]
+        place = self.source.place(*path, "sequence")
         tours = [(stops,) if isinstance(stops, str) else stops for stops in spec.sequence or ()]
         stops = self.palace.select(tuple(chain.from_iterable(tours)), place)
         feasibility.check_reached(self.team, roles, stops, place)
         self._check_sequence(roles, stops, place)
         stream.at_first, stream.at_size = self._store(stops)
         if spec.pool:
-            stream.pace, stream.backlog, stream.tours = AS_POOL, spec.pool, len(tours)
+            stream.pace = AS_POOL
+            stream.backlog = spec.pool
+            stream.tours = len(tours)
             stream.first_tour = self._store(stream.at_first + np.cumsum([0, *map(len, tours)]))[0]
             return
-        stream.pace, stream.reveal = _DEALS[spec.deal or "round_robin"], spec.reveal or 1
+        stream.pace = _DEALS[spec.deal or "round_robin"]
+        stream.reveal = spec.reveal or 1
         self.team.roles["stream"][roles] = number
         if stream.pace != rules.ROUND_ROBIN:
             stream.count = min(stream.count, len(stops))
 
     def _check_sequence(self, roles: list[int], goals: Ints, place: str) -> None:
         for role in roles:
-            region, stops = self.team.regions[role], np.concatenate([goals, self.team.start_pools[role]])
+            region = self.team.regions[role]
+            stops = np.concatenate([goals, self.team.start_pools[role]])
             for stop in stops[np.unique(region[stops], return_index=True)[1]]:
                 feasibility.check_trip(self.team, [role], int(stop), int(goals[0]), place)
                 if stop in goals:
@@ -206,7 +222,9 @@ class DemandBuilder:
             feasibility.check_trip(team, roles, int(start), at, place)
 
     def _add_listed(self, job: ListedJob, place: str) -> None:
-        team, kind, role = self.team, KINDS.index(job.kind), self.team.role(job.role, place)
+        team = self.team
+        kind = KINDS.index(job.kind)
+        role = self.team.role(job.role, place)
         if job.owner is not None and job.owner not in self.agents:
             raise unknown("agent", job.owner, self.agents, place)
         owner = self.agents.get(job.owner or "", NONE)

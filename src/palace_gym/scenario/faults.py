@@ -20,12 +20,6 @@ _DRAWN_GROUPS = 8
 _CLOSABLE_SHARE = 0.1  # of the edges, on a floor with neither doors nor tunnels
 
 
-def parse_fault(text: str) -> dict[str, str]:
-    """`ID[:INTENSITY]`, as the command takes it."""
-    id, colon, intensity = text.partition(":")
-    return {"id": id, "intensity": intensity} if colon else {"id": id}
-
-
 def full_id(id: str, place: str) -> str:
     """`DOOR-CLOSE` is short for `INJ-DOOR-CLOSE-001`."""
     full = f"INJ-{short_name(id.upper())}-001"

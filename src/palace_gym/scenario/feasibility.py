@@ -93,9 +93,12 @@ def check_trip(team: Team, roles: list[int], at: int, to: int, place: str) -> No
 
 def workable_trips(team: Team, roles: list[int], kind: int, at: Ints, to: Ints) -> tuple[Flags, Flags]:
     """Which origins have some destination, and which destinations some origin."""
-    has_destination, has_origin = np.zeros(len(at), np.bool_), np.zeros(len(to), np.bool_)
+    has_destination = np.zeros(len(at), np.bool_)
+    has_origin = np.zeros(len(to), np.bool_)
     for role in roles:
-        graph, region, is_reached = team.graphs[role], team.regions[role], team.reach[role, at]
+        graph = team.graphs[role]
+        region = team.regions[role]
+        is_reached = team.reach[role, at]
         leads_there = is_reached & reachable(graph.T, to)[at]
         if kind == codes.DELIVER:  # a delivery goes somewhere else
             nearby = np.bincount(region[np.unique(to)], minlength=region.max() + 1)

@@ -9,12 +9,12 @@ from palace_gym.errors import InputError, unknown
 from palace_gym.files.schema import with_sets_sorted
 from palace_gym.files.shipped import shipped
 from palace_gym.files.yaml_file import Source, read_yaml
-from palace_gym.scenario.faults import parse_fault
 from palace_gym.scenario.importers import league
 from palace_gym.scenario.importers.movingai import read_map, read_scen
 from palace_gym.scenario.overrides import overridden
 from palace_gym.scenario.references import YAML_SUFFIXES
 from palace_gym.scenario.scenario import Scenario
+from palace_gym.scenario.spec.scenario import parse_fault
 
 DEFAULT_SCENARIO = "palace-small"
 SUFFIXES = (*YAML_SUFFIXES, ".map", ".scen", ".json", ".graphml")
@@ -39,11 +39,14 @@ def load_scenario(
     if isinstance(scenario, Scenario):
         if agents is None and steps is None and not (map_path or faults or overrides):
             return scenario
-        name, (data, source, folder) = scenario.name, scenario.origin
+        name = scenario.name
+        data, source, folder = scenario.origin
         source = Source(source.name, source.lines, set(source.overridden))
     else:
-        name, path = os.fspath(scenario), _find(os.fspath(scenario))
-        (data, source), folder = _read(path, map_path), path.parent
+        name = os.fspath(scenario)
+        path = _find(os.fspath(scenario))
+        data, source = _read(path, map_path)
+        folder = path.parent
     changes: dict[str, Any] = {"palace": {"grid": read_map(map_path)}} if map_path else {}
     overrides = dict(overrides or {})
     if faults:
@@ -62,7 +65,8 @@ def load_scenario(
 
 
 def _find(name: str) -> Path:
-    built_in, path = shipped("scenarios"), Path(name)
+    built_in = shipped("scenarios")
+    path = Path(name)
     if name in built_in:
         return built_in[name]
     if path.suffix.lower() in SUFFIXES:

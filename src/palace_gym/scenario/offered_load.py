@@ -36,8 +36,10 @@ class Load:
 
 
 def load_of(scenario: Scenario) -> Load:
-    palace, site = scenario.palace, scenario.rules.site
-    load, distances = Load(np.zeros(len(palace))), new_distances(len(palace), 1, 2**27)
+    palace = scenario.palace
+    site = scenario.rules.site
+    load = Load(np.zeros(len(palace)))
+    distances = new_distances(len(palace), 1, 2**27)
     for rate, job in _sampled_jobs(scenario):
         _add_job(scenario, distances, job, rate, load)
     if site and site.range:
@@ -49,7 +51,8 @@ def load_of(scenario: Scenario) -> Load:
 
 def _sampled_jobs(scenario: Scenario) -> Iterator[tuple[float, Table]]:
     """Each with the rate that it stands for."""
-    demand, rng = scenario.rules.demand, np.random.default_rng(0)
+    demand = scenario.rules.demand
+    rng = np.random.default_rng(0)
     for stream in demand.streams[demand.streams["pace"] == AT_RATE]:
         for job in np.zeros(_SAMPLED_TRIPS, JOB):
             job.at = demand.places[stream.at_first + rng.integers(stream.at_size)]
@@ -65,7 +68,8 @@ def _sampled_jobs(scenario: Scenario) -> Iterator[tuple[float, Table]]:
 
 
 def _add_job(scenario: Scenario, distances: Distances, job: Table, rate: float, load: Load) -> None:
-    palace, rules = scenario.palace, scenario.rules
+    palace = scenario.palace
+    rules = scenario.rules
     stops = [stop_of(rules.demand, job, index) for index in range(job["vias"] + 1 + int(job["to"] != NONE))]
     load.jobs += rate
     if job["kind"] == codes.RUN:

@@ -1,9 +1,11 @@
 """`--set KEY=VALUE`: changing any key of a scenario before it is checked."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from palace_gym.errors import InputError
+from palace_gym.files.limits import MAX_YAML_DEPTH, refuse_over
 from palace_gym.files.yaml_file import KeyPath, Source, parse_yaml
 
 
@@ -22,7 +24,9 @@ def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
 def overridden(data: dict[str, Any], overrides: Mapping[str, Any], source: Source) -> dict[str, Any]:
     """A changed copy. In a list a number picks one item, and any other key reaches them all."""
     for key, value in overrides.items():
-        data = _with(data, key.replace("[", ".").replace("]", "").split("."), value, (), source, key)
+        keys = key.replace("[", ".").replace("]", "").split(".")
+        refuse_over(len(keys), MAX_YAML_DEPTH, "levels of keys", f"--set {key[:40]}")
+        data = _with(data, keys, value, (), source, key)
     return data
 
 
@@ -30,11 +34,13 @@ def _with(data: Any, keys: list[str], value: Any, path: KeyPath, source: Source,
     if not keys:
         source.overridden.add(path)
         return value
-    key, rest = keys[0], keys[1:]
-    if key.isascii() and key.isdigit() and path in (("jobs",), ("faults",)) and isinstance(data, dict):
+    key = keys[0]
+    rest = keys[1:]
+    is_index = re.fullmatch(r"[0-9]{1,18}", key)
+    if is_index and path in (("jobs",), ("faults",)) and isinstance(data, dict):
         data = [data]
     if isinstance(data, list | tuple):
-        if not (key.isascii() and key.isdigit()):
+        if not is_index:
             if not data:
                 raise InputError(f"--set {whole}: the list '{path[-1]}' is empty. Set it whole.")
             return [_with(item, keys, value, (*path, i), source, whole) for i, item in enumerate(data)]

@@ -13,6 +13,7 @@ from palace_gym.palace.parts import Drawing
 from palace_gym.scenario.importers.job_log import JobLog
 from palace_gym.scenario.importers.movingai import read_map
 from palace_gym.scenario.importers.sites.graphml.reading import read_graphml
+from palace_gym.scenario.route_lengths import check_drawn_routes
 from palace_gym.scenario.site.lanes import Pace, with_places
 from palace_gym.scenario.spec.jobs import ListedJob, StreamSpec
 from palace_gym.scenario.spec.scenario import PalaceSpec, ScenarioSpec
@@ -42,7 +43,9 @@ def resolve_palace(
     elif spec.generate:
         drawing = spec.generate.drawing()
     drawing = drawing.model_copy(update={"blocks": spec.blocks, "lifts": spec.lifts})
-    return Palace(with_places(drawing, pace, source), source)
+    drawing = with_places(drawing, pace, source)
+    check_drawn_routes(drawing, source)
+    return Palace(drawing, source)
 
 
 def resolve_jobs(spec: ScenarioSpec, source: Source, folder: Path) -> tuple[StreamSpec, ...]:

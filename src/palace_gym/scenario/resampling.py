@@ -7,7 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from palace_gym.errors import InputError
-from palace_gym.files.limits import MAX_JOB_RATE, MAX_LISTED_JOBS, MAX_STEPS, refuse_over
+from palace_gym.files.limits import (
+    MAX_JOB_RATE,
+    MAX_LISTED_JOBS,
+    MAX_RESAMPLED_DAYS,
+    MAX_STEPS,
+    MAX_STREAM_JOBS,
+    refuse_over,
+)
 from palace_gym.files.yaml_file import Source
 from palace_gym.scenario.spec.jobs import DemandSpec, ListedJob, StreamSpec
 
@@ -53,6 +60,7 @@ def redrawn(
                 f"{source.place('demand', 'resample')}: drawing days needs a job log of two days or more, "
                 "and `step_seconds`. Give those, or do not resample."
             )
+        refuse_over(days, MAX_RESAMPLED_DAYS, "days to draw from", source.place("demand", "resample"))
         jobs = _with_days_drawn(jobs, days, _DAY_SECONDS / step_seconds, days_rng)
     if demand.scale != 1:
         place = source.place("demand", "scale")
@@ -62,6 +70,8 @@ def redrawn(
                 "a `rate`, a `list` or a `file`."
             )
         refuse_over(round(len(jobs) * demand.scale), MAX_LISTED_JOBS, "listed jobs", place)
+        highest_rate = max(entry.rate or 0 for entry in entries) * demand.scale
+        refuse_over(math.ceil(highest_rate), MAX_JOB_RATE, "jobs a step", place)
         jobs = _scaled(jobs, demand.scale, step_seconds, copies_rng)
     return tuple(
         _at_rate(entry, demand.scale)
@@ -109,8 +119,8 @@ def _scaled(
 def _at_rate(entry: StreamSpec, scale: float) -> StreamSpec:
     if entry.rate is None:
         return entry
-    count = entry.count and math.ceil(entry.count * scale)
-    return entry.model_copy(update={"rate": min(MAX_JOB_RATE, entry.rate * scale), "count": count})
+    count = entry.count and min(MAX_STREAM_JOBS, math.ceil(entry.count * scale))
+    return entry.model_copy(update={"rate": entry.rate * scale, "count": count})
 
 
 def _with_list(entry: StreamSpec, number: int, jobs: list[_Job], source: Source) -> StreamSpec:

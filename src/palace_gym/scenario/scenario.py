@@ -108,6 +108,7 @@ class Scenario:
             )
         site, floor = build_site(self.team, builder.demand, motion, pace, spec.battery, source)
         workload = Workload(builder.demand, self.team, self.steps)
+        workload.check_pile_up(source.place("jobs"))
         self.faults, self.edge_groups = resolve_faults(
             spec.faults, self.palace, self.agents, workload, source
         )
@@ -192,14 +193,13 @@ class Scenario:
 
     def new_state(self, seed: int) -> State:
         keys = keys_of(seed)
-        starts, physical_faults = (
-            self.team.draw_starts(keys.starts),
-            draw_physical_faults(self.faults, keys.faults),
-        )
+        starts = self.team.draw_starts(keys.starts)
+        physical_faults = draw_physical_faults(self.faults, keys.faults)
         return new_state(self.rules, keys, starts, self.team.rests, physical_faults, self.steps)
 
     def new_texts(self, seed: int) -> Texts:
-        keys, places = keys_of(seed), self.palace.ids
+        keys = keys_of(seed)
+        places = self.palace.ids
         askers = {codes.INQUIRY: self.library, codes.FETCH: self.inventory}
         agendas = {kind: asker.agenda for kind, asker in askers.items() if asker}
         return Texts(places, agendas, keys.jobs, Injector(self.faults, keys.faults, places))

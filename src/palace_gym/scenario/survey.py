@@ -25,7 +25,8 @@ class Remark(NamedTuple):
 
 
 def survey(scenario: Scenario) -> list[Remark]:
-    load, depths = load_of(scenario), dead_end_depths(scenario.rules.floor)
+    load = load_of(scenario)
+    depths = dead_end_depths(scenario.rules.floor)
     return [
         *_unreachable(scenario),
         *_bottlenecks(scenario, load, depths),
@@ -41,7 +42,8 @@ def _some(names: Sequence[str]) -> str:
 
 
 def _unreachable(scenario: Scenario) -> Iterator[Remark]:
-    team, palace = scenario.team, scenario.palace
+    team = scenario.team
+    palace = scenario.palace
     is_written = ~np.isin(np.arange(len(palace)), list(palace.corridors))
     for role in team.present:
         name = team.role_names[role]
@@ -61,7 +63,8 @@ def _beyond_return(team: Team, role: int) -> Flags:
 
 def _bottlenecks(scenario: Scenario, load: Load, depths: Ints) -> Iterator[Remark]:
     """Places for one agent whose loss would cut the floor in two, other than by cutting off a dead end."""
-    floor, palace = scenario.rules.floor, scenario.palace
+    floor = scenario.rules.floor
+    palace = scenario.palace
     is_inner = (depths == 0) | (floor.capacity > 1)
     inner = is_inner[floor.tail] & is_inner[floor.head]
     topology = topology_of(floor, inner, floor.capacity)
@@ -69,9 +72,8 @@ def _bottlenecks(scenario: Scenario, load: Load, depths: Ints) -> Iterator[Remar
     places = np.flatnonzero(topology.cut_nodes() & (floor.capacity == 1)).tolist()
     for node in places:
         edge = palace.corridors.get(node)
-        flows[f"the edge from {edge.source} to {edge.target}" if edge else palace.ids[node]] = load.through[
-            node
-        ]
+        name = f"the edge from {edge.source} to {edge.target}" if edge else palace.ids[node]
+        flows[name] = load.through[node]
     joins_rooms = inner & (np.minimum(floor.capacity[floor.tail], floor.capacity[floor.head]) > 1)
     joins_rooms &= (floor.tail < floor.head) | (floor.reverse == NO_EDGE)
     for door in np.flatnonzero(joins_rooms & topology.is_bridge(floor.tail, floor.head)):
@@ -97,9 +99,11 @@ def _dead_ends(scenario: Scenario, depths: Ints) -> Iterator[Remark]:
 
 
 def guaranteed_fleet(scenario: Scenario) -> Guarantee:
-    team, rules = scenario.team, scenario.rules
+    team = scenario.team
+    rules = scenario.rules
     roles = [Role(int(team.roles[role].lacks), team.start_pools[role]) for role in team.present]
-    listed, chargers = rules.demand.listed, rules.site.chargers if rules.site else ()
+    listed = rules.demand.listed
+    chargers = rules.site.chargers if rules.site else ()
     targets = np.concatenate([rules.demand.places, listed["at"], listed["to"], team.rests, chargers])
     return guarantee_of(
         rules.floor, blocks_of(rules), roles, np.isin(np.arange(len(scenario.palace)), targets)
@@ -129,7 +133,8 @@ def _names(scenario: Scenario, nodes: Iterable[int]) -> tuple[str, ...]:
 def _workload(scenario: Scenario, load: Load) -> Iterator[Remark]:
     if not load.jobs:
         return
-    text = f"{load.jobs:.3g} jobs a step keep {load.agents:.1f} of {scenario.agents:,} agents busy"
+    fleet = f"{scenario.agents:,} agent{'s' * (scenario.agents != 1)}"
+    text = f"{load.jobs:.3g} jobs a step keep {load.agents:.1f} of {fleet} busy"
     text += " before any empty trip or wait"
     if load.agents > scenario.agents:
         yield Remark("load", f"{text}: more than the fleet could carry. Add agents or lower the rates.", True)

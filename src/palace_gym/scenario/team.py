@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.sparse.csgraph import connected_components
 
 from palace_gym.compiled import Flags, Ints, Table, frozen
 from palace_gym.errors import InputError, unknown
@@ -14,6 +14,7 @@ from palace_gym.files.yaml_file import Source
 from palace_gym.palace.floor import reachable
 from palace_gym.palace.graph import BlockNodes, Palace
 from palace_gym.record.codes import NONE, agent_name
+from palace_gym.scenario.route_lengths import check_routes
 from palace_gym.scenario.spec.scenario import AgentsSpec
 from palace_gym.world.policy import Policy
 from palace_gym.world.rules import NEVER, PERMISSIONS, ROLE, ROLE_SHIFT, TOKEN, Access
@@ -25,7 +26,9 @@ class Team:
     """Roles are numbered as the policy lists them. The dicts hold only roles that some agent has."""
 
     def __init__(self, spec: AgentsSpec, policy: Policy, palace: Palace, shares_jobs: bool, source: Source):
-        self.palace, self.source, self.role_names = palace, source, list(policy.roles)
+        self.palace = palace
+        self.source = source
+        self.role_names = list(policy.roles)
         self.count = self._count(spec)
         self.role_of = self._deal_roles(spec.roles or {self.role_names[0]: 1})
         self.present: list[int] = np.unique(self.role_of).tolist()
@@ -34,7 +37,9 @@ class Team:
         self.floor = palace.floor.barred(self._bars(policy))
         # Then nothing needs searching, which is much of the time that a new floor for each episode takes.
         self._is_all_connected = not (self.floor.all_bars or self.floor.region.any())
-        self._check_route_lengths()
+        if len(self.palace) > MAX_ROUTE_MOVES:
+            for graph in self.graphs.values():
+                check_routes(graph, source)
         self.regions = {role: self._components(role, "strong") for role in self.present}
         self.fixed_starts = self._one_each(spec.start, "start") if self._is_one_each(spec) else None
         self.start_pools = {role: self._start_pool(spec, role, shares_jobs) for role in self.present}
@@ -68,10 +73,12 @@ class Team:
     def draw_starts(self, key: int) -> Ints:
         if self.fixed_starts is not None:
             return self.fixed_starts
-        rng, room = np.random.default_rng(key), self.floor.capacity.copy()
+        rng = np.random.default_rng(key)
+        room = self.floor.capacity.copy()
         starts = np.empty(self.count, np.int32)
         for role in sorted(self.present, key=lambda role: len(self.start_pools[role])):
-            members, pool = np.flatnonzero(self.role_of == role), self.start_pools[role]
+            members = np.flatnonzero(self.role_of == role)
+            pool = self.start_pools[role]
             seats = np.cumsum(room[pool], dtype=np.int64)
             if not len(seats) or seats[-1] < len(members):
                 raise InputError(
@@ -93,12 +100,6 @@ class Team:
         if self._is_all_connected:
             return self.floor.region
         return np.asarray(connected_components(self.graphs[role], connection=connection)[1])
-
-    def _check_route_lengths(self) -> None:
-        if len(self.palace) > MAX_ROUTE_MOVES:
-            for graph in self.graphs.values():
-                moves = _longest_route(graph)
-                refuse_over(moves, MAX_ROUTE_MOVES, "moves on a route", self.source.place("palace"))
 
     def _starts_around_blocks(self, rng: np.random.Generator, pool: Ints, room: Ints, count: int) -> Ints:
         """Places outside every block come first. Takes what it uses from `room`."""
@@ -143,7 +144,8 @@ class Team:
     def _deal_roles(self, shares: dict[str, float]) -> Ints:
         """By largest remainder; while there are agents enough, every role with a share gets one."""
         place = self.source.place("agents", "roles")
-        roles, weights = [self.role(name, place) for name in shares], np.array(list(shares.values()), float)
+        roles = [self.role(name, place) for name in shares]
+        weights = np.array(list(shares.values()), float)
         if not weights.sum():
             raise InputError(f"{place}: the shares are all 0. Give one role a share.")
         exact = weights / weights.sum() * self.count
@@ -156,7 +158,8 @@ class Team:
         return np.repeat(np.array(roles, np.int32), counts)
 
     def _permitted_nodes(self, policy: Policy, role: int) -> Flags:
-        name, zones = self.role_names[role], self.palace.zones
+        name = self.role_names[role]
+        zones = self.palace.zones
         listed = policy.roles[name].zones
         for zone in listed or ():
             if zone not in zones:
@@ -164,7 +167,8 @@ class Team:
         return np.array([listed is None or zone in listed for zone in zones])[self.palace.floor.zone]
 
     def _bars(self, policy: Policy) -> Ints:
-        floor, types = self.palace.floor, policy.token_types
+        floor = self.palace.floor
+        types = policy.token_types
         bars = np.zeros(len(floor.head), np.int64)
         for edge, tokens in self.palace.doors.items():
             for token in tokens:
@@ -183,7 +187,8 @@ class Team:
         return isinstance(spec.start, tuple) and len(spec.start) >= self.count
 
     def _one_each(self, names: str | tuple[str, ...] | None, key: str) -> Ints:
-        nodes, taken = [], Counter[int]()
+        nodes = []
+        taken = Counter[int]()
         for agent, name in enumerate((names or ())[: self.count]):
             node = self.palace.index.get(name)
             if node is None:
@@ -216,7 +221,8 @@ class Team:
             return np.asarray(pool[permitted[pool]])
         # Anywhere in the largest region of an island, and so not behind a door that the role cannot pass.
         # Shared jobs need everyone on one island.
-        region, island = self.regions[role], self._components(role, "weak")
+        region = self.regions[role]
+        island = self._components(role, "weak")
         size = np.bincount(region, weights=self.floor.capacity * permitted)[region]
         largest = np.zeros(island.max() + 1)
         np.maximum.at(largest, island, size)
@@ -230,23 +236,10 @@ class Team:
         return np.flatnonzero(rooms if self.floor.capacity[rooms].sum() >= self.count else fits)
 
 
-def _longest_route(graph: csr_array) -> int:
-    """A lower bound, by sweeps to the farthest node and back, over the islands that could pass the limit."""
-    island = connected_components(graph, connection="weak")[1]
-    longest = 0
-    for large in np.flatnonzero(np.bincount(island) > MAX_ROUTE_MOVES):
-        node = np.argmax(island == large)
-        for direction in (graph, graph.T, graph):
-            moves = np.nan_to_num(dijkstra(direction, indices=node, unweighted=True), posinf=0)
-            if moves.any():
-                node = moves.argmax()
-                longest = max(longest, int(moves[node]))
-    return longest
-
-
 def _role_tables(policy: Policy) -> tuple[Table, Table]:
     types = policy.token_types
-    roles, grants = np.zeros(len(policy.roles), ROLE), np.zeros((len(policy.roles), len(types)), TOKEN)
+    roles = np.zeros(len(policy.roles), ROLE)
+    grants = np.zeros((len(policy.roles), len(types)), TOKEN)
     for number, role in enumerate(policy.roles.values()):
         lacks = (1 << len(types)) - 1 | 1 << (ROLE_SHIFT + number)
         for grant in role.tokens:

@@ -10,6 +10,8 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from palace_gym.compiled import Floats, Ints
+from palace_gym.errors import InputError
+from palace_gym.files.limits import MAX_WAITING_JOBS
 from palace_gym.record.codes import NONE
 from palace_gym.scenario.team import Team
 from palace_gym.world.rules import AT_RATE, NEVER, Demand
@@ -31,6 +33,20 @@ class Workload:
         spell = min(int(np.searchsorted(passed, wanted, "right")), len(passed) - 1)
         return round(float(ends[spell] - (passed[spell] - wanted)))
 
+    def check_pile_up(self, place: str) -> None:
+        """Every waiting job takes memory. Refuses so many as would wait if each agent did a job a step."""
+        streams = self._demand.streams
+        spans = (np.minimum(streams["end"], self._steps) - streams["start"]).clip(min=0)
+        released = np.minimum(
+            streams["rate"] * spans, np.where(streams["count"] == NEVER, np.inf, streams["count"])
+        )
+        undone = max(0, released.sum() - self._team.count * self._steps)
+        if (waiting := undone + streams["backlog"].sum()) > MAX_WAITING_JOBS:
+            raise InputError(
+                f"{place}: {waiting:,.0f} jobs or more would be waiting at once, which is over the limit of "
+                f"{MAX_WAITING_JOBS:,}. Lower the rates or backlogs, or run fewer steps."
+            )
+
     @cached_property
     def _spells(self) -> tuple[Floats, Floats]:
         """Where each unbroken spell of work begins and ends, in order."""
@@ -44,7 +60,8 @@ class Workload:
 
     def _listed_spans(self) -> Floats:
         """Each job begins when it is released and an agent is free."""
-        jobs, agents = self._demand.listed, self._team.count
+        jobs = self._demand.listed
+        agents = self._team.count
         if not len(jobs):
             return np.zeros((0, 2))
         moves = self._mean_moves(jobs["at"], jobs["to"])
@@ -53,7 +70,8 @@ class Workload:
         return np.stack([begins, begins + moves], axis=1)
 
     def _stream_spans(self) -> Floats:
-        spans, places = [], self._demand.places
+        spans = []
+        places = self._demand.places
         for stream in self._demand.streams:
             start, end = float(stream.start), float(stream.end)
             if stream.pace == AT_RATE and not stream.rate:

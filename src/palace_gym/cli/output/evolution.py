@@ -18,14 +18,16 @@ class EvolutionProgress(EvolutionObserver):
         notice(text)
 
     def on_generation(self, number: int, generation: Generation) -> None:
-        measure, ranking = self._options.measure, generation.ranking
+        measure = self._options.measure
+        ranking = generation.ranking
         best, middle = (measure.show(scored.fitness) for scored in (ranking[0], ranking[len(ranking) // 2]))
         done = f"{number + 1} of {self._options.generations} generations"
         notice(f"{done}; {measure.words} {best} at best, {middle} in the middle", "progress")
 
 
 def print_evolved(evolved: Evolved, options: EvolutionOptions, folder: Path, as_json: bool) -> None:
-    change, file = evolved.change, folder / GENOME
+    change = evolved.change
+    file = folder / GENOME
     if as_json:
         figures = {"genome": file, "generations": evolved.generations, "metric": options.measure.key}
         figures |= {"test_seeds": 0, "first": None, "evolved": None, "difference": None, "verdict": None}

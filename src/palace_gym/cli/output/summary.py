@@ -47,7 +47,8 @@ def print_summary(metrics: dict[str, Any]) -> None:
 def _one_shot(metrics: dict[str, Any]) -> list[tuple[str, str]]:
     if not metrics["solved"]:
         return [("solved", "no"), ("lower bound", f"{metrics['lower_bound']:,}")]
-    cost, bound = metrics["sum_of_costs"], metrics["lower_bound"]
+    cost = metrics["sum_of_costs"]
+    bound = metrics["lower_bound"]
     ratio = f", {cost / bound:.2f} × the lower bound of {bound:,}" if bound else ""
     return [("solved", "yes"), ("sum of costs", f"{cost:,}{ratio}"), ("makespan", f"{metrics['makespan']:,}")]
 
@@ -66,7 +67,8 @@ def _work(metrics: dict[str, Any]) -> list[tuple[str, str]]:
 
 def _service(metrics: dict[str, Any], suffix: str) -> str:
     on_time = f"{metrics[f'on_time_rate{suffix}']:.0%} on time"
-    mean, minutes = metrics[f"service_time_mean{suffix}"], metrics.get(f"service_minutes_mean{suffix}")
+    mean = metrics[f"service_time_mean{suffix}"]
+    minutes = metrics.get(f"service_minutes_mean{suffix}")
     if mean is None:
         return on_time
     in_minutes = "" if minutes is None else f" ({minutes:.1f} min)"

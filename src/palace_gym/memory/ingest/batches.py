@@ -13,7 +13,8 @@ class Batches:
 
     def __init__(self, bookkeeping: Bookkeeping, home: Path, named: Collection[Path]) -> None:
         """`home` is the store's folder, and `named` are the paths of this build. All are resolved."""
-        self._home, self._named = home, named
+        self._home = home
+        self._named = named
         self.paths = {
             batch: self._locate(name, bookkeeping.places.get(name))
             for batch, name in enumerate(bookkeeping.batches, 1)

@@ -38,7 +38,8 @@ class Intake:
     """Notes on their way in. The slow part, reading and embedding them, needs no lock on the store."""
 
     def __init__(self, embedder: Embedder, settings: Settings) -> None:
-        self.embedder, self.settings = embedder, settings
+        self.embedder = embedder
+        self.settings = settings
         self._vectors: dict[str, Floats] = {}
         self._mentions: dict[tuple[str, ...], list[Mention]] = {}
 
@@ -66,11 +67,13 @@ class Intake:
         check_revision(self.embedder.name, graph.bookkeeping.embedder_revision, self.embedder.revision)
         graph.bookkeeping.embedder_revision = self.embedder.revision
         graph.reserve(len(graph) + len(self._vectors) * 6 // 5)
-        placer, closets = DrawerPlacer(graph, self.settings), []
+        placer = DrawerPlacer(graph, self.settings)
+        closets = []
         changes: dict[_Change, list[int]] = {change: [] for change in _Change}
         first_position = 0 if batch else int(graph.nodes["position"].max(initial=-1)) + 1
         for position, note in enumerate(notes, first_position):
-            before, status = _stored(graph, note), (held or {}).get(note.id)
+            before = _stored(graph, note)
+            status = (held or {}).get(note.id)
             if before is None:
                 graph.add_node(note, Kind.DRAWER, self.settings.threshold)
             drawer = graph.number[note.id]
@@ -90,7 +93,8 @@ class Intake:
             record = graph.nodes[drawer]
             closets += [each for each in (former_closet, record["parent"]) if each >= 0]
             if (batch or not before) and (record["batch"], record["position"]) != (batch, position):
-                record["batch"], record["position"] = batch, position
+                record["batch"] = batch
+                record["position"] = position
                 graph.touch(drawer)
         rewritten = sorted(changes[_Change.EDIT] + changes[_Change.NEW])
         compared = sorted(rewritten + changes[_Change.VOICE])
@@ -123,7 +127,8 @@ class Intake:
             record["confirmations"] = 0 if note.agent else OWNERS_CONFIRMATIONS
             record["doubts"] = record["refutations"] = record["last_used"] = 0
         if status != Status.QUARANTINED and (revive or not is_same_claim or status >= Status.REMOVED):
-            record["status"], record["successor"] = Status.LIVE, -1
+            record["status"] = Status.LIVE
+            record["successor"] = -1
         if not before or status >= Status.REMOVED or _content(before) != _content(note):
             graph.vectors[drawer] = self._vector(note.text)
             return _Change.EDIT if is_edit else _Change.NEW
@@ -132,7 +137,8 @@ class Intake:
     def _unlink(self, graph: Graph, new: list[int], edited: list[int], compared: list[int]) -> None:
         """What was derived from a former text goes. An edited drawer keeps what was learned of it."""
         drop_hubs_of(graph, new)
-        nodes, links = graph.nodes, graph.links
+        nodes = graph.nodes
+        links = graph.links
         relation = links["relation"]
         graph.cut(graph.touching(new) & (ASSOCIATIVE[relation] | (relation == Relation.SUPERSEDES)))
         similar = np.flatnonzero(graph.touching(edited) & (relation == Relation.SIMILAR_TO))
@@ -195,10 +201,12 @@ class Intake:
 
     def _form_contexts(self, graph: Graph, entities: dict[int, list[int]]) -> None:
         """Actor, goal and concept make a project; event, constraint and actor in one closet, a decision."""
-        projects, decisions = [], []
+        projects = []
+        decisions = []
         latest: dict[tuple[int, Type], tuple[int, int | None]] = {}
         for drawer, named in entities.items():
-            kind, closet = Type(graph.nodes["type"][drawer]), int(graph.nodes["parent"][drawer])
+            kind = Type(graph.nodes["type"][drawer])
+            closet = int(graph.nodes["parent"][drawer])
             if kind not in (Type.GOAL, Type.EVENT, Type.CONSTRAINT):
                 continue
             actor = self._actor(graph, drawer, named)

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
-from palace_gym.files.text import read_text
-from palace_gym.files.times import parse_time
-from palace_gym.memory.notes import TITLE_SEPARATOR, Note, digest
+from palace_gym.files.text import check_line_count, read_text
+from palace_gym.memory.notes import TITLE_SEPARATOR, Note, digest, read_stamps
 
 # An embedder reads only the start of a text, so a longer paragraph is cut at lines or sentences.
 _LONGEST_DRAWER = 1500
@@ -22,6 +21,7 @@ _ISO_DATE = re.compile(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])(?!\d)")
 def read_document(path: Path, source: PurePosixPath) -> list[Note]:
     """An id holds a hash of its paragraph, so an edit elsewhere in the file does not move it."""
     text = read_text(path)
+    check_line_count(text, path)
     header: dict[str, str] = {}
     if front := _FRONT_MATTER.match(text):
         pairs = re.findall(r"^(\w+):[ \t]*(\S.*)$", front[1], re.MULTILINE)
@@ -29,7 +29,7 @@ def read_document(path: Path, source: PurePosixPath) -> list[Note]:
         text = text[front.end() :]
     # Only an unmistakable date is taken: headers are often templates, or written for other tools.
     dated = _ISO_DATE.match(header.get("date", "")) or _ISO_DATE.match(source.name)
-    time = parse_time(dated[0], str(path)) if dated else None
+    time = read_stamps([dated[0]], [str(path)])[0] if dated else None
     wing = "" if source.parent == PurePosixPath() else str(source.parent)
 
     notes = []
@@ -64,24 +64,25 @@ def _blocks(text: str) -> Iterator[tuple[int, str]]:
     """Headings with their level, and paragraphs with 0. A fenced block of code stays whole."""
     fence = ""
     lines: list[str] = []
-    for line in text.split("\n"):
+    for line in map(str.rstrip, text.split("\n")):
         if fence:
             lines.append(line)
             fence = "" if line.strip().startswith(fence) else fence
             continue
         if opening := _FENCE.match(line):
             fence = opening[1]
-        titled, ruled = _HEADING.match(line), _RULE.fullmatch(line)
+        titled = _HEADING.match(line)
+        ruled = _RULE.fullmatch(line)
         if ruled and len(lines) == 1 and ruled[1][0] in "=-":
             yield 1 if ruled[1][0] == "=" else 2, lines.pop().strip()
-        elif titled or ruled or not line.strip():
+        elif titled or ruled or not line:
             if lines:
                 yield 0, "\n".join(lines).strip()
             if titled:
                 yield len(titled[1]), titled[2].strip().removesuffix(" #").strip()
             lines = []
         else:
-            lines.append(line.rstrip())
+            lines.append(line)
     if lines:
         yield 0, "\n".join(lines).strip()
 

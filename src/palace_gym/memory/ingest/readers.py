@@ -8,7 +8,7 @@ from typing import Any
 
 from palace_gym.errors import InputError
 from palace_gym.files.tables import read_table
-from palace_gym.files.text import read_text
+from palace_gym.files.text import check_line_count, read_text, without_repeats
 from palace_gym.memory.editing.export import EXPORT_MARK, EXPORT_VERSION, Record
 from palace_gym.memory.ingest.folders import list_folder
 from palace_gym.memory.ingest.markdown import read_document
@@ -46,6 +46,7 @@ class Reading:
     skipped: list[Path] = field(default_factory=list)
     given_ids: set[str] = field(default_factory=set)  # the others are made up
     ignored: list[Path] = field(default_factory=list)  # by git
+    unread: set[str] = field(default_factory=set)  # columns and keys that are no field of a note
 
     def joined(self, table: "Reading", file: Path) -> "Reading":
         """With what a skipped file holds."""
@@ -55,6 +56,7 @@ class Reading:
             [other for other in self.skipped if other.resolve() != file.resolve()],
             self.given_ids | table.given_ids,
             self.ignored,
+            self.unread | table.unread,
         )
 
 
@@ -86,7 +88,8 @@ def skipped_tables(folder: Path, reading: Reading, needed: set[str]) -> Iterator
     for file in reading.skipped:
         if file.suffix.lower() in _TABLES + _JSON_LINES:
             inner = (file.parent.resolve() / file.name).relative_to(folder)
-            source, table = PurePosixPath(folder.name, *inner.parts), Reading()
+            source = PurePosixPath(folder.name, *inner.parts)
+            table = Reading()
             try:
                 _read_file(file, source, table)
                 table.notes = with_ids(table.notes)
@@ -101,7 +104,7 @@ def read_questions(path: str | Path) -> list[Question]:
     """JSON Lines with `text`, and perhaps `id` and `evidence`."""
     questions: dict[str, Question] = {}
     for number, (place, record) in enumerate(_json_records(Path(path)), 1):
-        if "text" not in record:
+        if record.get("text") is None:
             raise InputError(f"{place}: the question has no 'text'. Add it.")
         name = _as_text(record.get("id"), "id", place).strip() or str(number)
         if name in questions:
@@ -136,12 +139,15 @@ def _read_file(path: Path, source: PurePosixPath, reading: Reading) -> None:
     for place, record in records:
         if record.get(EXPORT_MARK, EXPORT_VERSION) != EXPORT_VERSION:
             raise InputError(
-                f"{place}: exported in format {record[EXPORT_MARK]}. Upgrade palace-gym to read it."
+                f"{place}: exported in format {record[EXPORT_MARK]!r}. Upgrade palace-gym to read it."
             )
     reading.exported += [(place, record) for place, record in records if EXPORT_MARK in record]
     memories = [(place, record) for place, record in records if EXPORT_MARK not in record or "text" in record]
     notes = _notes(memories, source)
     reading.notes += notes
+    for _, record in memories:
+        if EXPORT_MARK not in record:
+            reading.unread |= record.keys() - NOTE_FIELDS
     reading.given_ids.update(note.id for note in notes if note.id)
 
 
@@ -157,7 +163,8 @@ def _table_records(path: Path) -> list[Record]:
 
 
 def _notes(records: Sequence[Record], source: PurePosixPath) -> list[Note]:
-    notes, timed = [], {}
+    notes = []
+    timed = {}
     for position, (place, record) in enumerate(records):
         given = {name: _as_text(record[name], name, place).strip() for name in NOTE_FIELDS if name in record}
         if time := given.pop("time", ""):
@@ -200,8 +207,10 @@ def _as_text(value: object, name: str, place: str) -> str:
 def _json_records(path: Path) -> Iterator[Record]:
     """One object a line; also objects that span lines, or one array of them."""
     text = read_text(path)
+    check_line_count(text, path)
     decoder = json.JSONDecoder(object_pairs_hook=_fields, parse_float=_Decimal)
-    offset, line = 0, 1
+    offset = 0
+    line = 1
     while offset < len(text):
         if text[offset] in " \t\n,\ufeff":
             line += text[offset] == "\n"
@@ -226,9 +235,4 @@ def _json_records(path: Path) -> Iterator[Record]:
 
 
 def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    named: dict[str, Any] = {}
-    for key, value in pairs:
-        if key.strip().lower() in named:
-            raise ValueError(f"the key '{key}' comes twice")
-        named[key.strip().lower()] = value
-    return named
+    return without_repeats([(key.strip().lower(), value) for key, value in pairs])

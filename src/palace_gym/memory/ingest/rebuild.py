@@ -8,19 +8,21 @@ from pathlib import Path
 
 import numpy as np
 
-from palace_gym.errors import InputError
+from palace_gym.errors import InputError, unread
 from palace_gym.memory.editing import export
 from palace_gym.memory.editing.erasure import erase
 from palace_gym.memory.ingest.batches import Batches
 from palace_gym.memory.ingest.identity import Item, Pairs, carries_on, edited, unchanged, without
 from palace_gym.memory.ingest.intake import Intake
 from palace_gym.memory.ingest.readers import Reading, read_source, skipped_tables
-from palace_gym.memory.notes import Note
+from palace_gym.memory.notes import NOTE_FIELDS, Note
 from palace_gym.memory.storage.graph import Graph, Kind, Status
 from palace_gym.memory.text.likeness import LEAST_FOR_AN_EDIT, fingerprint, likeness, tombstone
 
 _HIDDEN = (Status.QUARANTINED, Status.REMOVED)
 _MOST_NAMED = 5
+# What other systems call a note's fields. These only make suggestions.
+_OTHER_NAMES = {"time": ("date", "timestamp", "created", "created_at"), "author": ("speaker", "from", "by")}
 
 
 class Rebuild:
@@ -31,7 +33,8 @@ class Rebuild:
         self._stored: dict[int, list[Item]] = defaultdict(list)  # by batch
         drawers = np.flatnonzero(graph.nodes["kind"] == Kind.DRAWER)
         for drawer in drawers[np.argsort(graph.nodes["position"][drawers], kind="stable")].tolist():
-            note, batch = graph.notes[drawer], graph.nodes["batch"].item(drawer)
+            note = graph.notes[drawer]
+            batch = graph.nodes["batch"].item(drawer)
             status = Status(graph.nodes["status"].item(drawer))
             if note.text:
                 self._stored[batch].append(Item(note, self._batches.named_path(batch, note), drawer, status))
@@ -58,6 +61,9 @@ class Rebuild:
             yield f"files skipped, as they are not text or Markdown: {_some(skipped)}."
         if ignored := [str(path) for reading in self.readings.values() for path in reading.ignored]:
             yield f"left out, as git ignores them: {_some(ignored)}. Name them to read them."
+        for path, reading in self.readings.items():
+            if reading.unread:
+                yield f"{path}: {unread('fields', sorted(reading.unread), NOTE_FIELDS, _OTHER_NAMES)}"
         if held := [new.note.id for new in self._hidden if self._is_new_text(new)]:
             yield (
                 f"held back, as they carry on a removed or quarantined memory: {_some(held)}. "
@@ -160,7 +166,8 @@ class Rebuild:
     def _pair_moved(self) -> None:
         """A text that has left another file or folder has moved here. One that is still there is a copy."""
         wanted = {(new.fingerprint, new.note.user, new.note.scope) for new in self._unpaired()}
-        taken, free = set(self._pairs.values()), []
+        taken = set(self._pairs.values())
+        free = []
         for batch, stored in self._stored.items():
             same = [
                 old

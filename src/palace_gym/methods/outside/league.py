@@ -10,7 +10,7 @@ import numpy as np
 
 from palace_gym.compiled import Ints, Words
 from palace_gym.errors import InputError
-from palace_gym.files.limits import MAX_PLAN_BYTES, refuse_over
+from palace_gym.files.limits import MAX_AGENTS, MAX_PLAN_BYTES, refuse_over
 from palace_gym.files.text import parse_json, read_text
 from palace_gym.methods.outside.method import OutsidePlan
 from palace_gym.palace.graph import Palace
@@ -32,6 +32,7 @@ class LeagueOutput:
         if self._output.get("actionModel", "MAPF_T") != "MAPF_T":
             raise InputError(f"{path}, actionModel: only MAPF_T, with turning, is read. Give such an output.")
         self.agents = len(self._list("actualPaths", str))
+        refuse_over(self.agents, MAX_AGENTS, "agents", f"{path}, actualPaths")
         self._actions = self._read_actions()
         self._starts = self._read_starts()
         self.has_schedule = "actualSchedule" in self._output

@@ -7,7 +7,8 @@ import numpy as np
 
 from palace_gym.compiled import Ints
 from palace_gym.errors import InputError
-from palace_gym.files.text import read_text
+from palace_gym.files.limits import MAX_AGENTS, refuse_over
+from palace_gym.files.text import read_lines
 from palace_gym.methods.outside.method import OutsidePlan
 from palace_gym.palace.graph import Palace
 from palace_gym.record.codes import agent_name
@@ -23,10 +24,12 @@ class MapfPlan:
         self.path = path
         self.lines: list[int] = []
         rows: list[Ints] = []
-        for number, written in enumerate(read_text(path).split("\n"), 1):
-            line, place = "".join(written.split()), f"{path}, line {number}"
-            if not line or _HEADER.fullmatch(line):
+        for number, written in read_lines(path):
+            line = "".join(written.split())
+            place = f"{path}, line {number}"
+            if _HEADER.fullmatch(line):
                 continue
+            refuse_over(line.count("("), MAX_AGENTS, "agents", place)
             if not (step := _STEP.fullmatch(line)):
                 raise InputError(f"{place}: this is no step of a plan. Write it as {len(rows)}:(x,y),(x,y),")
             if int(step[1]) != len(rows):

@@ -33,7 +33,8 @@ class OutsidePlan(Method):
 
     def propose(self, view: View) -> Proposal:
         can_move = ~view.agents["stalled"] & (view.agents["busy_until"] <= view.step)
-        decisions, causes = np.empty(len(can_move), np.int32), np.empty(len(can_move), np.int8)
+        decisions = np.empty(len(can_move), np.int32)
+        causes = np.empty(len(can_move), np.int8)
         follow(self._plans, view.places.copy(), can_move, decisions, causes)
         self.causes = np.where(causes == UNPLANNED, CLEAR, causes)  # no link has failed: its path is over
         if self.schedule is None:

@@ -39,7 +39,8 @@ class Building(Grid):
         middle = block.shape[1] // 2
         is_deep = middle > max(_LEAST_ROOM, self.room // 2)
         for side in [block[:, : middle + 1], block[:, middle:][:, ::-1]] if is_deep else [block]:
-            start, last = 1, len(side) - 1
+            start = 1
+            last = len(side) - 1
             while start < last:
                 end = start + int(rng.integers(max(_LEAST_ROOM, self.room // 2), self.room + 1))
                 end = last if last - end <= _LEAST_ROOM else end

@@ -134,7 +134,8 @@ def _part_of(span: tuple[int, int], width: int, lot: float) -> slice:
 
 def _spanning_tree(pairs: Ints, count: int) -> Flags:
     """Kruskal's algorithm, in the order given."""
-    parents, joins = list(range(count)), []
+    parents = list(range(count))
+    joins = []
     for first, second in pairs.tolist():
         while parents[first] != first:
             parents[first] = parents[parents[first]]

@@ -17,7 +17,8 @@ def edge(source: str, target: str, relation: str = "HALL") -> Edge:
 def draw_rooms(rooms: Iterable[tuple[Mapping[str, Any], Sequence[str]]], halls: Sequence[Edge]) -> Drawing:
     """Each room is its node's keys and its closets' names. One with three ways or more is a junction."""
     ways = Counter(end for hall in halls for end in (hall.source, hall.target))
-    nodes, edges = [], list(halls)
+    nodes = []
+    edges = list(halls)
     for room, closets in rooms:
         is_junction = ways[room["id"]] >= 3
         nodes.append(

@@ -9,6 +9,7 @@ from typing import Any
 
 from palace_gym.errors import InputError, unknown, unread
 from palace_gym.files.cells import unguarded
+from palace_gym.files.durations import WITH_EXPONENT
 from palace_gym.files.schema import validate
 from palace_gym.files.tables import DELIMITERS, Row, read_table
 from palace_gym.files.times import TimeStyle, is_compact_date, read_times
@@ -86,9 +87,17 @@ class JobLog:
             for name in _TIME_COLUMNS
             if name in row.cells
         }
-        numbers = {key for key, text in cells.items() if _NUMBER.fullmatch(text)}
+        numbers = {
+            key for key, text in cells.items() if _NUMBER.fullmatch(text) or WITH_EXPONENT.fullmatch(text)
+        }
         if not self.style.format and not all(is_compact_date(cells[key]) for key in numbers):
             cells = {key: text for key, text in cells.items() if key not in numbers}
+            if 0 < len(cells) < len(numbers):
+                (place, name), text = next(iter(cells.items()))
+                raise InputError(
+                    f"{place}: {name} is '{text[:40]}', but the log's other times are steps. "
+                    "Give a whole number, in plain digits."
+                )
         written = read_times(list(cells.values()), [place for place, _ in cells], self.style)
         times = dict(zip(cells, written, strict=True))
         if not self.style.zone and any(time.utcoffset() for time in written):

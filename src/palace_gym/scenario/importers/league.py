@@ -8,7 +8,7 @@ from typing import Any
 
 from palace_gym.errors import InputError
 from palace_gym.files.limits import MAX_POOL, MAX_REVEAL
-from palace_gym.files.text import parse_json, read_text
+from palace_gym.files.text import parse_json, read_lines, read_text
 from palace_gym.files.yaml_file import Source
 from palace_gym.palace.grid import FREE
 from palace_gym.scenario.importers.movingai import read_map
@@ -60,9 +60,12 @@ def _read_problem(path: Path) -> dict[str, Any]:
     of_its_year = "version" if "version" in problem else "taskAssignmentStrategy"
     if strange := [key for key in problem if key not in (*_KEYS, of_its_year)]:
         raise _refusal(path, f"`{strange[0]}` belongs to another dialect")
-    if type(problem.get("teamSize")) is not int:
-        raise _refusal(path, "`teamSize` is no whole number")
-    return problem
+    size: Any = problem.get("teamSize")
+    if type(size) not in (int, float) or size % 1 != 0:
+        raise InputError(
+            f"{path}: `teamSize` is {json.dumps(size)[:40]}. Give a whole number, without quotes."
+        )
+    return problem | {"teamSize": int(size)}
 
 
 def _refusal(path: Path, reason: str) -> InputError:
@@ -73,7 +76,8 @@ def _refusal(path: Path, reason: str) -> InputError:
 
 
 def _deal(problem: dict[str, Any], path: Path) -> dict[str, Any]:
-    strategy, reveal = problem.get("taskAssignmentStrategy"), problem.get("numTasksReveal", 1)
+    strategy = problem.get("taskAssignmentStrategy")
+    reveal = problem.get("numTasksReveal", 1)
     deal = _DEALS.get(str(strategy).lower().replace("-", "_"))
     if deal is None:
         raise InputError(
@@ -102,11 +106,7 @@ def _pool(problem: dict[str, Any], path: Path) -> dict[str, Any]:
 
 def _read_locations(path: Path, rows: list[str], has_lists: bool) -> list[list[str]]:
     """A count, then that many lines of locations: row × width + column."""
-    lines = [
-        (number, text)
-        for number, text in enumerate(map(str.strip, read_text(path).split("\n")), 1)
-        if text and not text.startswith("#")
-    ]
+    lines = [(number, text) for number, text in read_lines(path) if not text.startswith("#")]
     width = len(rows[0])
     free = {
         y * width + x: f"{x},{y}" for y, row in enumerate(rows) for x, cell in enumerate(row) if cell in FREE

@@ -6,7 +6,7 @@ from typing import Any
 
 from palace_gym.errors import InputError
 from palace_gym.files.limits import MAX_GRID_SIDE, refuse_over
-from palace_gym.files.text import read_text
+from palace_gym.files.text import read_lines
 from palace_gym.files.yaml_file import Source
 from palace_gym.palace.grid import check_rows
 
@@ -18,9 +18,7 @@ _SCEN_ROW = re.compile(r"\d+[\s,;]+(.+?)" + r"[\s,;]+(\d{1,9})" * 6 + r"(?:[\s,;
 
 def read_map(path: Path) -> list[str]:
     """The rows of a map."""
-    lines = [
-        (number, line.strip()) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()
-    ]
+    lines = read_lines(path)
     sizes: dict[str, int] = {}
     headers = 0
     for number, line in lines[:4]:
@@ -33,7 +31,8 @@ def read_map(path: Path) -> list[str]:
                 raise InputError(f"{path}, line {number}: '{header[2]}' is no {key}. Give a whole number.")
             sizes[key] = int(header[2])
             refuse_over(sizes[key], MAX_GRID_SIDE, "cells a side", f"{path}, line {number}")
-    numbers, rows = [number for number, _ in lines[headers:]], [line for _, line in lines[headers:]]
+    numbers = [number for number, _ in lines[headers:]]
+    rows = [line for _, line in lines[headers:]]
     if not rows:
         raise InputError(f"{path}: the map has no rows. Add them under the line `map`.")
     check_rows(rows, sizes.get("width", len(rows[0])), lambda y: f"{path}, line {numbers[y]}")
@@ -51,16 +50,25 @@ def read_scen(path: Path, map_path: Path | None) -> tuple[dict[str, Any], Source
     starts: list[str] = []
     goals: list[str] = []
     rows: list[str] = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if not line.strip(" \t,;") or line.strip().lower().startswith("version"):
+    first_map = ""
+    for number, line in read_lines(path):
+        if not line.strip(" \t,;") or line.lower().startswith("version"):
             continue
-        if len(line) > 1_000 or not (row := _SCEN_ROW.fullmatch(line.strip())):
+        if len(line) > 1_000 or not (row := _SCEN_ROW.fullmatch(line)):
             raise InputError(
                 f"{path}, line {number}: this is no scenario row. Give bucket, map, width, height, "
                 "start x, start y, goal x, goal y and length."
             )
         width, height, start_x, start_y, goal_x, goal_y = map(int, row.groups()[1:])
-        rows = rows or read_map(map_path or _map_beside(path, row[1], number))
+        named = PureWindowsPath(row[1]).name  # splits at either kind of slash
+        if not rows:
+            first_map = named
+            rows = read_map(map_path or _map_beside(path, named, number))
+        elif named != first_map and not map_path:
+            raise InputError(
+                f"{path}, line {number}: this row is for the map '{named}', and the first for '{first_map}'. "
+                "Keep each map's rows in a file of their own."
+            )
         if (width, height) != (len(rows[0]), len(rows)):
             raise InputError(
                 f"{path}, line {number}: this row is for a {width} × {height} map, but the map is "
@@ -75,8 +83,7 @@ def read_scen(path: Path, map_path: Path | None) -> tuple[dict[str, Any], Source
     return {"palace": {"grid": rows}, "agents": agents}, source
 
 
-def _map_beside(path: Path, named: str, line: int) -> Path:
-    name = PureWindowsPath(named).name  # splits at either kind of slash
+def _map_beside(path: Path, name: str, line: int) -> Path:
     if not (path.parent / name).is_file():
         raise InputError(f"{path}, line {line}: the map '{name}' is not beside it. Give it with --map.")
     return path.parent / name

@@ -27,7 +27,8 @@ def generate_corpus(spec: CorpusSpec) -> tuple[list[Note], list[Question]]:
 
 class _Writer:
     def __init__(self, spec: CorpusSpec) -> None:
-        self.spec, self.rng = spec, np.random.default_rng(keys_of(spec.seed).layout)
+        self.spec = spec
+        self.rng = np.random.default_rng(keys_of(spec.seed).layout)
         stems = ("".join(parts) for parts in product(words.SYLLABLES, ("", *words.SYLLABLES), words.ENDINGS))
         self.names = [str(name).capitalize() for name in self.rng.permutation(sorted(set(stems)))]
         directories = max(1, spec.closets // _CLOSETS_PER_DIRECTORY)

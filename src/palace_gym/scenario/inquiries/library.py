@@ -49,7 +49,9 @@ class Library:
     agenda: Agenda
 
     def __init__(self, spec: ScenarioSpec, source: Source, folder: Path) -> None:
-        self.spec, self._source, self._folder = spec.memory, source, folder
+        self.spec = spec.memory
+        self._source = source
+        self._folder = folder
         self.path: Path | None = None  # of the store
         self._own_questions: list[Question] = []
         whole = self._open(spec)
@@ -63,7 +65,9 @@ class Library:
             memory.configure(**switches, **(_IN_RUNS | self.spec.settings))
         except InputError as error:
             raise InputError(f"{source.place('memory', 'settings')}: {error}") from None
-        self.memory, self.notes, self.layout = memory, memory.notes(), memory.layout()
+        self.memory = memory
+        self.notes = memory.notes()
+        self.layout = memory.layout()
         if not self.notes:
             raise InputError(
                 f"{self.path or source.place('memory')}: the store is empty. Add some notes.{self._hint}"
@@ -101,7 +105,8 @@ class Library:
 
     def shelve(self, team: Team, roles: list[int]) -> None:
         """A closet goes to the floor node of its name. The rest are dealt, in order, over those of `at`."""
-        palace, place = team.palace, self._source.place("memory", "at")
+        palace = team.palace
+        place = self._source.place("memory", "at")
         refuse_over(len(palace), MAX_NODES_WITH_MEMORY, "nodes on a floor with inquiries", place)
         # Whoever takes an inquiry must be able to see it through, wherever the answer lies.
         is_shared = np.all([team.home(role) for role in roles], axis=0)
@@ -129,8 +134,12 @@ class Library:
 
     def ask(self, entries: Sequence[StreamSpec], first_listed: int) -> None:
         """Gather each entry's questions. Listed jobs are numbered from `first_listed`."""
-        self.questions, self.pools, self.agenda = [], dict[int, range](), Agenda([], {}, {})
-        finder, stream, listed = EvidenceFinder(self.notes), 0, first_listed
+        self.questions = []
+        self.pools = dict[int, range]()
+        self.agenda = Agenda([], {}, {})
+        finder = EvidenceFinder(self.notes)
+        stream = 0
+        listed = first_listed
         for number, entry in enumerate(entries):
             if entry.has_inquiries:
                 first = len(self.questions)
@@ -142,7 +151,8 @@ class Library:
                 rows = [(row, job) for row, job in enumerate(entry.list or ()) if job.kind == "inquiry"]
                 for turn, (row, job) in enumerate(rows):
                     self.agenda.of_listed[listed + row] = named.get(job.job or "", pool[turn % len(pool)])
-            stream, listed = stream + (entry.list is None), listed + len(entry.list or ())
+            stream = stream + (entry.list is None)
+            listed = listed + len(entry.list or ())
         self.agenda.wordings.extend(question.text for question in self.questions)
 
     @cached_property
@@ -181,7 +191,8 @@ class Library:
         return packed
 
     def _open(self, spec: ScenarioSpec) -> Memory:
-        source, own = self._source, spec.memory
+        source = self._source
+        own = spec.memory
         model = path_of(own.model, source, self._folder, "memory", "model").absolute() if own.model else None
         self._model = model
         if spec.palace.memory and (own.store is not None or own.generate):
@@ -221,7 +232,8 @@ class Library:
             return self._own_questions
         if isinstance(entry.questions, str):
             path = path_of(entry.questions, self._source, self._folder, "jobs", number, "questions")
-            place, questions = str(path), read_questions(path)
+            place = str(path)
+            questions = read_questions(path)
         else:
             questions = [
                 Question(given.id or str(i), given.text, given.evidence)

@@ -52,7 +52,8 @@ class Inventory:
         folder: Path,
     ) -> None:
         """`roles` may take a fetch, and listed jobs are numbered from `first_listed`."""
-        self.spec, self._items = spec.memory, spec.items or _NO_ITEMS
+        self.spec = spec.memory
+        self._items = spec.items or _NO_ITEMS
         self.belief = self.spec.belief or "witnesses"
         self.by_meaning = self.spec.search != "sweep"
         self.trust = self.spec.trust or TrustSpec()
@@ -118,7 +119,8 @@ class Inventory:
 
     def _check_size(self, team: Team, source: Source) -> None:
         place = source.place("items" if self._items.kinds else "memory")
-        nodes, items = len(team.palace), sum(self._counts())
+        nodes = len(team.palace)
+        items = sum(self._counts())
         refuse_over(items, MAX_ITEMS, "items", place)
         refuse_over(team.count, MAX_AGENTS_WITH_MEMORY, "agents with a fleet memory", place)
         if 16 * team.count * (nodes + items) + 8 * len(self._items.kinds) * nodes > MAX_MEMORY_BYTES:
@@ -133,7 +135,8 @@ class Inventory:
     def _open_store(self, library: Library | None, source: Source, folder: Path) -> list[Note] | None:
         """The notes that the run may see; None without a store. The store's embedder holds."""
         if library:
-            self.path, self.embedder = library.path, library.memory.embedder.name
+            self.path = library.path
+            self.embedder = library.memory.embedder.name
             return library.notes if library.path else None
         if self.spec.store is None:
             return None
@@ -179,7 +182,8 @@ class Inventory:
         self, requests: dict[str, str], texts: list[str], notes: list[Note] | None, source: Source
     ) -> ResolvedItems:
         """What a record has written out holds for as long as its words are the same."""
-        kinds, known = self._items.kinds, self._items.resolved
+        kinds = self._items.kinds
+        known = self._items.resolved
         words = [self.embedder, str(self.by_meaning), *(kind.description for kind in kinds), "", *texts]
         mark = digest(*words, "", *sorted(requests))
         stored = known.model_dump(include={"sightings", "usual_places"}) if known else {}
@@ -213,7 +217,8 @@ class Inventory:
         return appeal
 
     def _item_rules(self, places: ItemPlaces, appeal: Floats, nodes: int, source: Source) -> ItemRules:
-        items, counts = self._items, self._counts()
+        items = self._items
+        counts = self._counts()
         first_item = np.cumsum([0, *counts])
         starts = np.full(first_item[-1], NONE)
         usual: list[Ints] = []

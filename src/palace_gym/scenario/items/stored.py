@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 
 from palace_gym.memory import Note
 
-SEEN_AT, MISSING_FROM = "seen at", "missing from"
+SEEN_AT = "seen at"
+MISSING_FROM = "missing from"
 USUALLY_AT, YES = "usually at ", "yes"  # the place is part of the relation, since a kind has several
 
 _UNDATED = datetime.min.replace(tzinfo=UTC)
@@ -20,7 +21,8 @@ def sightings_in(notes: Iterable[Note], items: Iterable[str]) -> dict[str, str]:
     names = {name.casefold(): name for name in items}
     places: dict[str, str] = {}
     for note in sorted(notes, key=lambda note: note.time or _UNDATED):
-        item, relation = names.get(note.subject.casefold()), note.relation.replace("_", " ").casefold()
+        item = names.get(note.subject.casefold())
+        relation = note.relation.replace("_", " ").casefold()
         if item and relation == SEEN_AT:
             places[item] = note.value
         elif item and relation == MISSING_FROM and places.get(item) == note.value:

@@ -24,7 +24,9 @@ _DESTINATIONS_CHECKED = 200  # of a stream's: those furthest from a charger
 
 class Chargers:
     def __init__(self, battery: BatterySpec, team: Team, source: Source) -> None:
-        self._range, self._team, self._source = battery.range, team, source
+        self._range = battery.range
+        self._team = team
+        self._source = source
         if battery.chargers == "charger" and "charger" not in (*team.palace.tags, *team.palace.index):
             raise InputError(
                 f"{source.place('battery')}: the floor has no charger. Give a node `tags: [charger]`, "

@@ -70,7 +70,8 @@ def measured_edges(palace: Palace, pace: Pace, turns: bool, source: Source) -> t
 
     A move with no length is as long as the usual speed goes in a step, and nobody makes it faster.
     """
-    edges, cost = np.zeros(len(palace.floor.head), SITE_EDGE), np.ones(len(palace.floor.head), np.int64)
+    edges = np.zeros(len(palace.floor.head), SITE_EDGE)
+    cost = np.ones(len(palace.floor.head), np.int64)
     edges["metres"] = edges["limit"] = pace.usual
     if palace.cells is not None and pace.cell:
         edges["metres"] = edges["limit"] = pace.cell
@@ -78,7 +79,8 @@ def measured_edges(palace: Palace, pace: Pace, turns: bool, source: Source) -> t
     edges["lift"] = NONE
     edges["bearing"] = _bearings(palace, source) if turns else NONE
     for number, way in palace.measured.items():
-        edge, written = edges[number], way.edge
+        edge = edges[number]
+        written = way.edge
         limit = (written.speed or math.inf) * pace.step_seconds
         if written.length:
             edge.metres = written.length / written.steps

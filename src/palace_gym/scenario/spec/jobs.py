@@ -5,7 +5,14 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator, model_validator
 
 from palace_gym.files.durations import Duration, Step
-from palace_gym.files.limits import MAX_AGENTS, MAX_DEMAND_SCALE, MAX_JOB_RATE, MAX_POOL, MAX_REVEAL
+from palace_gym.files.limits import (
+    MAX_AGENTS,
+    MAX_DEMAND_SCALE,
+    MAX_JOB_RATE,
+    MAX_POOL,
+    MAX_REVEAL,
+    MAX_STREAM_JOBS,
+)
 from palace_gym.files.schema import AsList, Lower, Name, Schema, Upper
 from palace_gym.files.text import encoding_named
 from palace_gym.files.zones import zone_named
@@ -73,7 +80,7 @@ class StreamSpec(Schema):
     to: Places | None = None
     rate: float | None = Field(None, ge=0, le=MAX_JOB_RATE)
     backlog: int | None = Field(None, ge=1, le=MAX_AGENTS)
-    count: int | None = Field(None, ge=1, le=2**31 - 2)
+    count: int | None = Field(None, ge=1, le=MAX_STREAM_JOBS)
     start: Step = 0
     end: Step | None = None
     priorities: dict[Priority, Share] = {"ROUTINE": 1.0}

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from palace_gym.faults.catalogue import FaultSpec
 from palace_gym.files.durations import Duration
@@ -17,6 +17,15 @@ from palace_gym.scenario.spec.site import BatterySpec, MotionSpec
 from palace_gym.scenario.spec.values import Places, Share
 
 SCENARIO_FORMAT = 1
+
+
+def parse_fault(text: str) -> dict[str, str]:
+    """`ID[:INTENSITY]`, the short form of a fault."""
+    id, colon, intensity = text.partition(":")
+    return {"id": id, "intensity": intensity} if colon else {"id": id}
+
+
+_Fault = Annotated[FaultSpec, BeforeValidator(lambda it: parse_fault(it) if isinstance(it, str) else it)]
 
 
 class PalaceSpec(Drawing):
@@ -100,5 +109,5 @@ class ScenarioSpec(Schema):
     network: NetworkSpec = NetworkSpec()
     sensing_radius: int = Field(3, ge=1, le=100)  # of the agents of local methods, in moves
     pheromones: PheromoneSpec = PheromoneSpec()
-    faults: Annotated[tuple[FaultSpec, ...], AsList] = ()
+    faults: Annotated[tuple[_Fault, ...], AsList] = ()
     method: dict[str, Any] = {}  # parameters for whichever method is run

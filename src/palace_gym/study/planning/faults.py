@@ -9,7 +9,8 @@ from palace_gym.faults.catalogue import FaultSpec, short_name
 from palace_gym.files.commands import as_yaml
 from palace_gym.files.schema import validate
 from palace_gym.files.yaml_file import Source
-from palace_gym.scenario.faults import full_id, parse_fault
+from palace_gym.scenario.faults import full_id
+from palace_gym.scenario.spec.scenario import parse_fault
 from palace_gym.study.planning.spec import NO_FAULT
 
 FaultKeys = dict[str, Any]

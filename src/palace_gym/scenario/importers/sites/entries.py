@@ -1,10 +1,8 @@
 """Other tools' YAML and JSON, read a value at a time. Each value knows its place in the file."""
 
-import json
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from palace_gym.errors import InputError, unknown
@@ -120,14 +118,3 @@ class Entry:
         kinds = {list: "a list", dict: "a mapping", type(None): "missing"}
         shown = kinds.get(type(self.value)) or repr(self.value)[:60]
         return self.error(f"it must be {wanted}, but is {shown}. {_FIX}")
-
-
-def parse_json(text: str, path: Path) -> Entry:
-    try:
-        return Entry(json.loads(text), Source(str(path)))
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"{path}, line {error.lineno}: this is not valid JSON ({error.msg}). {_FIX}"
-        ) from None
-    except (RecursionError, ValueError):
-        raise InputError(f"{path}: this JSON nests too deep, or has an endless number. {_FIX}") from None

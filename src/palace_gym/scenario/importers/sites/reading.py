@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from palace_gym.errors import InputError
-from palace_gym.files.text import read_text
+from palace_gym.files.text import parse_json, read_text
 from palace_gym.files.yaml_file import Source, parse_yaml
-from palace_gym.scenario.importers.sites.entries import Entry, parse_json
+from palace_gym.scenario.importers.sites.entries import Entry
 from palace_gym.scenario.importers.sites.graphml.reading import graphml_site
 from palace_gym.scenario.importers.sites.lif import read_lif
 from palace_gym.scenario.importers.sites.nav2 import read_route_graph
@@ -65,9 +65,8 @@ def read_site(path: Path, choices: Choices = Choices(), fleet: Path | None = Non
         site = _xml_site(XmlFile(text, path), choices)
     else:
         is_json = suffix.endswith("json") or (opening in "{[" and suffix not in (".yaml", ".yml"))
-        site = _keyed_site(
-            parse_json(text, path) if is_json else _parse_yaml(text, path), path, choices, config
-        )
+        file = Entry(parse_json(text, path), Source(str(path))) if is_json else _parse_yaml(text, path)
+        site = _keyed_site(file, path, choices, config)
     if not site.lanes and not site.grid:
         raise InputError(f"{path}: this {site.format} has no lane between two places. Draw some.")
     if config:

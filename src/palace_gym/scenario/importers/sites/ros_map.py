@@ -78,7 +78,10 @@ def _read_image(name: Entry, folder: Path) -> tuple[Floats, Flags]:
                 return shade, np.ones(shade.shape, np.bool_)
             pixels = np.asarray(image.convert("RGBA"))
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise name.error(f"{path} has too many pixels. Crop it, or lower its resolution.") from None
+        raise name.error(
+            f"{path} has too many pixels: the limit is {Image.MAX_IMAGE_PIXELS:,}. "
+            "Crop it, or lower its resolution."
+        ) from None
     except (OSError, ValueError, SyntaxError) as error:
         reason = getattr(error, "strerror", None) or error
         raise name.error(f"cannot read {path} ({reason}). Check the path, or save the map again.") from None

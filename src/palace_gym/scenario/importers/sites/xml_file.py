@@ -5,6 +5,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from palace_gym.errors import InputError
+from palace_gym.files.limits import MAX_NODES, refuse_over
 from palace_gym.files.yaml_file import Source
 from palace_gym.scenario.importers.sites.entries import Entry
 
@@ -13,6 +14,8 @@ class XmlFile:
     """Tags have no namespace or prefix: `y:Arrows` is `Arrows`."""
 
     def __init__(self, text: str, path: Path) -> None:
+        # Before a tree is built of them. GraphML has nodes, and openTCS points.
+        refuse_over(text.count("<node ") + text.count("<point "), MAX_NODES, "nodes", str(path))
         self.path = path
         self._lines: dict[Element, int] = {}
         document = text.lstrip()

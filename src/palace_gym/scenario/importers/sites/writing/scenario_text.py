@@ -88,7 +88,9 @@ class ScenarioText:
 
     def _steps_for_trips(self) -> int:
         """Enough for a few of the longest, in round thousands."""
-        speed, step_seconds, grid = self.robots.speed, self.robots.step_seconds, self.site.grid
+        speed = self.robots.speed
+        step_seconds = self.robots.step_seconds
+        grid = self.site.grid
         if not speed or not step_seconds:
             return 0
         if grid:
