@@ -61,7 +61,10 @@ def test_a_log_of_a_models_replies():
 
 def test_a_study_and_its_saved_runs(palace):
     saved_runs = SavedRuns(Path("results"))
-    saved = {key: saved_runs.finished(SimpleNamespace(key=key, record=False)) for key in saved_runs.keys()}  # noqa: SIM118
+    saved = {
+        key: saved_runs.finished(SimpleNamespace(key=key, record=False, time_limit=None))
+        for key in saved_runs.keys()  # noqa: SIM118
+    }
     assert [outcome.metrics["jobs_completed"] for outcome in saved.values()] == [3, 3]
     assert palace("bench", "study.yaml", "--out", "results", "--workers", 1).code == 0
     assert set(saved) <= saved_runs.keys()
