@@ -68,3 +68,13 @@ def test_a_fleet_that_is_on_time_only_because_the_run_is_short_is_too_small(tmp_
     summary = (tmp_path / "summary.md").read_text()
     assert "is 8 agents" in summary
     assert "With 2 agents it falls behind" in summary
+
+
+def test_a_fleet_that_is_sized_on_one_short_log_is_said_to_hold_for_that_log(tmp_path):
+    listed = [{"at": "3,0", "released": step, "priority": "STAT"} for step in (0, 9, 18)]
+    floor = palace_gym.Scenario(palace={"grid": ["....", "...."]}, jobs={"list": listed}, agents={"count": 1})
+    options = {"seeds": 1, "workers": 1, "headroom": False, "out": tmp_path}
+    palace_gym.bench(scenarios=floor, methods="kernel_pibt", agents=[1, 2], **options)
+    summary = (tmp_path / "summary.md").read_text()
+    assert "Every seed has the same listed jobs" in summary
+    assert "nearly all the jobs" not in summary  # one method has no ranking to explain

@@ -193,3 +193,9 @@ def test_a_mutated_study_is_a_plan_or_our_own_error(study, start, length, text):
         assert Plan(load_study(study, {"seeds": 1})).runs
     except InputError as error:
         assert str(error)
+
+
+@pytest.mark.parametrize("method", [palace_gym.Kernel, palace_gym.Kernel()])
+def test_a_method_object_is_told_how_to_join_a_study(method):
+    with pytest.raises(InputError, match="register_method"):
+        keys_of(methods=[method])

@@ -72,8 +72,13 @@ def fleet_verdict(question: FleetQuestion) -> str:
 def weeks_words(question: FleetQuestion) -> str:
     group = question.answer.group
     days = group.condition.logged_days
-    if days < 2:
+    if not group.condition.has_listed_jobs:
         return ""
+    if days < 2:
+        return (
+            "Every seed has the same listed jobs, so the interval says nothing of others. "
+            "Give a log of two days or more, with --resample."
+        )
     if not group.condition.is_resampled:
         return "Every seed has the log's own days, so this says nothing of others: add --resample."
     rates = group.sample(question.sizings[0].label, question.measure.key).values()

@@ -22,15 +22,21 @@ _DETAILS = (
 
 
 def short_leaderboard(ranking: Ranking, sized_by: Measure | None = None) -> Table:
-    """For a terminal."""
-    measure, rows = ranking.measure, []
+    """For a terminal. One method alone has no difference and no verdict."""
+    lines = []
     for standing in ranking.standings:
-        mean = measure.show(standing.mean.value if standing.mean else None)
-        others = _beside(ranking, standing.label, sized_by)
-        gap = [gap_words(standing, ranking), gap_interval_words(standing, ranking), standing.verdict]
-        rows.append([standing.label, mean, interval_words(measure, standing.mean), *gap, *others.values()])
-    header = ["method", measure.heading, "95% interval", "difference", "its interval", "verdict", *others]
-    return Table(condition_words(ranking.group.condition), header, rows)
+        line = {
+            "method": standing.label,
+            ranking.measure.heading: ranking.measure.show(standing.mean.value if standing.mean else None),
+            "95% interval": interval_words(ranking.measure, standing.mean),
+        }
+        if len(ranking.standings) > 1:
+            line["difference"] = gap_words(standing, ranking)
+            line["its interval"] = gap_interval_words(standing, ranking)
+            line["verdict"] = standing.verdict
+        lines.append(line | _beside(ranking, standing.label, sized_by))
+    rows = [list(line.values()) for line in lines]
+    return Table(condition_words(ranking.group.condition), list(lines[0]), rows)
 
 
 def leaderboard(ranking: Ranking, findings: Findings) -> Table:

@@ -74,7 +74,7 @@ def ranking_verdict(ranking: Ranking) -> str:
     if not reference or not reference.mean:
         return " ".join(_left_out(ranking))
     value = f"{measure.show(reference.mean.value)} {measure.unit}".strip()
-    sentences = _saturation([ranking])
+    sentences = _saturation([ranking]) if ranking.judged(*_ANSWERS) else []
     tied = ranking.leaders if reference is ranking.standings[0] else []
     if len(tied) > 1:
         sentences.append(f"{listing(tied)} tie for the best observed {measure.words}, {value}.")

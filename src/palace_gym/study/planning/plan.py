@@ -159,6 +159,7 @@ class Plan:
             base.is_one_shot,
             fault_ids=tuple(keys["id"] for keys in self.faults[fault]),
             has_arrivals=not base.is_one_shot and has_arrivals(base.jobs),
+            has_listed_jobs=any(entry.list for entry in base.jobs),
             logged_days=days_of(base.jobs, base.spec.step_seconds),
             is_resampled=base_demand.resample,
         )

@@ -19,7 +19,8 @@ class Condition(NamedTuple):
     is_one_shot: bool = False
     fault_ids: tuple[str, ...] = ()
     has_arrivals: bool = False  # its jobs come at their own pace, and not as others are finished
-    logged_days: int = 0  # that its listed jobs span
+    has_listed_jobs: bool = False
+    logged_days: int = 0  # that those span
     is_resampled: bool = False
 
 

@@ -14,6 +14,7 @@ from palace_gym.files.limits import MAX_AGENTS, MAX_DEMAND_SCALE, MAX_STEPS
 from palace_gym.files.schema import AsList, Name, Schema, check_format, validate
 from palace_gym.files.shipped import shipped
 from palace_gym.files.yaml_file import KeyPath, Source, read_yaml
+from palace_gym.methods.contract import Method
 from palace_gym.scenario.loading import DEFAULT_SCENARIO, ScenarioLike
 from palace_gym.scenario.references import YAML_SUFFIXES, path_of
 from palace_gym.scenario.scenario import Scenario
@@ -57,7 +58,13 @@ class MethodSpec(Schema):
     sweep: dict[Name, Annotated[tuple[Any, ...], AsList, Field(min_length=1)]] = {}
 
 
-_Method = Annotated[MethodSpec, BeforeValidator(lambda it: {"id": it} if isinstance(it, str) else it)]
+def _as_method_keys(given: Any) -> Any:
+    if isinstance(given, Method) or callable(given):
+        raise ValueError("a study takes methods by id. Pass its class or factory to register_method first.")
+    return {"id": given} if isinstance(given, str) else given
+
+
+_Method = Annotated[MethodSpec, BeforeValidator(_as_method_keys)]
 
 
 class StudySpec(Schema):
