@@ -130,6 +130,7 @@ def test_a_change_in_what_a_plugin_imports_changes_its_methods_keys():
         ("seeds: 2", "max_seeds: 20", "it limits `--seeds auto`"),
         ("seeds: 2", "margin: 5", "line 9, margin"),
         ("seeds: 2", "seeds: 100000", "over the limit"),
+        ("{horizon: [5, 10]}", str({key: list(range(30)) for key in "abcdefgh"}), "over the limit"),
         ("seeds: 2", "metric: thruput", "Did you mean 'throughput'?"),
         ("seeds: 2", "baseline: w2", "Did you mean 'w20'?"),
         ("seeds: 2", "set: {method.horizn: 3}", "No method of this study has it"),

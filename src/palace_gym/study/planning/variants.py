@@ -1,14 +1,16 @@
 """The methods of a study, each with its settings and its label."""
 
+import math
 from collections.abc import Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
 from palace_gym.errors import InputError
 from palace_gym.files.commands import as_yaml
+from palace_gym.files.limits import refuse_over
 from palace_gym.methods.built_in import BUILT_IN
 from palace_gym.methods.registry import card_of, known_methods
-from palace_gym.study.planning.spec import ALL_METHODS, Study
+from palace_gym.study.planning.spec import ALL_METHODS, MAX_RUNS, Study
 
 
 class Variant(NamedTuple):
@@ -22,6 +24,8 @@ def variants_of(study: Study) -> list[Variant]:
     variants = []
     for number, method in enumerate(study.spec.methods):
         ids = list(BUILT_IN) if method.id == ALL_METHODS else [method.id]
+        count = len(variants) + len(ids) * math.prod(map(len, method.sweep.values()))
+        refuse_over(count, MAX_RUNS, "runs", study.source.place("methods", number))
         for id, values in product(ids, product(*method.sweep.values())):
             swept = dict(zip(method.sweep, values, strict=True))
             given = study.settings(method.set | swept, "methods", number, "set")
