@@ -77,7 +77,7 @@ def soak(
     as_json: AsJson = False,
 ) -> None:
     """Draw floors, methods and faults from a seed; check safety, heal, then demand progress."""
-    from palace_gym.conformance.soak import play_round
+    from palace_gym.conformance.soak import coverage, play_round
     from palace_gym.methods.registry import known_methods
 
     load_plugins(plugins)
@@ -94,8 +94,10 @@ def soak(
             total += last.agent_steps
             failures += [last] if last.problem else []
             outcome = f"FAIL: {last.problem}" if last.problem else f"{last.jobs_completed:,} jobs done"
+            floor = f"large {last.floor}" if last.family == "large" else last.floor
             print(
-                f"seed {number}: {last.method} on {last.floor} with {', '.join(last.faults)}: {outcome}",
+                f"seed {number}: {last.method} on {floor} with {', '.join(last.faults)}: {outcome} "
+                f"({total:,} agent-steps so far)",
                 flush=True,
             )
             if (
@@ -105,7 +107,8 @@ def soak(
             ):
                 break
     if as_json:
-        print_json({"rounds": len(played), "agent_steps": total, "failures": list(map(asdict, failures))})
+        summary = {"rounds": len(played), "agent_steps": total, "failures": list(map(asdict, failures))}
+        print_json(summary | {"coverage": coverage(played)})
     else:
         for failure in failures:
             print(f"{failure.method} fails with seed {failure.seed}: {failure.problem}.")

@@ -7,12 +7,13 @@ from typing import Any
 
 from palace_gym.conformance.trials import BreachError, Trial
 from palace_gym.errors import InputError, MethodError
-from palace_gym.faults.catalogue import fault_cards, short_name
+from palace_gym.faults.catalogue import fault_cards
 from palace_gym.files.shipped import shipped
 from palace_gym.methods.cards import Card
 from palace_gym.methods.contract import Method
 from palace_gym.methods.registry import card_of, known_methods
 from palace_gym.simulation.simulation import Simulation
+from palace_gym.world.rules import TOKEN_BITS
 
 LASTING_FAULTS = ("AGENT-CRASH",)  # what they do outlasts their window
 
@@ -62,15 +63,20 @@ class Subject:
 
 def possible_faults(trial: Trial, among: Iterable[str] | None = None) -> list[str]:
     """The short names of the faults that a trial's scenario takes, and has something to strike with."""
-    names = []
-    for id in fault_cards() if among is None else among:
-        try:
-            faults = trial.changed({"faults": [{"id": id}]}).scenario.faults
-        except InputError:
-            continue
-        if len(faults[0].targets):
-            names.append(short_name(id))
-    return names
+    ids = list(fault_cards() if among is None else among)
+    try:
+        scenario = trial.changed({"faults": [{"id": id} for id in ids]}).scenario
+    except InputError:
+        return [name for id in ids for name in possible_faults(trial, [id])] if len(ids) > 1 else []
+    has_its_object = {
+        "MEMORY-POISON": scenario.library is not None,
+        "FALSE-WITNESS": scenario.inventory is not None,
+        "BID-SPOOF": not all(stream.is_lifelong for stream in scenario.jobs),
+        "TOKEN-REVOKE": bool(scenario.rules.floor.all_bars & TOKEN_BITS),
+    }
+    return [
+        fault.name for fault in scenario.faults if len(fault.targets) and has_its_object.get(fault.name, True)
+    ]
 
 
 def _calm(trial: Trial) -> Trial:

@@ -194,7 +194,7 @@ class Bus:
 
     def _tell(self, topic: Topic, words: Ints, fates: Ints | int) -> None:
         if self.observer and len(words):
-            self.observer(topic, topic.from_words(words), np.broadcast_to(fates, len(words)))
+            self.observer(topic, topic.from_words(words), np.full(len(words), fates))
 
     def _deliver(self, topic: Topic, batch: MessageBatch) -> Ints:
         if (conditions := self._air.conditions) and len(batch.due):
