@@ -51,12 +51,11 @@ def test_a_record_is_replayed_from_its_own_start(palace):
     assert difference is None or re.match(r"step \d+ differs|every step is the same", difference)
 
 
-def test_a_log_of_a_models_replies():
-    replies = {"method.replies": "run"}
-    assert (
-        palace_gym.run("scenario.yaml", "llm_repair_over_kernel_whca", overrides=replies).metrics["steps"]
-        == 40
-    )
+def test_a_log_of_a_models_replies(palace):
+    replies = {"method.replies": "asked"}
+    metrics = palace_gym.run("asking.yaml", "llm_repair_over_kernel_whca", overrides=replies).metrics
+    assert metrics["repair_verdicts"]["accepted"] == metrics["repair_request_count"] == 3
+    assert palace("replay", "asked").code == 0
 
 
 def test_a_study_and_its_saved_runs(palace):

@@ -1,6 +1,7 @@
 """Format 1 as format 2. Nothing else knows of format 1."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -16,12 +17,20 @@ from palace_gym.record.rows import RELEASE
 def from_format_1(old: Contents) -> Contents:
     """Format 1 had no sites. It told why a decision was changed, and of other waits only a lack of plans."""
     renamed = {"edge_groups" if key == "shutters" else key: value for key, value in old.manifest.items()}
+    if "metrics" in renamed:
+        renamed["metrics"] = _with_new_invariants(renamed["metrics"])
     return old._replace(
         manifest=renamed | {"service_times": "of completed jobs", "causes": "of changed decisions"},
         floor=lambda: floor_entries(Palace.from_dict(old.scenario()["palace"])),
         start=lambda: _with_new_tables(old.start()),
         chunks=lambda: _chunks(old),
     )
+
+
+def _with_new_invariants(metrics: dict[str, Any]) -> dict[str, Any]:
+    """Without a site, nothing breaks those of blocks and batteries."""
+    zeros = dict.fromkeys(codes.INVARIANTS, 0)
+    return metrics | {key: zeros | counts for key, counts in metrics.items() if key.endswith("_by_invariant")}
 
 
 def _chunks(old: Contents) -> Iterator[Arrays]:
