@@ -8,13 +8,14 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
-from numba.extending import register_jitable
+from numba.core.typing.templates import infer_global
 from numpy.typing import NDArray
 
 from palace_gym.compiled.garbage import pause_collection_while_compiling
 from palace_gym.compiled.interrupts import defer_interrupts_while_compiling
 from palace_gym.compiled.kernel_cache import KernelCache
-from palace_gym.compiled.parts import INLINED_OPTIONS, PART_OPTIONS
+from palace_gym.compiled.kernels import Kernel
+from palace_gym.compiled.parts import part_type
 
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
@@ -30,33 +31,43 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 def kernel(function: _Function) -> _Function:
     """Compile on first use and cache on disk. No fastmath, so results repeat on any machine."""
-    return _cached(function)
+    return _cached(function, allocates=True)
 
 
 def tight_kernel(function: _Function) -> _Function:
     """A kernel that allocates nothing, and so can skip the reference counting of its arrays."""
-    return _cached(function, _nrt=False)
+    return _cached(function, allocates=False)
 
 
-def _cached(function: _Function, **options: bool) -> _Function:
+def _cached(function: _Function, allocates: bool) -> _Function:
     """Numba caches beside the source, or else in the user's home, and refuses if it can write to neither."""
-    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **options)(function)
-    if compiled is not function:  # as it is under NUMBA_DISABLE_JIT
-        try:
-            compiled._cache = KernelCache(compiled.py_func)
-        except RuntimeError:
-            _warn_once("note: compiled kernels cannot be kept. Set NUMBA_CACHE_DIR to a writable folder.")
+    if numba.config.DISABLE_JIT:
+        return function
+    options = {"nopython": True, "nogil": True, "no_cfunc_wrapper": True, "_nrt": allocates}
+    compiled = Kernel(function, {}, options)
+    try:
+        compiled._cache = KernelCache(function)
+    except RuntimeError:
+        _warn_once("note: compiled kernels cannot be kept. Set NUMBA_CACHE_DIR to a writable folder.")
     return cast(_Function, compiled)
 
 
 def inner(function: _Function) -> _Function:
     """A part of a kernel. It allocates nothing; called from Python, it runs as plain Python."""
-    return cast(_Function, register_jitable(**PART_OPTIONS)(function))
+    infer_global(function, part_type(function))
+    return function
 
 
 def inlined(function: _Function) -> _Function:
     """An `inner` function so short and so hot that a call would cost more than its body."""
-    return cast(_Function, register_jitable(**INLINED_OPTIONS)(function))
+    infer_global(function, part_type(function, inlining="alwaysinline"))
+    return function
+
+
+def outlined(function: _Function) -> _Function:
+    """An `inner` function that an `inlined` one seldom needs, and so is kept out of its many copies."""
+    infer_global(function, part_type(function, inlining="noinline"))
+    return function
 
 
 def row_type(**fields: Any) -> np.dtype[Any]:

@@ -1,7 +1,7 @@
 """Calling a kernel by its address, so that it is compiled once.
 
-Numba copies a function into each of its callers, and into theirs, and optimises every copy. For a large one
-that many reach but few calls need, that takes most of the time spent compiling.
+A kernel gets a copy of each part that it reaches, and optimises that copy. For a large part that many
+reach but few calls need, that takes most of the time spent compiling.
 """
 
 from collections.abc import Callable
@@ -13,8 +13,8 @@ from numba.core.errors import TypingError
 from numba.core.types.containers import BaseTuple
 from numba.extending import intrinsic, overload
 
-from palace_gym.compiled.parts import PART_OPTIONS
-from palace_gym.compiled.references import Reference
+from palace_gym.compiled.parts import INLINED_OPTIONS
+from palace_gym.compiled.references import Reference, passed_as, refer_to
 
 _FUNCTIONS: dict[int, Callable[..., int]] = {}
 _function_at = _FUNCTIONS.__getitem__  # a caller's digest must not hold the addresses, which change
@@ -39,19 +39,15 @@ def call_at(address: int, arguments: tuple[Any, ...]) -> int:
     return _function_at(address)(*arguments)
 
 
-def _referent(kind: Any) -> Any:
-    return kind.referent if isinstance(kind, Reference) else kind
-
-
 def _layout(kind: Any) -> str:
     """How a value lies in memory, which is the same whether or not its arrays may be written."""
-    kind = _referent(kind)
+    kind = kind.referent if isinstance(kind, Reference) else kind
     if isinstance(kind, tuple | BaseTuple):
         return f"({', '.join(map(_layout, kind))})"
     return str(kind.copy(readonly=True) if isinstance(kind, types.Array) else kind)
 
 
-@overload(call_at, jit_options=PART_OPTIONS)
+@overload(call_at, jit_options=INLINED_OPTIONS)
 def _call_in_kernels(address, arguments):  # type: ignore[no-untyped-def]
     if _layout(arguments) not in _LAYOUTS:
         raise TypingError(f"no kernel with an address takes {arguments}")
@@ -61,13 +57,13 @@ def _call_in_kernels(address, arguments):  # type: ignore[no-untyped-def]
 @intrinsic  # type: ignore[untyped-decorator]
 def _call(typing: Any, address: Any, arguments: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        convention, kinds = context.call_conv, tuple(map(_referent, arguments))
+        convention, kinds = context.call_conv, tuple(map(passed_as, arguments))
         function = builder.inttoptr(values[0], convention.get_function_type(types.int64, kinds).as_pointer())
-        unpacked = [
-            builder.load(value) if isinstance(kind, Reference) else value
+        passed = [
+            value if passed_as(kind) == kind else refer_to(builder, value)
             for kind, value in zip(arguments, cgutils.unpack_tuple(builder, values[1]), strict=True)
         ]
-        status, result = convention.call_function(builder, function, types.int64, kinds, unpacked)
+        status, result = convention.call_function(builder, function, types.int64, kinds, passed)
         with cgutils.if_unlikely(builder, status.is_error):
             convention.return_status_propagate(builder, status)
         return result

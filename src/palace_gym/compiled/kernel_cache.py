@@ -20,7 +20,6 @@ import numpy as np
 from numba.core import caching, serialize
 
 _PACKAGE = __name__.partition(".")[0]
-_EXTENSIONS = ("__init__", "by_address", "parts", "references")  # the modules that change how Numba compiles
 
 
 class KernelCache(caching.FunctionCache):  # type: ignore[misc]
@@ -47,9 +46,7 @@ class _Files:
     @cached_property
     def _stem(self) -> str:
         """Worked out at first use, when the module has defined all that the kernel calls."""
-        compiler = [numba.__version__, np.__version__]
-        compiler += [Path(__file__).with_stem(name).read_text(encoding="utf-8") for name in _EXTENSIONS]
-        return f"{self._name}-{_digest([*compiler, *_describe(self._function, set())])}"
+        return f"{self._name}-{_digest([_compiler(), *_describe(self._function, set())])}"
 
     def load(self, key: str) -> Any:
         try:
@@ -76,6 +73,13 @@ class _Files:
 
     def _path(self, key: str) -> Path:
         return self._folder / f"{self._stem}-{key}.kernel"
+
+
+@cache
+def _compiler() -> str:
+    """This folder changes how Numba compiles."""
+    sources = [path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))]
+    return _digest([numba.__version__, np.__version__, *sources])
 
 
 def _digest(parts: list[str]) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from palace_gym.compiled import Floats, kernel
+from palace_gym.compiled import Floats, inlined, kernel
 from palace_gym.errors import InputError, unknown
 from palace_gym.palace.relations import TRAITS, Relation
 
@@ -44,14 +44,14 @@ def weights_of(context: str | Sequence[float]) -> Weights:
     return Weights(*map(float, context))
 
 
-@kernel
+@inlined
 def semantic_cost(cosine: Amount) -> Amount:
     """How unlike the goal an edge's target is, from 0 to 1."""
     cost: Amount = np.minimum(np.maximum(1.0 - cosine, 0.0), 1.0)
     return cost
 
 
-@kernel
+@inlined
 def pheromone_cost(success: Amount, recency: Amount, traversal: Amount) -> Amount:
     """How untrodden an edge is, from 0 to 1."""
     scent = 0.5 * np.minimum(success, 1.0) + 0.3 * np.minimum(recency, 1.0) + 0.2 * np.minimum(traversal, 1.0)
@@ -59,7 +59,7 @@ def pheromone_cost(success: Amount, recency: Amount, traversal: Amount) -> Amoun
     return cost
 
 
-@kernel
+@inlined
 def edge_cost(weights: Weights, semantic: Amount, pheromone: Amount, structural: Amount) -> Amount:
     cost: Amount = (
         weights.semantic * semantic + weights.pheromone * pheromone + weights.structural * structural

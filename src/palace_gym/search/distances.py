@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from palace_gym.compiled import Ints, Table, Words, inlined, inner, row_type, tight_kernel
+from palace_gym.compiled import Ints, Table, Words, inlined, inner, outlined, row_type, tight_kernel
 from palace_gym.compiled.by_address import address_of, call_at
 from palace_gym.errors import InputError
 from palace_gym.palace.floor import IN_MOVES, OVERLAY_BITS, STAMP, Floor, build_floor, may_cross, overlay_of
@@ -103,14 +103,19 @@ def row_to(distances: Distances, floor: Floor, target: int, lacks: int) -> int:
     while row >= 0 and entries[row].key != key:
         row = entries[row].next
     if row < 0:
-        row = rows
-        while row < len(entries) and (entries[row].key != key or entries[row].used == 0):
-            row += 1
-        if row == len(entries):
-            row = call_at(distances.counters[_ADD], (distances, floor, np.int64(target), lacks, key))
+        row = _labels_or_new_row(distances, floor, target, lacks, key)
     distances.counters[_TICK] += 1
     entries[row].used = distances.counters[_TICK]
     return int(row) if row < rows else labelled_row(distances.hops, row - rows, target)
+
+
+@outlined
+def _labels_or_new_row(distances: Distances, floor: Floor, target: int, lacks: int, key: int) -> int:
+    entries = distances.entries
+    for row in range(len(distances.hops.written), len(entries)):
+        if entries[row].key == key and entries[row].used != 0:
+            return row
+    return call_at(distances.counters[_ADD], (distances, floor, np.int64(target), lacks, key))
 
 
 @inlined

@@ -7,7 +7,7 @@ customizable contraction hierarchies (Dibbelt, Strasser and Wagner, 2016).
 
 import numpy as np
 
-from palace_gym.compiled import Ints, Words, inlined, inner
+from palace_gym.compiled import Ints, Words, inlined, inner, outlined
 from palace_gym.palace.floor import IN_MOVES, Floor, may_cross
 from palace_gym.search.dissection import NO_PARENT, dissect
 
@@ -38,7 +38,7 @@ def entries_of(tree: Ints) -> int:
     return int(tree[_START, -1] + tree[_DEPTH, -1] + 1) if tree.size else 0
 
 
-@inner
+@outlined
 def look_up(tree: Ints, labels: Words, pair: int, node: int, end: int) -> int:
     """From a node to the one numbered `end`. Rows `2 * pair` and the next have the labels up and down."""
     start = tree[NUMBER, node]

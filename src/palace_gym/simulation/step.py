@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from palace_gym.compiled import Ints, inner, tight_kernel
-from palace_gym.compiled.references import by_reference
 from palace_gym.execution.battery import mind_batteries
 from palace_gym.execution.causes import account_for_step
 from palace_gym.execution.claims import admit_claims
@@ -56,18 +55,6 @@ def advance(
     is_first: bool,
 ) -> bool:
     """Returns whether the state needs `with_room`. The first call of a run only opens step 0."""
-    return by_reference(_advance, (rules, state, distances, buffers, baseline, is_first))
-
-
-@inner
-def _advance(
-    rules: Rules,
-    state: State,
-    distances: Distances,
-    buffers: StepBuffers,
-    baseline: Baseline | None,
-    is_first: bool,
-) -> bool:
     if not is_first:
         vacate_finished(state)
         state.clock[0].events = 0

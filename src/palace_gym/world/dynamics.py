@@ -142,7 +142,7 @@ def _move(rules: Rules, state: State, number: int, node: int, edge: int) -> None
     agent, body, step = state.agents[number], state.bodies[number], state.clock[0].step
     if agent.target != NONE and node == body.came_from:  # it was pushed back
         deposit(state.on_nodes[agent.node], rules.kept, WAITING, step, 1.0)
-    if agent.target in (agent.node, node):
+    if agent.target == agent.node or agent.target == node:
         agent.since = step
     body.came_from, agent.node = agent.node, node
     if edge != NO_EDGE:  # under `monitor` an agent may jump

@@ -71,7 +71,7 @@ class Site(NamedTuple):
 
 @inlined
 def is_turn(decision: int) -> bool:
-    return decision in (TURN_RIGHT, TURN_LEFT)
+    return decision == TURN_RIGHT or decision == TURN_LEFT
 
 
 @inlined

@@ -8,11 +8,13 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload
 
 from palace_gym.compiled import tight_kernel
 from palace_gym.compiled.parts import INLINED_OPTIONS
+from palace_gym.compiled.references import passed_as
 
 
 class Packed:
@@ -59,20 +61,17 @@ def _pack(rows: Any, number: int, value: Any) -> None:
 @intrinsic  # type: ignore[untyped-decorator]
 def _load(typing: Any, row: Any, kind: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_pointer(context, builder, row, values[0], kind.instance_type))
+        return builder.bitcast(context.make_array(row)(context, builder, values[0]).data, cgutils.voidptr_t)
 
-    return kind.instance_type(row, kind), generate
+    return passed_as(kind.instance_type)(row, kind), generate
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _store(typing: Any, row: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(values[1], _pointer(context, builder, row, values[0], value))
+        start = context.make_array(row)(context, builder, values[0]).data
+        size = context.get_abi_sizeof(context.get_value_type(value.referent))
+        cgutils.raw_memcpy(builder, start, values[1], cgutils.intp_t(size), 1)
         return context.get_dummy_value()
 
     return numba.void(row, value), generate
-
-
-def _pointer(context: Any, builder: Any, row_type: Any, row: Any, kind: Any) -> Any:
-    data = context.make_array(row_type)(context, builder, row).data
-    return builder.bitcast(data, context.get_value_type(kind).as_pointer())

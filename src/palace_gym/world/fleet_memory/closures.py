@@ -1,7 +1,6 @@
 """Closed edges that agents hear of, and the moves that they waste for not knowing."""
 
 from palace_gym.compiled import inner, tight_kernel
-from palace_gym.compiled.references import by_reference
 from palace_gym.palace.floor import ALL_OBSTRUCTIONS, Floor, is_known, overlay_of, with_overlay
 from palace_gym.record.codes import NONE
 from palace_gym.search.distances import Distances, hops_between
@@ -16,11 +15,6 @@ from palace_gym.world.state import State
 @tight_kernel
 def heed_closures(floor: Floor, state: State, stock: Stock, reports: Reports, fleet: Fleet) -> None:
     """An agent plans around a closed edge that it believes in, as around one that it has seen."""
-    by_reference(_heed_closures, (floor, state, stock, reports, fleet))
-
-
-@inner
-def _heed_closures(floor: Floor, state: State, stock: Stock, reports: Reports, fleet: Fleet) -> None:
     step = state.clock[0].step
     room = len(fleet.leads) - len(state.agents)  # the rest is for those who seek
     for index, edge in enumerate(stock.edges):

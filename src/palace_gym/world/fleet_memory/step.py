@@ -1,7 +1,6 @@
 """What items and memories do between two steps of the world."""
 
-from palace_gym.compiled import inner, steady, tight_kernel
-from palace_gym.compiled.references import by_reference
+from palace_gym.compiled import steady, tight_kernel
 from palace_gym.palace.floor import Floor
 from palace_gym.record.codes import NONE
 from palace_gym.search.distances import Distances
@@ -18,11 +17,6 @@ from palace_gym.world.state import State
 @tight_kernel
 def handle_items(rules: Rules, item_rules: ItemRules, state: State, stock: Stock, fleet: Fleet) -> None:
     """It comes before anyone looks, so that the witnesses of one step agree."""
-    by_reference(_handle_items, (rules, item_rules, state, stock, fleet))
-
-
-@inner
-def _handle_items(rules: Rules, item_rules: ItemRules, state: State, stock: Stock, fleet: Fleet) -> None:
     move_items(item_rules, state, stock)
     for number in range(len(state.agents)):
         seeker = fleet.seekers[number]
@@ -36,11 +30,6 @@ def _handle_items(rules: Rules, item_rules: ItemRules, state: State, stock: Stoc
 @steady
 @tight_kernel
 def look(floor: Floor, rules: ItemRules, state: State, stock: Stock, reports: Reports, fleet: Fleet) -> None:
-    by_reference(_look, (floor, rules, state, stock, reports, fleet))
-
-
-@inner
-def _look(floor: Floor, rules: ItemRules, state: State, stock: Stock, reports: Reports, fleet: Fleet) -> None:
     step = state.clock[0].step
     fleet.tally[0].leads = reports.counts[0].changes = 0
     for number in range(len(state.agents)):
@@ -55,19 +44,6 @@ def _look(floor: Floor, rules: ItemRules, state: State, stock: Stock, reports: R
 @steady
 @tight_kernel
 def send_on(
-    floor: Floor,
-    rules: ItemRules,
-    state: State,
-    stock: Stock,
-    reports: Reports,
-    fleet: Fleet,
-    distances: Distances,
-) -> None:
-    by_reference(_send_on, (floor, rules, state, stock, reports, fleet, distances))
-
-
-@inner
-def _send_on(
     floor: Floor,
     rules: ItemRules,
     state: State,
