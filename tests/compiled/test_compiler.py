@@ -77,7 +77,8 @@ def test_an_array_of_a_tuple_is_neither_leaked_nor_freed():
     before = sys.getrefcount(tree.values)
     for _ in range(3):
         assert [each.tolist() for each in tails(tree)] == [[1, 2], [2, 4]]
-    assert sys.getrefcount(tree.values) == before
+    after = sys.getrefcount(tree.values)
+    assert after == before
 
 
 def test_a_users_own_compiled_function_can_call_kernels_and_their_parts():

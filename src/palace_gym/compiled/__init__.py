@@ -46,7 +46,7 @@ def _cached(function: _Function, allocates: bool) -> _Function:
     options = {"nopython": True, "nogil": True, "no_cfunc_wrapper": True, "_nrt": allocates}
     compiled = Kernel(function, {}, options)
     try:
-        compiled._cache = KernelCache(function)
+        compiled._cache = KernelCache(compiled.py_func)
     except RuntimeError:
         _warn_once("note: compiled kernels cannot be kept. Set NUMBA_CACHE_DIR to a writable folder.")
     return cast(_Function, compiled)

@@ -11,8 +11,6 @@ from palace_gym.compiled.parts import part_type
 from palace_gym.compiled.passes import Compiler, shrink
 from palace_gym.compiled.references import passed_as
 
-_WRAPPER = "wrapper"  # Numba's name for the module that Python enters
-
 
 class Kernel(CPUDispatcher):  # type: ignore[misc]
     def __init__(self, function: Any, local_types: dict[str, Any], options: dict[str, bool]) -> None:
@@ -41,10 +39,6 @@ class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
 
     def _optimize_functions(self, module: Any) -> None:
         shrink(module, self._codegen)
-        for function in module.functions:
-            # Inlined into its wrapper, which writes the tuples, it could not take them to be constant.
-            if module.name != _WRAPPER and not function.is_declaration:
-                function.add_function_attribute("noinline")
 
     def _optimize_final_module(self) -> None:
         passes, builder = self._codegen._module_pass_manager()

@@ -3,10 +3,20 @@
 from typing import Any
 
 from numba.core import cgutils, lowering, types
+from numba.core.types.containers import BaseTuple
 from numba.np.arrayobj import load_item, store_item
+
+from palace_gym.compiled.references import Reference
 
 
 class Lowering(lowering.Lower):  # type: ignore[misc]
+    def pre_lower(self) -> None:
+        """Writing to an array never changes a tuple, and the optimiser may rely on that."""
+        super().pre_lower()
+        for kind, argument in zip(self.fndesc.argtypes, self.fnargs, strict=True):
+            if isinstance(kind, Reference):
+                argument.add_attribute("noalias")
+
     def lower_getitem(self, result: Any, expression: Any, array: Any, index: Any, signature: Any) -> Any:
         kind = self.typeof(array.name)
         if not _picks_item(kind, self.typeof(index.name)):
@@ -29,7 +39,7 @@ class Lowering(lowering.Lower):  # type: ignore[misc]
         model = context.data_model_manager[self.typeof(array.name)]
         shape = cgutils.unpack_tuple(builder, model.get(builder, header, "shape"))
         kind, value = self.typeof(index.name), self.loadvar(index.name)
-        values = cgutils.unpack_tuple(builder, value) if isinstance(kind, types.BaseTuple) else [value]
+        values = cgutils.unpack_tuple(builder, value) if isinstance(kind, BaseTuple) else [value]
         positions = [self._position(*each) for each in zip(_axes(kind), values, shape, strict=True)]
         start = model.get(builder, header, "data")
         return cgutils.get_item_pointer2(
@@ -51,4 +61,4 @@ def _picks_item(array: Any, index: Any) -> bool:
 
 
 def _axes(index: Any) -> list[Any]:
-    return list(index) if isinstance(index, types.BaseTuple) else [index]
+    return list(index) if isinstance(index, BaseTuple) else [index]

@@ -14,6 +14,7 @@ from numba.core import compiler, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.imputils import impl_ret_borrowed
 from numba.core.registry import cpu_target
+from numba.core.types.misc import VarArg
 from numba.core.typing.templates import AbstractTemplate
 from numba.extending import lower_builtin
 
@@ -42,7 +43,7 @@ def part_type(function: Callable[..., Any], allocates: bool = False, inlining: s
         def generic(self, kinds: tuple[Any, ...], named: dict[str, Any]) -> Any:
             return None if named else compiled(tuple(map(_widened, kinds))).signature
 
-    @lower_builtin(function, types.VarArg(types.Any))  # type: ignore[untyped-decorator]
+    @lower_builtin(function, VarArg(types.Any))  # type: ignore[untyped-decorator]
     def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         form = compiled(signature.args)
         context.add_linking_libs([form.library])
@@ -55,7 +56,7 @@ def part_type(function: Callable[..., Any], allocates: bool = False, inlining: s
 
 def _widened(kind: Any) -> Any:
     """Numba computes in 64 bits anyway, so one compiled form can serve every signed integer."""
-    return types.int64 if isinstance(kind, types.Integer) and kind.signed else kind
+    return types.int64 if kind in (types.int8, types.int16, types.int32) else kind
 
 
 class _PartCompiler(Compiler):

@@ -12,7 +12,7 @@ from typing import Any
 from numba.core import cgutils, types
 from numba.core.imputils import impl_ret_borrowed
 from numba.core.registry import cpu_target
-from numba.core.types.containers import BaseNamedTuple
+from numba.core.types.containers import BaseNamedTuple, NamedUniTuple
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, lower_getattr_generic, models, register_model
 
@@ -38,16 +38,7 @@ def passed_as(kind: Any) -> Any:
 
 
 def refer_to(builder: Any, value: Any) -> Any:
-    """Only for a call that cannot be inlined, since the optimiser is told that the tuple never changes."""
     return builder.bitcast(cgutils.alloca_once_value(builder, value), cgutils.voidptr_t)
-
-
-def _read(context: Any, builder: Any, kind: Any, address: Any) -> Any:
-    value = builder.load(builder.bitcast(address, context.get_value_type(kind).as_pointer()))
-    add, zero, one = builder.module.add_metadata, cgutils.intp_t(0), cgutils.intp_t(1)
-    tag = add(["field", add(["references"]), zero])
-    value.set_metadata("tbaa", add([tag, tag, zero, one]))  # the last says that it is constant
-    return value
 
 
 @register_model(Reference)
@@ -70,7 +61,8 @@ def _read_field(context: Any, builder: Any, kind: Reference, pointer: Any, name:
     address = address_of_field(builder, kind, pointer, name)
     if isinstance(field, Reference):
         return address
-    return impl_ret_borrowed(context, builder, field, _read(context, builder, field, address))
+    value = builder.load(builder.bitcast(address, context.get_value_type(field).as_pointer()))
+    return impl_ret_borrowed(context, builder, field, value)
 
 
 def address_of_field(builder: Any, kind: Reference, pointer: Any, name: str) -> Any:
@@ -82,7 +74,7 @@ def _offsets(kind: Reference) -> dict[str, int]:
     """In bytes. An index would have the whole tuple's type spelled out at each use."""
     context = cpu_target.target_context
     layout = context.get_value_type(kind.referent)
-    if isinstance(kind.referent, types.NamedUniTuple):
+    if isinstance(kind.referent, NamedUniTuple):
         size = context.get_abi_sizeof(layout.element)
         return {name: number * size for number, name in enumerate(kind.members)}
     return {

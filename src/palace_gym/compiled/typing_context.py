@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from numba.core import errors, types, typing, utils
+from numba.core.types.misc import VarArg
 from numba.core.typing.templates import AbstractTemplate
 from numba.cpython.builtins import do_minmax
 from numba.extending import lower_builtin, models, register_model
@@ -32,7 +33,7 @@ class TypingContext:
         return kind
 
 
-class _Operator(types.Function):  # type: ignore[misc]
+class _Operator(types.Function):
     """Numba tries all overloads of an operator anew at each use, in each round of inference."""
 
     def __init__(self, original: Any, allocates: bool) -> None:
@@ -71,7 +72,7 @@ def _in_place(result_of: Callable[..., Any], generate: Callable[..., Any]) -> An
                 return None
             return typing.signature(result_of(self.context, *kinds), *kinds)
 
-    lower_builtin(generate, types.VarArg(types.Any))(generate)
+    lower_builtin(generate, VarArg(types.Any))(generate)
     return types.Function(Call)
 
 
