@@ -58,6 +58,12 @@ def test_a_log_of_a_models_replies(palace):
     assert palace("replay", "asked").code == 0
 
 
+def test_a_record_with_the_line_ends_of_windows():
+    for file in Path("run").rglob("*.json*"):
+        file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    assert palace_gym.verify("run").ok
+
+
 def test_a_study_and_its_saved_runs(palace):
     saved_runs = SavedRuns(Path("results"))
     saved = {

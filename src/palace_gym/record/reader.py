@@ -130,7 +130,9 @@ class Record:
 
     def read(self, name: str) -> bytes:
         content = self._bytes(name)
-        if hashlib.sha256(content).hexdigest() != self.manifest["files"].get(name):
+        if name.endswith(".jsonl") and self._is_altered(name, content):
+            content = content.replace(b"\r\n", b"\n")  # as git leaves it on Windows
+        if self._is_altered(name, content):
             raise self._damaged(name, "is truncated or altered")
         return content
 
@@ -150,6 +152,9 @@ class Record:
             if isinstance(error, DamagedRecordError):
                 raise
             raise self._damaged("", f"was altered: it holds what no run writes ({error!r})") from None
+
+    def _is_altered(self, name: str, content: bytes) -> bool:
+        return bool(hashlib.sha256(content).hexdigest() != self.manifest["files"].get(name))
 
     def _bytes(self, name: str) -> bytes:
         try:
