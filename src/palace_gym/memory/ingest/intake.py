@@ -113,9 +113,8 @@ class Intake:
             return _Change.NONE
         is_edit = is_same_claim = False
         if before and status >= Status.REMOVED:
-            is_edit = is_same_claim = status == Status.GONE and fingerprint(before.text) == fingerprint(
-                note.text
-            )
+            is_back = status == Status.GONE and fingerprint(before.text) == fingerprint(note.text)
+            is_edit = is_same_claim = is_back
         elif before:
             is_edit = before.text == note.text or likeness(before.text, note.text) >= LEAST_FOR_AN_EDIT
             is_same_claim = is_edit and says_the_same(before, note)

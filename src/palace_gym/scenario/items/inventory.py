@@ -63,8 +63,10 @@ class Inventory:
         for kind, count in zip(self._items.kinds, self._counts(), strict=True):
             self.kinds[kind.name] = range(len(self.items), len(self.items) + count)
             self.items += [f"{kind.name} {n + 1}" for n in range(count)] if count > 1 else [kind.name]
-        for name, _ in filter(lambda use: use[1] > 1, Counter(map(str.casefold, self.items)).items()):
-            raise InputError(f"{source.place('items')}: two items would be called '{name}'. Rename a kind.")
+        if twice := [name for name, uses in Counter(map(str.casefold, self.items)).items() if uses > 1]:
+            raise InputError(
+                f"{source.place('items')}: two items would be called '{twice[0]}'. Rename a kind."
+            )
         self.path: Path | None = None  # of the store
         self.model: Path | None = None
         if self.spec.model:
