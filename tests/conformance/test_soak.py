@@ -54,6 +54,12 @@ def test_a_failure_comes_with_a_command_that_repeats_it(method, symptom, palace)
     assert palace(*shlex.split(failure["command"])[1:], "--json").json["failures"] == [failure]
 
 
+def test_work_is_not_demanded_where_no_majority_is_in_range_and_there_is_no_fallback():
+    played = play_round(29, ["consensus_paxos_lite"])
+    assert played.floor == "short-range" and "fallback=wait" in played.run_command
+    assert played.jobs_completed == 0 and played.problem is None
+
+
 def test_it_plays_until_it_has_enough_agent_steps(palace):
     soak = palace("soak", "--methods", "kernel_pibt", "--agent-steps", 40_000, "--json")
     assert soak.code == 0 and soak.json["agent_steps"] >= 40_000

@@ -46,7 +46,7 @@ def play_round(seed: int, methods: Sequence[str]) -> Round:
     try:
         result = trial.run_refereed(WaitWatch(trial, _LONGEST_WAIT, HEALED) if watches_each else None)
         metrics = result.metrics
-        if draw.heals:
+        if draw.heals and draw.can_share_work:
             demand_work_at_the_end(trial, result)
     except BreachError as breach:
         problem = str(breach)

@@ -16,7 +16,16 @@ HEALED = 300  # every fault is over by this step
 
 _MOST_FAULTS = 4
 _FAMILIES = {"wings": 0.22, "grid": 0.32, "site": 0.19, "built in": 0.19, "large": 0.08}  # shares of rounds
-_BUILT_IN = ("lab", "warehouse", "corridor", "library", "equipment", "campus", "short-range", "two-doors")
+_BUILT_IN: tuple[str, ...] = (
+    "lab",
+    "warehouse",
+    "corridor",
+    "library",
+    "equipment",
+    "campus",
+    "short-range",
+    "two-doors",
+)
 _BUILT_IN += ("analysers", "districts")
 # The most of its cells that a fleet fills.
 _CROWDING = {"random": 0.3, "rooms": 0.15, "warehouse": 0.1, "building": 0.1, "maze": 0.03}
@@ -41,6 +50,12 @@ class Draw(NamedTuple):
     def heals(self) -> bool:
         """A wreck may block the only way to a place for good. A limited network stays so."""
         return {*self.faults, *self.trial.settings}.isdisjoint(LASTING_FAULTS + _LASTING_LIMITS)
+
+    @property
+    def can_share_work(self) -> bool:
+        """Agents out of each other's range may never agree on a job, and then need the fallback."""
+        network = self.trial.scenario.spec.network
+        return network.range is None or network.fallback == "drive"
 
 
 def draw_trial(rng: np.random.Generator, method: str, seed: int) -> Draw:
