@@ -21,7 +21,7 @@ class Variant(NamedTuple):
 
 
 def variants_of(study: Study) -> list[Variant]:
-    variants = []
+    variants: list[Variant] = []
     for number, method in enumerate(study.spec.methods):
         ids = list(BUILT_IN) if method.id == ALL_METHODS else [method.id]
         count = len(variants) + len(ids) * math.prod(map(len, method.sweep.values()))
