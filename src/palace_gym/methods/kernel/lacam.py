@@ -49,7 +49,7 @@ class Lacam(Pibt):
         self._figures = {"whole_plans": 0, "planned_steps": 0, "expansions": 0, "unsolvable": False}
 
     def follow_whole_plan(self, view: View, trips: Trips) -> Ints | None:
-        self.causes = None
+        self.causes_of_waiting = None
         self._stalled_for = (self._stalled_for + 1) * trips.stalled
         if self._has_blocks or not trips.rests.any() or not (trips.rests | (trips.targets == NONE)).all():
             self._plan = None
@@ -67,7 +67,7 @@ class Lacam(Pibt):
             self._plan = self._new_plan(view, fixed, guide)
             moves = self._plan.next_nodes(view.floor, trips, guide, self._crowd) if self._plan else None
         if self._plan:
-            self.causes = self._plan.causes
+            self.causes_of_waiting = self._plan.causes
             self._figures["planned_steps"] += 1
         return moves
 

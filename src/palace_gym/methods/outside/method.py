@@ -36,7 +36,9 @@ class OutsidePlan(Method):
         decisions = np.empty(len(can_move), np.int32)
         causes = np.empty(len(can_move), np.int8)
         follow(self._plans, view.places.copy(), can_move, decisions, causes)
-        self.causes = np.where(causes == UNPLANNED, CLEAR, causes)  # no link has failed: its path is over
+        self.causes_of_waiting = np.where(
+            causes == UNPLANNED, CLEAR, causes
+        )  # no link has failed: its path is over
         if self.schedule is None:
             return Proposal(decisions)
         # An agent that is late keeps to the schedule as of its own place in the plan.

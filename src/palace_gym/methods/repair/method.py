@@ -86,7 +86,7 @@ class Repair(Method):
             plans[changed] = WAIT
             plans[changed, 0] = decisions[changed]
         self._detector.plans = plans
-        self.causes = self.planner.causes
+        self.causes_of_waiting = self.planner.causes_of_waiting
         return Proposal(plans, proposal.claims)
 
     def choose_drawer(self, inquiry: Inquiry) -> int:
