@@ -39,7 +39,9 @@ class Telling(palace_gym.Method):
     """The first agent walks to and fro under escort. The others wait, for causes that only a method knows."""
 
     def propose(self, view):
-        self.causes = np.array([codes.ESCORTED, codes.ADMISSION, codes.MAKES_WAY, codes.AWAITS_TURN])
+        self.causes_of_waiting = np.array(
+            [codes.ESCORTED, codes.ADMISSION, codes.MAKES_WAY, codes.AWAITS_TURN]
+        )
         return palace_gym.Proposal([view.neighbours(0)[0], *[palace_gym.WAIT] * 3], [0] * 4)
 
 
