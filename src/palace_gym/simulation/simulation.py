@@ -121,7 +121,7 @@ class Simulation:
         self.bus.begin_step(truth.step, conditions, truth.agents)
         view, answer = self.ask(truth)
         self.plans, claims, self._causes = self.runtime.deliver(
-            truth, state, view, answer, self.method.causes
+            truth, state, view, answer, self.method.causes_of_waiting
         )
         self.why = getattr(answer, "why", {})
         return self.plans[:, 0], claims
