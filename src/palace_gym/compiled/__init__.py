@@ -9,6 +9,7 @@ import numba
 import numpy as np
 from numba.core import event
 from numba.core.typing.templates import infer_global
+from numba.core.untyped_passes import TranslateByteCode
 from numpy.typing import NDArray
 
 from palace_gym.compiled.garbage import pause_collection_while_compiling
@@ -106,7 +107,7 @@ def steady(compiled: _Function) -> _Function:
 
 
 def say_compiling() -> None:
-    _warn_once("note: compiling kernels, which takes up to a minute. Later runs reuse them.")
+    _warn_once("note: compiling kernels, which takes about half a minute. Later runs reuse them.")
 
 
 @cache
@@ -115,19 +116,22 @@ def _warn_once(message: str) -> None:
 
 
 class OnCompile(event.Listener):  # type: ignore[misc]
-    """Calls `action` whenever one of this package's kernels is not in the cache."""
+    """Calls `action` for each function of this package that is compiled, a kernel's parts included."""
+
+    EVENT = "numba:run_pass"
 
     def __init__(self, action: Callable[[], None]) -> None:
         self.action = action
 
     def on_start(self, happening: event.Event) -> None:
-        if str(happening.data["dispatcher"].py_func.__module__).startswith("palace_gym."):
+        is_first_pass = happening.data["name"].startswith(TranslateByteCode.name())
+        if is_first_pass and str(happening.data["module"]).startswith("palace_gym."):
             self.action()
 
     def on_end(self, happening: event.Event) -> None:
         pass
 
 
-event.register("numba:compile", OnCompile(say_compiling))
+event.register(OnCompile.EVENT, OnCompile(say_compiling))
 defer_interrupts_while_compiling()
 pause_collection_while_compiling()

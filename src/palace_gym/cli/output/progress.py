@@ -46,10 +46,10 @@ class RunProgress(ProgressBar, Observer):
         self._compiled = 0
         self._compiling_line_due = time.monotonic() + _SECONDS_BETWEEN_COMPILING_LINES
         self._listener = OnCompile(self._on_compile)
-        event.register("numba:compile", self._listener)
+        event.register(OnCompile.EVENT, self._listener)
 
     def close(self) -> None:
-        event.unregister("numba:compile", self._listener)
+        event.unregister(OnCompile.EVENT, self._listener)
         super().close()
 
     def _on_compile(self) -> None:

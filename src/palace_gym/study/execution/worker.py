@@ -58,7 +58,7 @@ def serve(folder: str) -> None:
             _leave(scratch)
 
     LOG.disabled = True  # the caller says it once for all its workers
-    event.register("numba:compile", OnCompile(lambda: send(COMPILING)))
+    event.register(OnCompile.EVENT, OnCompile(lambda: send(COMPILING)))
     watch = InputWatch(scratch)
     while True:
         result = _attempt(requests.get(), scratch, send, watch)
