@@ -1,11 +1,13 @@
 """When an agent goes to charge, and where. This rule sits under every method."""
 
 from palace_gym.compiled import Table, inlined, inner
-from palace_gym.palace.floor import IN_MOVES
+from palace_gym.palace.floor import IN_MOVES, NO_OBSTRUCTIONS, overlay_of
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE
 from palace_gym.search.distances import UNREACHABLE, Distances, hops_between
 from palace_gym.world.access import hops_to_job, is_eligible
+from palace_gym.world.jobs.lifecycle import give_back
+from palace_gym.world.jobs.stops import is_seeking
 from palace_gym.world.rules import NEVER, Rules
 from palace_gym.world.site import Site
 from palace_gym.world.state import State
@@ -30,11 +32,13 @@ def mind_batteries(site: Site | None, rules: Rules, state: State, distances: Dis
                 body.activity = codes.CLEAR
                 agent.charge = site.range
                 _leave_charger(state, number)
+                if _is_detour_too_long(site, rules, state, distances, number):
+                    give_back(rules, state, number, codes.NO_WAY)
             elif not agent.charging and _must_charge(site, rules, state, distances, number):
                 agent.charging = True
                 agent.job = agent.job if agent.carrying else NONE
                 body.wants_charge_since = state.clock[0].step
-        if body.charger != NONE and _moves_to(rules, distances, agent, body.charger) > agent.charge:
+        if body.charger != NONE and _moves(rules, distances, agent, agent.node, body.charger) > agent.charge:
             _leave_charger(state, number)  # it was pushed away, or the way has closed
             agent.charging = True
     while _send_one(site, rules, state, distances):
@@ -58,7 +62,7 @@ def _must_charge(site: Site, rules: Rules, state: State, distances: Distances, n
         return False
     if agent.carrying:
         target = state.jobs[agent.job].target
-        moves = _moves_to(rules, distances, agent, target)
+        moves = _moves(rules, distances, agent, agent.node, target)
         return moves != NEVER and bool(moves + site.to_charger[agent.role, target] > agent.charge)
     if agent.charge < site.threshold:
         return True
@@ -84,19 +88,25 @@ def _is_short_for_a_job(rules: Rules, state: State, distances: Distances, number
 
 @inner
 def _send_one(site: Site, rules: Rules, state: State, distances: Distances) -> bool:
-    """Of those who can reach a free charger, the one that has waited longest gets its nearest."""
+    """Of those who can reach a free charger, the one that has waited longest gets its best.
+
+    That is the nearest of those that leave it least short of its target.
+    """
     chosen, its_charger = NONE, NONE
     for number in range(len(state.agents)):
         agent, body = state.agents[number], state.bodies[number]
         is_first = chosen == NONE or body.wants_charge_since < state.bodies[chosen].wants_charge_since
         if agent.charging and body.charger == NONE and is_first:
-            fewest = agent.charge + 1
+            least_short, fewest = NEVER, NEVER
             for charger in site.chargers:
-                if state.node_uses[charger].booked < rules.floor.capacity[charger]:
-                    moves = _moves_to(rules, distances, agent, charger)
-                    if moves < fewest:
-                        fewest = moves
-                        chosen, its_charger = number, charger
+                if state.node_uses[charger].booked >= rules.floor.capacity[charger]:
+                    continue
+                moves = _moves(rules, distances, agent, agent.node, charger)
+                short = _shortfall(site, rules, state, distances, number, charger)
+                is_better = short < least_short or (short == least_short and moves < fewest)
+                if moves <= agent.charge and is_better:
+                    least_short, fewest = short, moves
+                    chosen, its_charger = number, charger
     if chosen != NONE:
         state.bodies[chosen].charger = its_charger
         state.node_uses[its_charger].booked += 1
@@ -104,9 +114,43 @@ def _send_one(site: Site, rules: Rules, state: State, distances: Distances) -> b
 
 
 @inner
-def _moves_to(rules: Rules, distances: Distances, agent: Table, node: int) -> int:
-    """NEVER where it knows no way."""
-    moves = hops_between(distances, rules.floor, int(agent["node"]), node, int(agent["lacks"]) | IN_MOVES)
+def _shortfall(
+    site: Site, rules: Rules, state: State, distances: Distances, number: int, charger: int
+) -> int:
+    """The moves that a full battery would lack, from this charger to a carrier's target and on to another."""
+    agent = state.agents[number]
+    if not agent.carrying:
+        return 0
+    target = state.jobs[agent.job].target
+    moves = _moves(rules, distances, agent, charger, target)
+    return NEVER if moves == NEVER else max(0, moves + int(site.to_charger[agent.role, target]) - site.range)
+
+
+@inner
+def _is_detour_too_long(site: Site, rules: Rules, state: State, distances: Distances, number: int) -> bool:
+    """Whether obstructions keep a carrier's target, and any better charger, beyond a full battery.
+
+    Another agent may do better, unless the job is this one's own or its target is only a guess.
+    """
+    agent = state.agents[number]
+    if not agent.carrying or overlay_of(agent.lacks) == NO_OBSTRUCTIONS:
+        return False
+    if state.jobs[agent.job].owner != NONE or is_seeking(state.jobs[agent.job]):
+        return False
+    short = _shortfall(site, rules, state, distances, number, agent.node)
+    if short == 0 or short == NEVER:  # with no way at all, `give_back_if_hopeless` decides
+        return False
+    for charger in site.chargers:
+        is_in_range = _moves(rules, distances, agent, agent.node, charger) <= site.range
+        if is_in_range and _shortfall(site, rules, state, distances, number, charger) < short:
+            return False
+    return True
+
+
+@inner
+def _moves(rules: Rules, distances: Distances, agent: Table, start: int, end: int) -> int:
+    """NEVER where the agent knows no way."""
+    moves = hops_between(distances, rules.floor, start, end, int(agent["lacks"]) | IN_MOVES)
     return NEVER if moves == UNREACHABLE else moves
 
 

@@ -38,8 +38,23 @@ def is_within_range(distances: Distances, floor: Floor, agent: Table, job: Table
     if job["spare"] == NO_BATTERY:
         return True
     lacks = int(agent["lacks"]) | IN_MOVES
-    moves = hops_between(distances, floor, int(agent["node"]), int(job["target"]), lacks)
-    return bool(moves + agent["spent"] <= job["spare"])
+    moves = int(agent["spent"])
+    start = agent["node"]
+    for stop in (job["target"], job["then"]):
+        if stop != NONE:
+            moves += hops_between(distances, floor, int(start), int(stop), lacks)
+            start = stop
+    return bool(moves <= job["spare"])
+
+
+@inner
+def _has_way_on(distances: Distances, floor: Floor, job: Table, lacks: int) -> bool:
+    """From an open job's target to its next stop, and to the one that it was given back for."""
+    target = int(job["target"])
+    for stop in (job["then"], job["missed"]):
+        if stop != NONE and hops_between(distances, floor, target, int(stop), lacks) == UNREACHABLE:
+            return False
+    return True
 
 
 @inlined
@@ -49,11 +64,10 @@ def hops_to_job(distances: Distances, floor: Floor, agent: Table, number: int, j
         return UNREACHABLE
     if job["spare"] != NO_BATTERY and not is_within_range(distances, floor, agent, job):
         return UNREACHABLE
-    lacks, target, then = int(agent["lacks"]), int(job["target"]), int(job["then"])
-    barred = then != NONE and lacks & floor.all_bars != 0
-    if barred and hops_between(distances, floor, target, then, lacks) == UNREACHABLE:
+    lacks = int(agent["lacks"])
+    if lacks & floor.all_bars != 0 and not _has_way_on(distances, floor, job, lacks):
         return UNREACHABLE
-    return hops_between(distances, floor, int(agent["node"]), target, lacks)
+    return hops_between(distances, floor, int(agent["node"]), int(job["target"]), lacks)
 
 
 @inner

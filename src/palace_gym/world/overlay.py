@@ -19,6 +19,7 @@ from palace_gym.palace.floor import (
     with_overlay,
 )
 from palace_gym.world.rules import NEVER, Rules
+from palace_gym.world.site import Site, is_in_block
 from palace_gym.world.state import State
 
 
@@ -53,6 +54,7 @@ def survey(rules: Rules, state: State) -> None:
             edges[member.edge].is_closed = True
     wrecks = rules.groups + int(state.clock[0].wrecks)
     _mark_wrecks(rules.floor, state, wrecks)
+    _mark_wrecked_blocks(rules.site, rules.floor, state, wrecks)
     while _mark_traps(rules.floor, state):
         pass
     state.obstruction_stamps[:] = 0
@@ -75,7 +77,8 @@ def survey(rules: Rules, state: State) -> None:
 def _mark_wrecks(floor: Floor, state: State, obstruction: int) -> None:
     """The edges into each node that they fill."""
     for number in range(len(state.agents)):
-        node, wrecks = state.agents[number].node, int(state.bodies[number].down_until == NEVER)
+        node = state.agents[number].node
+        wrecks = int(state.bodies[number].down_until == NEVER)
         for other in range(number if wrecks and floor.capacity[node] > 1 else 0):
             wrecks += int(state.bodies[other].down_until == NEVER and state.agents[other].node == node)
         if wrecks >= floor.capacity[node]:
@@ -84,9 +87,29 @@ def _mark_wrecks(floor: Floor, state: State, obstruction: int) -> None:
 
 
 @inner
+def _mark_wrecked_blocks(site: Site | None, floor: Floor, state: State, obstruction: int) -> None:
+    """The entrances of each block that wrecks fill, and those against the direction that a wreck fixes."""
+    if site is None:
+        return
+    for block in range(len(site.blocks)):
+        limits = site.blocks[block]
+        wrecks = 0
+        for number in range(len(state.agents)):
+            if state.bodies[number].down_until == NEVER:
+                wrecks += int(is_in_block(site, state.agents[number].node, block))
+        for edge in range(len(floor.head) if wrecks else 0):
+            enters = is_in_block(site, floor.head[edge], block)
+            enters &= not is_in_block(site, floor.tail[edge], block)
+            is_opposed = limits.same_direction and edge != state.block_uses[block].way
+            if enters and (wrecks >= limits.capacity or is_opposed):
+                state.obstructed[edge].obstruction = obstruction
+
+
+@inner
 def _mark_traps(floor: Floor, state: State) -> bool:
     """An obstruction shows at the entrance of a one-way lane that leads only to it. Says if any is new."""
-    edges, any_new = state.obstructed, False
+    edges = state.obstructed
+    any_new = False
     for edge in range(len(edges)):
         if floor.reverse[edge] == NO_EDGE and edges[edge].obstruction == 0:
             exits = edges[floor.first[floor.head[edge]] : floor.first[floor.head[edge] + 1]]
@@ -112,7 +135,8 @@ def look_around(floor: Floor, state: State, node: int, version: int) -> int:
 @inner
 def learn(state: State, version: int, edge: int) -> int:
     """The overlay of one who also knows what obstructs this edge."""
-    obstruction, overlays = int(state.obstructed[edge].obstruction), state.overlays
+    obstruction = int(state.obstructed[edge].obstruction)
+    overlays = state.overlays
     if obstruction == 0 or is_known(overlays, version, obstruction):
         return version
     # While the table is half full it waits to be doubled, since a survey may need the other half.

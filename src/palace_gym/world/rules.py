@@ -75,7 +75,7 @@ JOB = row_type(
     duration=np.int32,
     pickup_dwell=np.int32,
     dropoff_dwell=np.int32,
-    spare=np.int32,  # the moves that a full battery leaves for getting to it, or NO_BATTERY
+    spare=np.int32,  # the moves that a full battery leaves for getting to `target` and `then`, or NO_BATTERY
     stop=np.int32,  # how many of its stops are made
     agent=np.int32,  # who carries it, or did last
     roles=np.int32,  # bit mask of the roles that may take its next stage
@@ -83,6 +83,7 @@ JOB = row_type(
     action=np.int32,  # what to do there; WAIT where arriving is enough
     then=np.int32,  # the target after that, if the same agent goes on; else NONE
     then_action=np.int32,
+    missed=np.int32,  # a stop after `then` that its last carrier had no way to; else NONE
     behind=np.int32,  # the slot of the next in its device's queue
     ends=np.int32,  # the step at which its run is done
 )

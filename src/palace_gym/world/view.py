@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from palace_gym.compiled import Floats, Ints, Table, read_only
-from palace_gym.palace.floor import IN_MOVES, Floor, may_cross
+from palace_gym.compiled import Floats, Ints, Table, read_only, tight_kernel
+from palace_gym.palace.floor import Floor, may_cross
 from palace_gym.palace.pheromones import Pheromones
 from palace_gym.search.distances import UNREACHABLE, Distances, find_row
+from palace_gym.world.access import hops_to_job
 from palace_gym.world.rules import Rules
-from palace_gym.world.site import NO_BATTERY
 from palace_gym.world.state import State, in_force
 
 if TYPE_CHECKING:
@@ -89,17 +89,17 @@ class View:
 
     def distance_to_job(self, agent: int, slot: int) -> float:
         """How far an agent is from an open job; infinite if it may not or cannot see it through."""
-        row, job = self.agents[agent], self.jobs[slot]
-        is_meant = (job["roles"] >> row["role"]) & 1 and job["owner"] in (-1, agent)
-        if not is_meant or self.distance(agent, job["target"], job["then"]) == float("inf"):
-            return float("inf")
-        if job["spare"] != NO_BATTERY and not self._is_within_range(row, job):
-            return float("inf")
-        return self.distance(agent, row["node"], job["target"])
+        agent = range(len(self.agents))[agent]  # a kernel checks no bounds
+        slot = range(len(self.jobs))[slot]
+        hops = _hops_to_slot(self.distances, self.floor, self.agents, agent, self.jobs, slot)
+        return float("inf") if hops == UNREACHABLE else hops
 
-    def _is_within_range(self, agent: Table, job: Table) -> bool:
-        row = find_row(self.distances, self.floor, int(job["target"]), int(agent["lacks"]) | IN_MOVES)
-        return bool(int(self.distances.hops[row, agent["node"]]) + agent["spent"] <= job["spare"])
+
+@tight_kernel
+def _hops_to_slot(
+    distances: Distances, floor: Floor, agents: Table, agent: int, jobs: Table, slot: int
+) -> int:
+    return hops_to_job(distances, floor, agents[agent], agent, jobs[slot])
 
 
 def pheromones_of(rules: Rules, state: State) -> Pheromones:

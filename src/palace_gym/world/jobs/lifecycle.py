@@ -21,13 +21,15 @@ def take(rules: Rules, state: State, number: int, slot: int) -> None:
     withdraw(rules, state, job)
     job.status = codes.CARRIED
     job.agent = number
+    job.missed = NONE
     if job.kind == codes.FETCH:  # its target follows between steps, from what the agent believes
         job.then = NONE
     elif job.then != NONE:
         aim_at(rules.demand, job, 1)
     if job.kind == codes.INQUIRY:  # its target follows between steps, once the agent has recalled
         job.action = codes.READ
-    agent.job, agent.carrying = slot, True
+    agent.job = slot
+    agent.carrying = True
     state.bodies[number].trail = 0
     state.bodies[number].has_dwelt = False
     if job.stream != LISTED:
@@ -41,6 +43,8 @@ def give_back(rules: Rules, state: State, number: int, cause: int) -> None:
     agent = state.agents[number]
     if agent.carrying:
         job = state.jobs[agent.job]
+        if job.stop > 1 and (cause == codes.NO_WAY or cause == codes.DOOR):
+            job.missed = job.target  # or the same agents would take it again and again
         offer_at_origin(rules, state, agent.job)
         if job.stream != LISTED:
             state.streams[job.stream].waiting += 1
@@ -136,7 +140,8 @@ def start_run(rules: Rules, state: State, number: int) -> None:
     job.open = False
     job.ends = state.clock[0].step + job.duration
     device.first[job.priority] = job.behind
-    device.running, device.head = device.head, NONE
+    device.running = device.head
+    device.head = NONE
     mark_work(rules, state, job)
     note(state, codes.JOB_STARTED, number, device.running, job.to, 0)
 

@@ -8,7 +8,7 @@ from palace_gym.record.codes import NONE
 from palace_gym.search.distances import UNREACHABLE, Distances, hops_between
 from palace_gym.world.jobs.lifecycle import take
 from palace_gym.world.jobs.offers import offer_at_origin
-from palace_gym.world.jobs.stops import stop_of
+from palace_gym.world.jobs.stops import stop_of, trip_length
 from palace_gym.world.rules import (
     AS_BACKLOG,
     AS_POOL,
@@ -104,7 +104,8 @@ def _draw_job(rules: Rules, state: State, distances: Distances, source: int) -> 
 
 @inlined
 def _follow_tour(places: Ints, tour: int, job: Table) -> None:
-    first, last = places[tour], places[tour + 1] - 1
+    first = places[tour]
+    last = places[tour + 1] - 1
     job["at"] = places[first]
     job["to"] = places[last] if last > first else NONE
     job["first_via"], job["vias"] = first + 1, max(0, last - first - 1)
@@ -127,7 +128,9 @@ def _resume_own_goal(rules: Rules, state: State, distances: Distances, number: i
 @inner
 def _draw_own_goal(rules: Rules, state: State, number: int) -> int:
     """An agent's next lifelong goal: the next of its sequence, or any but its last one."""
-    body, role, clock = state.bodies[number], state.agents[number].role, state.clock[0]
+    body = state.bodies[number]
+    role = state.agents[number].role
+    clock = state.clock[0]
     source = rules.access.roles[role].stream
     stream, places = rules.demand.streams[source], rules.demand.places
     is_on = stream.start <= clock.step < stream.end and state.streams[source].released < stream.count
@@ -161,7 +164,8 @@ def _draw_own_goal(rules: Rules, state: State, number: int) -> int:
 @inlined
 def _deal(state: State, source: int, number: int, reveal: int) -> int:
     """Top up an agent's goals from the front of the sequence, and return the place in it of its next."""
-    goals, progress = int(state.bodies[number].goals), state.streams[source]
+    goals = int(state.bodies[number].goals)
+    progress = state.streams[source]
     for ahead in range(reveal - 1 if goals else 0, reveal):
         state.dealt[number, (goals + ahead) % reveal] = progress.dealt
         progress.dealt += 1
@@ -172,8 +176,11 @@ def _deal(state: State, source: int, number: int, reveal: int) -> int:
 def _blank_job(stream: Table, state: State, source: int, number: int) -> int:
     slot = _vacant_slot(state)
     job = state.jobs[slot]
-    job.stream, job.number, job.kind, job.role = source, number, stream["kind"], stream["role"]
-    job.owner, job.to, job.deadline, job.duration = NONE, NONE, NONE, stream["duration"]
+    job.stream, job.number = source, number
+    job.kind = stream["kind"]
+    job.role = stream["role"]
+    job.owner = job.to = job.deadline = NONE
+    job.duration = stream["duration"]
     job.pickup_dwell, job.dropoff_dwell = stream["pickup_dwell"], stream["dropoff_dwell"]
     job.vias = 0
     job.one_stop_a_step = stream["pace"] >= AS_POOL
@@ -196,13 +203,15 @@ def _vacant_slot(state: State) -> int:
 def _assess(rules: Rules, distances: Distances, job: Table) -> int:
     """Note which roles can do a job, and return the least travel time from its origin to its end."""
     access, needs = rules.access, NEEDS[int(job["kind"])]
-    least, roles, spare = UNREACHABLE, 0, -NO_BATTERY
+    least = UNREACHABLE
+    roles = 0
+    spare = -NO_BATTERY
     for role in range(len(access.roles)):
         is_meant = job["role"] == NONE or job["role"] == role
         is_free = access.roles[role].stream == NONE or job["owner"] != NONE
         may = access.roles[role].permissions & needs == needs and access.reach[role, job["at"]]
         if is_meant and is_free and may:
-            steps = _trip(rules, distances, job, access.roles[role].lacks)
+            steps = trip_length(distances, rules.floor, rules.demand, job, 0, access.roles[role].lacks)
             if steps != UNREACHABLE:
                 roles |= 1 << role
                 least = min(least, steps)
@@ -211,23 +220,13 @@ def _assess(rules: Rules, distances: Distances, job: Table) -> int:
     return least
 
 
-@inner
-def _trip(rules: Rules, distances: Distances, job: Table, lacks: int) -> int:
-    length = 0
-    for index in range(0 if job["to"] == NONE else job["vias"] + 1):
-        start, end = stop_of(rules.demand, job, index), stop_of(rules.demand, job, index + 1)
-        leg = hops_between(distances, rules.floor, start, end, lacks)
-        if leg == UNREACHABLE:
-            return UNREACHABLE
-        length = min(length + leg, UNREACHABLE - 1)
-    return length
-
-
 @inlined
 def _spare_moves(site: Site | None, rules: Rules, distances: Distances, job: Table, role: int) -> int:
+    """The first leg is left out. Each agent counts that for itself, by the way that it may take."""
     if site is None:
         return NO_BATTERY
-    moves = _trip(rules, distances, job, rules.access.roles[role].lacks | IN_MOVES) if site.range else 0
+    lacks = rules.access.roles[role].lacks | IN_MOVES
+    moves = trip_length(distances, rules.floor, rules.demand, job, 1, lacks) if site.range else 0
     return spare_moves(site, role, int(job["at"] if job["to"] == NONE else job["to"]), moves)
 
 
@@ -248,6 +247,7 @@ def _dwell_of(site: Site | None, demand: Demand, job: Table) -> int:
 def _release(rules: Rules, state: State, distances: Distances, slot: int) -> None:
     job, clock = state.jobs[slot], state.clock[0]
     job.id, job.released = clock.released, clock.step
+    job.missed = NONE
     clock.released += 1
     shortest = _assess(rules, distances, job)
     if job.kind == codes.RUN:

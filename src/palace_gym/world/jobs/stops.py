@@ -1,8 +1,10 @@
 """A job is a list of stops. This says which comes next, and what is done there."""
 
-from palace_gym.compiled import Table, inlined
+from palace_gym.compiled import Table, inlined, inner
+from palace_gym.palace.floor import Floor
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE, WAIT
+from palace_gym.search.distances import UNREACHABLE, Distances, hops_between
 from palace_gym.world.rules import Demand
 
 
@@ -14,6 +16,21 @@ def stop_of(demand: Demand, job: Table, index: int) -> int:
     if index <= job["vias"]:
         return int(demand.places[job["first_via"] + index - 1])
     return int(job["to"]) if index == job["vias"] + 1 else NONE
+
+
+@inner
+def trip_length(
+    distances: Distances, floor: Floor, demand: Demand, job: Table, first: int, lacks: int
+) -> int:
+    """From a job's stop of this index to its last."""
+    length = 0
+    for index in range(first, 0 if job["to"] == NONE else job["vias"] + 1):
+        start, end = stop_of(demand, job, index), stop_of(demand, job, index + 1)
+        leg = hops_between(distances, floor, start, end, lacks)
+        if leg == UNREACHABLE:
+            return UNREACHABLE
+        length = min(length + leg, UNREACHABLE - 1)
+    return length
 
 
 @inlined
