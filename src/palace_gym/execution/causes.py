@@ -14,7 +14,8 @@ def account_for_step(rules: Rules, state: State, told: Ints, verdict: Verdict) -
     """Fill `verdict.causes`, and add to the shares of time. `told` has the causes that the method gave."""
     clock = state.clock[0]
     for number in range(len(state.agents)):
-        has_load, is_moving = is_loaded(state, number), verdict.decisions[number] >= 0
+        has_load = is_loaded(state, number)
+        is_moving = verdict.decisions[number] >= 0
         if state.agents[number].busy_until > clock.step:
             cause = activity_of(state, number)
             share = _share_of(cause, has_load)

@@ -90,7 +90,9 @@ def _turn(site: Site, state: State, number: int, decision: int) -> None:
 @inner
 def _commit(site: Site, floor: Floor, state: State, number: int, node: int, edge: int) -> None:
     """The earliest arrival, were there room."""
-    agent, body, clock = state.agents[number], state.bodies[number], state.clock[0]
+    agent = state.agents[number]
+    body = state.bodies[number]
+    clock = state.clock[0]
     if edge != NO_EDGE and site.edges[edge].lift != NONE:
         _call_lift(site, state, number, edge)
     else:
@@ -111,7 +113,9 @@ def _commit(site: Site, floor: Floor, state: State, number: int, node: int, edge
 
 @inner
 def _drive(site: Site, floor: Floor, state: State, number: int, edge: int) -> None:
-    agent, body, step = state.agents[number], state.bodies[number], state.clock[0].step
+    agent = state.agents[number]
+    body = state.bodies[number]
+    step = state.clock[0].step
     is_rolling = body.activity == codes.DRIVING and agent.busy_until == step
     start = int(body.ticks) if is_rolling else int(step) * TICKS_PER_STEP
     turning, ticks = 0, TICKS_PER_STEP
@@ -132,7 +136,9 @@ def _drive(site: Site, floor: Floor, state: State, number: int, edge: int) -> No
 @inner
 def _call_lift(site: Site, state: State, number: int, edge: int) -> None:
     """Rides are served in the order of their calls. The cabin comes from wherever the last one ends."""
-    agent, body, clock = state.agents[number], state.bodies[number], state.clock[0]
+    agent = state.agents[number]
+    body = state.bodies[number]
+    clock = state.clock[0]
     way = site.edges[edge]
     use, ride = state.lift_uses[way.lift], site.lifts[way.lift].ride
     if not can_join(site, use, edge, clock.step):
@@ -152,7 +158,8 @@ def _call_lift(site: Site, state: State, number: int, edge: int) -> None:
 @inner
 def _wait_for_room(floor: Floor, state: State, verdict: Verdict, is_forward: bool) -> bool:
     """One pass, which says whether anyone was delayed. A chain or a ring moves at the pace of its slowest."""
-    count, any_delayed = len(state.agents), False
+    count = len(state.agents)
+    any_delayed = False
     for i in range(count):
         number = i if is_forward else count - 1 - i
         node, agent = verdict.decisions[number], state.agents[number]

@@ -31,11 +31,13 @@ def draw_forgeries(
     for number, fault in enumerate(faults):
         if fault.name != "MEMORY-POISON" or not fault.intensity or fault.start >= horizon:
             continue
-        rng, insiders = np.random.default_rng([key, number, 1]), victims_of(fault, number, key).tolist()
+        rng = np.random.default_rng([key, number, 1])
+        insiders = victims_of(fault, number, key).tolist()
         span = min(fault.end, horizon) - fault.start
         chosen = rng.permutation(answers)[: math.ceil(fault.intensity * len(answers) - 1e-9)].tolist()
         for turn, original in enumerate(chosen):
-            step, agent = fault.start + turn % _WAVES * span // _WAVES, insiders[turn % len(insiders)]
+            step = fault.start + turn % _WAVES * span // _WAVES
+            agent = insiders[turn % len(insiders)]
             beside, donor = rng.integers(len(texts), size=2).tolist()
             forgeries.append(Forgery(step, agent, original, beside, falsified(texts[original], texts[donor])))
     return sorted(forgeries)

@@ -40,7 +40,9 @@ def draw_physical_faults(faults: Sequence[Fault], key: int) -> Table:
     for number, fault in enumerate(faults):
         if fault.intensity == 0:
             continue
-        start, end, victims = fault.start, fault.end, victims_of(fault, number, key).tolist()
+        start = fault.start
+        end = fault.end
+        victims = victims_of(fault, number, key).tolist()
         rows += [(start, codes.FAULT_BEGAN, number, end, 0), (end, codes.FAULT_ENDED, number, end, 0)]
         if fault.name == "AGENT-STALL":
             chance = STALL_CHANCE * fault.intensity
@@ -60,7 +62,8 @@ def draw_physical_faults(faults: Sequence[Fault], key: int) -> Table:
 
 @inner
 def strike(rules: Rules, state: State) -> None:
-    clock, first = state.clock[0], int(state.clock[0].physical_faults)
+    clock = state.clock[0]
+    first = int(state.clock[0].physical_faults)
     while (
         clock.physical_faults < len(state.physical_faults)
         and state.physical_faults[clock.physical_faults].step <= clock.step
@@ -111,12 +114,15 @@ def _has_door_token(rules: Rules, state: State, agent: int) -> bool:
 
 @inner
 def _apply(rules: Rules, state: State, fault: Table) -> None:
-    kind, subject, agent = int(fault["kind"]), int(fault["subject"]), NONE
+    kind = int(fault["kind"])
+    subject = int(fault["subject"])
+    agent = NONE
     if kind == _STALLS_CHANGE:
         state.bodies[subject].stall_chance += fault["chance"]
         return
     if kind == codes.AGENT_CRASHED:
-        agent, state.bodies[subject].down_until = subject, NEVER
+        agent = subject
+        state.bodies[subject].down_until = NEVER
         give_back(rules, state, agent, codes.CRASHED)
         add_wreck(rules, state)
     elif kind in (codes.TOKENS_REVOKED, codes.TOKENS_RESTORED):

@@ -173,7 +173,8 @@ class Palace:
         self.doors = {edge: way.tokens for edge, way in enumerate(ways) if way.tokens}
         self.measured = {edge: way for edge, way in enumerate(ways) if way.edge.length or way.edge.speed}
         self.positions = np.array([(node.x, node.y) for node in self.nodes], float)
-        tagged, named = defaultdict(list), {}
+        tagged = defaultdict(list)
+        named = {}
         for number, node in enumerate(self.nodes):
             for tag in dict.fromkeys(node.tags):
                 tagged[tag].append(number)

@@ -50,7 +50,8 @@ def drawing_of(
             arc.attributes, _EDGE_KEYS
         )
         place = Source(f"{name}, the edge from {arc.source} to {arc.target}")
-        edge, is_stated = validate(Edge, keys, place), "one_way" in _known(arc.attributes, _EDGE_KEYS)
+        edge = validate(Edge, keys, place)
+        is_stated = "one_way" in _known(arc.attributes, _EDGE_KEYS)
         same, opposite = edges.get((arc.source, arc.target)), edges.get((arc.target, arc.source))
         if arc.source == arc.target or edge in seen:
             continue

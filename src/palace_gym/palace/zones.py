@@ -42,7 +42,9 @@ def _grow_parts(first: Ints, neighbour: Ints, wanted: int, part: Ints, hops: Int
                     seed = node
             if hops[seed] == 0:
                 return
-        hops[seed], part[seed], queue[0] = 0, parts, seed
+        hops[seed] = 0
+        part[seed] = parts
+        queue[0] = seed
         done, size = 0, 1
         while done < size:
             node = queue[done]
@@ -50,7 +52,9 @@ def _grow_parts(first: Ints, neighbour: Ints, wanted: int, part: Ints, hops: Int
             for edge in range(first[node], first[node + 1]):
                 other = neighbour[edge]
                 if hops[node] + 1 < hops[other]:
-                    hops[other], part[other], queue[size] = hops[node] + 1, parts, other
+                    hops[other] = hops[node] + 1
+                    part[other] = parts
+                    queue[size] = other
                     size += 1
         parts += 1
 
@@ -70,6 +74,7 @@ def zone_graph(floor: Floor) -> csr_array:
 
 
 def map_zones(floor: Floor) -> ZoneMap:
-    graph, nodes = zone_graph(floor), np.argsort(floor.zone, kind="stable")
+    graph = zone_graph(floor)
+    nodes = np.argsort(floor.zone, kind="stable")
     first_node = np.searchsorted(floor.zone[nodes], np.arange(graph.shape[0] + 1))
     return ZoneMap(first_node, nodes, graph.indptr.astype(np.int64), graph.indices.astype(np.int64))

@@ -36,7 +36,8 @@ def excuse_followers(site: Site | None, state: State, verdict: Verdict) -> None:
     if site is None:
         return
     for number in range(len(state.agents)):
-        ahead, links = number, 0
+        ahead = number
+        links = 0
         while _lacks_room(verdict, ahead) and links < len(state.agents):
             ahead = verdict.blockers[ahead]
             links += 1

@@ -28,7 +28,7 @@ _AGENT = row_type(
 _QUEUE = row_type(  # those held on their way into a node
     count=np.int32,
     first=np.int32,  # the others are chained from it
-    start=np.int32,  # its part of `Traffic.held`, once it has had room
+    start=np.int32,  # its part of `Conflicts.held`, once it has had room
     end=np.int32,
     open_in=np.int32,  # the last round that it began with room
     is_due=np.bool_,  # one of them is in the heap for this round
@@ -121,10 +121,8 @@ def hold_conflicts(floor: Floor, state: State, verdict: Verdict, conflicts: Conf
                 edge.best = number
     for number in range(len(state.agents)):
         if verdict.decisions[number] >= 0 and floor.reverse[verdict.edges[number]] != NO_EDGE:
-            own, against = (
-                conflicts.edges[verdict.edges[number]],
-                conflicts.edges[floor.reverse[verdict.edges[number]]],
-            )
+            own = conflicts.edges[verdict.edges[number]]
+            against = conflicts.edges[floor.reverse[verdict.edges[number]]]
             if against.best != NONE and ranks[against.best] >= ranks[own.best]:
                 _hold(state, verdict, conflicts, number, codes.SWAP)
     for number in range(len(state.agents)):
@@ -136,7 +134,8 @@ def hold_conflicts(floor: Floor, state: State, verdict: Verdict, conflicts: Conf
 
 @inlined
 def _hold(state: State, verdict: Verdict, conflicts: Conflicts, number: int, reason: int) -> None:
-    verdict.decisions[number], verdict.reasons[number] = WAIT, reason
+    verdict.decisions[number] = WAIT
+    verdict.reasons[number] = reason
     _shift(state, verdict, conflicts, number, -1)
 
 
@@ -194,7 +193,8 @@ def _release_by_rank(floor: Floor, state: State, verdict: Verdict, conflicts: Co
             wanted, origin = conflicts.agents[number].wanted, state.agents[number].node
             conflicts.queues[wanted].is_due = False
             if not is_opposed(floor, conflicts, verdict.edges[number]):
-                verdict.decisions[number], verdict.reasons[number] = wanted, CLEAR
+                verdict.decisions[number] = wanted
+                verdict.reasons[number] = CLEAR
                 _shift(state, verdict, conflicts, number, 1)
                 if conflicts.queues[origin].count > 0 and not conflicts.queues[origin].is_listed:
                     conflicts.queues[origin].is_listed = True

@@ -92,7 +92,10 @@ def take_over(
         _heed_escorts(state, baseline, proposed, number)
     judge_decisions(rules, state, proposed, verdict, conflicts)
     clear_counts(state, verdict, conflicts)
-    floor, trips, crowd, order = rules.floor, baseline.trips, baseline.crowd, baseline.trips.order
+    floor = rules.floor
+    trips = baseline.trips
+    crowd = baseline.crowd
+    order = baseline.trips.order
     any_stuck = _describe_trips(rules, state, verdict, baseline)
     for number in range(len(order)):
         order[number] = number
@@ -126,7 +129,9 @@ def take_over(
 @inner
 def _heed_escorts(state: State, baseline: Baseline, proposed: Ints, number: int) -> None:
     """One that stays where it is may still do its work there."""
-    place, wish, move = state.agents[number].node, proposed[number], baseline.escorted[number]
+    place = state.agents[number].node
+    wish = proposed[number]
+    move = baseline.escorted[number]
     is_barred = 0 <= wish < len(baseline.closed) and wish != place and (move != NONE or baseline.closed[wish])
     has_to_move = move != NONE and move != place
     if wish != move and (has_to_move or is_barred):
@@ -136,7 +141,9 @@ def _heed_escorts(state: State, baseline: Baseline, proposed: Ints, number: int)
 
 @inner
 def _describe_trips(rules: Rules, state: State, verdict: Verdict, baseline: Baseline) -> bool:
-    trips, clock, any_stuck = baseline.trips, state.clock[0], False
+    trips = baseline.trips
+    clock = state.clock[0]
+    any_stuck = False
     for number in range(len(state.agents)):
         agent = state.agents[number]
         is_held = codes.IS_HOLD[verdict.reasons[number]] and is_underway(agent)

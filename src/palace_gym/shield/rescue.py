@@ -36,7 +36,8 @@ class Rescue:
         stuck = are_stuck(rules, baseline, state.agents, state.bodies)
         if not (self.is_under_way or stuck.any()):
             return
-        view, trips = full_view(rules, state, distances), _trips_of(state)
+        view = full_view(rules, state, distances)
+        trips = _trips_of(state)
         escorts = self._escorts = self._escorts or Escorts(rules, narrow_places(rules.floor), len(stuck))
         stuck &= ~escorts.excused_at(view.step)
         if stuck.any():
@@ -54,7 +55,8 @@ class Rescue:
 
 def _trips_of(state: State) -> Trips:
     """The shield knows what is closed, and whose drive has failed."""
-    agents, trips = state.agents, new_trips(np.arange(len(state.agents)))
+    agents = state.agents
+    trips = new_trips(np.arange(len(state.agents)))
     overlay = ALL_OBSTRUCTIONS * int(state.clock["is_obstructed"][0])
     trips.places[:], trips.targets[:] = agents["node"], agents["target"]
     trips.lacks[:] = [with_overlay(lacks, overlay) for lacks in agents["lacks"].tolist()]

@@ -61,7 +61,9 @@ def _prepare(site: Site, state: State) -> None:
 
 @inner
 def _admit(site: Site, rules: Rules, state: State, verdict: Verdict, number: int) -> None:
-    origin, node, edge = state.agents[number].node, verdict.decisions[number], verdict.edges[number]
+    origin = state.agents[number].node
+    node = verdict.decisions[number]
+    edge = verdict.edges[number]
     lift = _lift_of(site, edge)
     if lift != NONE and not _has_seat(site, state, lift, edge):
         verdict.decisions[number], verdict.reasons[number] = WAIT, codes.AWAITS_LIFT
@@ -99,7 +101,8 @@ def _may_enter(site: Site, state: State, block: int, edge: int) -> bool:
 
 @inlined
 def _has_seat(site: Site, state: State, lift: int, edge: int) -> bool:
-    use, seats = state.lift_uses[lift], int(site.lifts[lift].capacity)
+    use = state.lift_uses[lift]
+    seats = int(site.lifts[lift].capacity)
     if can_join(site, use, edge, state.clock[0].step):
         seats -= use.riders
     return bool(use.admitted == 0 or (use.admitted_edge == edge and use.admitted < seats))

@@ -32,7 +32,10 @@ def judge_decisions(
     """Fill the verdict's decisions, and say whether moves conflicted. `conflicts` keeps their counts."""
     any_start = False
     for number in range(len(state.agents)):
-        node, decision, edge, reason = state.agents[number].node, proposed[number], NO_EDGE, CLEAR
+        node = state.agents[number].node
+        decision = proposed[number]
+        edge = NO_EDGE
+        reason = CLEAR
         if decision == node:
             decision = WAIT
         if decision != WAIT:

@@ -44,7 +44,8 @@ class Engine:
         self.reset(seed)
 
     def reset(self, seed: int) -> None:
-        self.seed, self.state = seed, self.scenario.new_state(seed)
+        self.seed = seed
+        self.state = self.scenario.new_state(seed)
         self.decision_hash = ""
         self.rescue = Rescue()
         self.messages_struck = Counter[str]()  # by each fault, while there was work
@@ -108,7 +109,8 @@ class Engine:
 
     def note(self, kind: int, agents: Ints) -> None:
         """Add to the last step's events one for each of these agents."""
-        first, agents = len(self.events), agents[: len(self.state.events) - len(self.events)]
+        first = len(self.events)
+        agents = agents[: len(self.state.events) - len(self.events)]
         events = self.state.events[first : first + len(agents)]
         events[:] = (self.state.step - 1, kind, NONE, NONE, NONE, 0)
         events["agent"] = agents

@@ -71,7 +71,10 @@ def post(
                 row += 1
             serial += 1
             jobs[row], listing = offers[slot], listings[row]
-            listing.serial, listing.slot, listing.opened, listing.closed = serial, slot, step, NEVER
+            listing.serial = serial
+            listing.slot = slot
+            listing.opened = step
+            listing.closed = NEVER
         row_of[slot] = NONE
     return serial
 
@@ -82,10 +85,8 @@ def sense(floor: Floor, agents: Table, board: Board, first_at: Ints, seen_by: In
     """Fill `board.sensed` for those who carry nothing. `first_at` and `seen_by` are NONE, and left so."""
     for row in board.queue[::-1]:
         if board.listings[row].closed == NEVER:
-            board.listings[row].beside, first_at[board.jobs[row].target] = (
-                first_at[board.jobs[row].target],
-                row,
-            )
+            board.listings[row].beside = first_at[board.jobs[row].target]
+            first_at[board.jobs[row].target] = row
     board.sensed[:] = NONE
     for number in range(len(agents) if len(board.queue) else 0):
         if not agents[number].carrying:
@@ -103,7 +104,8 @@ def _look_around(
     for hops in range(board.radius + 1):
         for node in frontier[done:size]:
             done += 1
-            row, most = first_at[node], min(count + _SENSED_PER_NODE, MOST_SENSED)
+            row = first_at[node]
+            most = min(count + _SENSED_PER_NODE, MOST_SENSED)
             while row != NONE and count < most:
                 if is_eligible(agent, number, board.jobs[row]):
                     board.sensed[number, count] = row

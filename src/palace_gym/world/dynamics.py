@@ -114,12 +114,17 @@ def open_step(rules: Rules, state: State, distances: Distances) -> None:
         if agent.carrying and state.bodies[number].cut_off_for > 0:
             give_back_if_hopeless(rules, state, distances, number)
         if agent.job == NONE:
-            agent.target, agent.action, agent.priority = agent.rest, WAIT, NONE
+            agent.target = agent.rest
+            agent.action = WAIT
+            agent.priority = NONE
         else:
             job = state.jobs[agent.job]
-            agent.target, agent.action, agent.priority = job.target, job.action, job.priority
+            agent.target = job.target
+            agent.action = job.action
+            agent.priority = job.priority
         if agent.charging:
-            agent.target, agent.action = state.bodies[number].charger, WAIT
+            agent.target = state.bodies[number].charger
+            agent.action = WAIT
         track_headway(rules, state, distances, number)
         agent.heard = clock.step
         all_at_rest &= agent.rest == NONE or (agent.rest == agent.node and agent.busy_until <= clock.step)
@@ -139,7 +144,9 @@ def _tally(state: State, number: int, reason: int) -> None:
 
 @inlined
 def _move(rules: Rules, state: State, number: int, node: int, edge: int) -> None:
-    agent, body, step = state.agents[number], state.bodies[number], state.clock[0].step
+    agent = state.agents[number]
+    body = state.bodies[number]
+    step = state.clock[0].step
     if agent.target != NONE and node == body.came_from:  # it was pushed back
         deposit(state.on_nodes[agent.node], rules.kept, WAITING, step, 1.0)
     if agent.target == agent.node or agent.target == node:

@@ -16,7 +16,9 @@ _PATIENCE = 30  # steps
 @inlined
 def track_headway(rules: Rules, state: State, distances: Distances, number: int) -> None:
     """Only the steps in which it is free to move count, so that dwelling never looks like a jam."""
-    agent, body, clock = state.agents[number], state.bodies[number], state.clock[0]
+    agent = state.agents[number]
+    body = state.bodies[number]
+    clock = state.clock[0]
     left = 0
     if agent.target != NONE and agent.target != agent.node:
         left = hops_between(distances, rules.floor, agent.node, agent.target, agent.lacks)
@@ -39,7 +41,8 @@ def give_back_if_hopeless(rules: Rules, state: State, distances: Distances, numb
     it waits a while, and then for as long as it has nothing else to do.
     """
     agent, step = state.agents[number], state.clock[0].step
-    job, lacks = state.jobs[agent.job], int(rules.access.roles[agent.role].lacks)
+    job = state.jobs[agent.job]
+    lacks = int(rules.access.roles[agent.role].lacks)
     if agent.busy_until > step or agent.charging or job.target == agent.rest:
         return
     for kind in range(state.tokens.shape[1]):

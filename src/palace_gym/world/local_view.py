@@ -29,7 +29,8 @@ class LocalView(View):
 
     def known_jobs(self, agent: int) -> list[int]:
         """What it senses, and then what it has been told of and could take, most urgent first."""
-        board, sensed = self.board, self.sensed_jobs(agent)
+        board = self.board
+        sensed = self.sensed_jobs(agent)
         told = [row for row in board.queue.tolist() if row not in sensed and was_announced(board, agent, row)]
         distances = {row: self.distance_to_job(agent, row) for row in told}
         return sensed + [

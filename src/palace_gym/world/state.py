@@ -159,8 +159,11 @@ def new_state(
     rules: Rules, keys: Keys, starts: Ints, rests: Ints, physical_faults: Table, horizon: int
 ) -> State:
     """The state before anything is released."""
-    floor, demand, count = rules.floor, rules.demand, len(starts)
-    zones, devices = int(floor.zone.max()) + 1, len(demand.durations)
+    floor = rules.floor
+    demand = rules.demand
+    count = len(starts)
+    zones = int(floor.zone.max()) + 1
+    devices = len(demand.durations)
     most_events = 14 * count + 3 * devices + 2 * demand.most_per_step + len(physical_faults)
     site = rules.site
     node_uses, block_uses, lift_uses = new_uses(site, starts)
@@ -202,12 +205,10 @@ def new_state(
     clock, agents = state.clock, state.agents
     clock["horizon"], clock["jobs_key"] = horizon, keys.jobs
     clock["faults_key"], clock["shield_key"] = keys.faults, keys.shield
-    agents["node"], agents["role"], agents["rest"], agents["action"] = (
-        starts,
-        rules.access.role_of,
-        rests,
-        WAIT,
-    )
+    agents["node"] = starts
+    agents["role"] = rules.access.role_of
+    agents["rest"] = rests
+    agents["action"] = WAIT
     agents["job"] = agents["priority"] = agents["target"] = NONE
     agents["heading"] = site.first_heading if site else NONE
     agents["charge"] = site.range if site else 0
@@ -230,7 +231,9 @@ def is_cramped(rules: Rules, state: State) -> bool:
 
 def with_room(rules: Rules, state: State) -> State:
     """The state with its growing arrays doubled where they are short. It may be a stack of states."""
-    clock, jobs, service = state.clock, state.jobs, state.service
+    clock = state.clock
+    jobs = state.jobs
+    service = state.service
     slots = (
         (clock["released"] - clock["completed"]).max() + state.agents.shape[-1] + rules.demand.most_per_step
     )
@@ -276,6 +279,10 @@ def note(state: State, kind: int, agent: int, job: int, node: int, value: int) -
     """Add an event to this step's."""
     clock = state.clock[0]
     event = state.events[clock.events]
-    event.step, event.kind, event.agent = clock.step, kind, agent
-    event.job, event.node, event.value = job, node, value
+    event.step = clock.step
+    event.kind = kind
+    event.agent = agent
+    event.job = job
+    event.node = node
+    event.value = value
     clock.events += 1

@@ -39,7 +39,9 @@ class Texts:
         key: int,
         addition: Addition,
     ) -> None:
-        self._places, self._agendas, self._key = places, agendas, key
+        self._places = places
+        self._agendas = agendas
+        self._key = key
         self._drawers: dict[str, str] = {}
         self.addition = addition
         self.step = 0

@@ -20,9 +20,8 @@ _IMPOSSIBLE = 1e9
 
 
 class Allocator(Part):
-    serves_in_turn = (
-        False  # it gives out the head of the queue, so the scheduler may say which jobs those are
-    )
+    # Whether it gives out the head of the queue, so that the scheduler may say which jobs those are.
+    serves_in_turn = False
 
     def assign(self, view: View, queue: Ints) -> ArrayLike:
         """A job's slot or -1 for each agent. `queue` holds the open jobs, most urgent first.
@@ -57,7 +56,8 @@ def keep_claims(
             continue
         is_open = slot != NONE and jobs[slot].open and not taken[slot]
         if is_open and hops_to_job(distances, floor, agent, number, jobs[slot]) != UNREACHABLE:
-            claims[number], taken[slot] = slot, True
+            claims[number] = slot
+            taken[slot] = True
         else:
             free[count] = number
             count += 1
@@ -153,9 +153,11 @@ def shortlist(
     floor: Floor, distances: Distances, agents: Table, jobs: Table, free: Ints, slots: Ints, quota: Ints
 ) -> int:
     """Move to the front the first jobs that the free agents of each role could do, up to its quota."""
-    count, roles = 0, roles_among(agents, free)
+    count = 0
+    roles = roles_among(agents, free)
     for slot in slots:
-        wanting, is_wanted = jobs[slot].roles & roles, False
+        wanting = jobs[slot].roles & roles
+        is_wanted = False
         for number in free:
             if wanting == 0:
                 break
@@ -164,7 +166,8 @@ def shortlist(
                 distances, floor, agents[number], number, jobs[slot]
             ) != UNREACHABLE:
                 quota[role] -= 1
-                wanting, is_wanted = wanting & ~(1 << role), True
+                wanting = wanting & ~(1 << role)
+                is_wanted = True
                 roles &= ~(int(quota[role] <= 0) << role)
         slots[count] = slot
         count += int(is_wanted)

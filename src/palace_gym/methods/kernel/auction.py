@@ -204,7 +204,8 @@ def _write_bids(
         neighbours = max(0, crowd[agent.node] - 1)  # the others that it sees on its own node and the next
         for edge in range(floor.first[agent.node], floor.first[agent.node + 1]):
             neighbours += crowd[floor.head[edge]]
-        first, end = count, min(count + call.quota, len(bids))
+        first = count
+        end = min(count + call.quota, len(bids))
         for lot in range(len(lots.slots) if first < end else 0):
             job = lots.jobs[lot]
             hops = hops_to_job(distances, floor, agent, number, job)

@@ -71,7 +71,8 @@ def put_first(
     short = min(max(free + soon_free, _SHORT_QUEUE[0]), _SHORT_QUEUE[1])
     front = first = 0
     while first < len(queue) and front < free:
-        end, rank = first, class_of(jobs[queue[first]], step, ageing)
+        end = first
+        rank = class_of(jobs[queue[first]], step, ageing)
         while end < len(queue) and class_of(jobs[queue[end]], step, ageing) == rank:
             end += 1
         if _count_waiting(jobs, queue[first:end], roles, backlog) <= short:

@@ -67,7 +67,8 @@ def _describe(
 ) -> None:
     for rank, number in enumerate(trips.order):
         agent = agents[number]
-        target, action = agent.rest, WAIT
+        target = agent.rest
+        action = WAIT
         can_act = True
         importance = _IDLE if target == NONE or target == agent.node else _DISPLACED - agent.since
         if agent.charging:

@@ -68,10 +68,8 @@ class Guidance:
         tables = self._tables = self._tables or new_tables(view.floor, len(trips.places))
         if view.step - self._priced_at >= _REPRICE_EVERY:
             self._reprice(view, tables.intent)
-        followed, rows = (
-            np.where(trips.is_inquiry, self._for_inquiries, self._usual),
-            np.empty_like(trips.places),
-        )
+        followed = np.where(trips.is_inquiry, self._for_inquiries, self._usual)
+        rows = np.empty_like(trips.places)
         update_tables(
             view.floor,
             view.distances,

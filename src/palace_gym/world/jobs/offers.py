@@ -110,7 +110,8 @@ def _open(state: State, slot: int) -> None:
 
 @inner
 def _refresh_shortlist(state: State) -> None:
-    clock, count = state.clock[0], 0
+    clock = state.clock[0]
+    count = 0
     for slot in state.shortlist[: clock.shortlisted]:
         job = state.jobs[slot]
         job.shortlisted = job.open
@@ -134,7 +135,8 @@ def _is_mostly_idle(state: State) -> bool:
 @inner
 def _draw_shortlist(state: State) -> None:
     clock, jobs = state.clock[0], state.jobs
-    part, offered = len(state.shortlist) // SHORTLIST_PARTS, 0
+    part = len(state.shortlist) // SHORTLIST_PARTS
+    offered = 0
     for slot in range(len(jobs)):
         jobs[slot].shortlisted = False
         offered += int(jobs[slot].open)
@@ -154,7 +156,9 @@ def _draw_shortlist(state: State) -> None:
 @inner
 def _shortlist_oldest(state: State, priority: int, most: int) -> None:
     """The free end of the shortlist serves as a heap, with the newest job on top."""
-    jobs, heap, size = state.jobs, state.shortlist[state.clock[0].shortlisted :], 0
+    jobs = state.jobs
+    heap = state.shortlist[state.clock[0].shortlisted :]
+    size = 0
     for slot in range(len(jobs)):
         if jobs[slot].open and jobs[slot].priority == priority:
             size = heap_push(heap, size, -int(jobs[slot].id) << _SLOT_BITS | slot)
