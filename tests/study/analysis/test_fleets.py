@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 import palace_gym
 from palace_gym.study.output.fleet_verdicts import fleet_range, fleet_verdict
@@ -44,6 +45,18 @@ def test_a_few_jobs_that_are_all_on_time_show_no_fleet_to_be_enough(findings_of)
     assert question_of(findings_of, jobs=5, lucky=(1, 1, 1, 1)).sizings[0].enough is None
 
 
+def test_more_seeds_of_the_same_listed_jobs_show_no_fleet_to_be_enough(findings_of):
+    def question(jobs):
+        rows = [row | {"jobs_listed_stat": jobs} for row in runs(1, jobs)]
+        return findings_of({(size, "none"): {"a": rows} for size in (4, 8)}, "on_time_rate_stat").fleets[0]
+
+    short = question(44)
+    assert short.answer.rate.low == pytest.approx(0.920, abs=1e-3)
+    assert "As few as 4 might do; 44 listed STAT jobs cannot settle it" in fleet_verdict(short)
+    assert not list(short.seeds_wanted((8, 16)))
+    assert [question(jobs).sizings[0].enough for jobs in (72, 73)] == [None, 4]
+
+
 def test_a_larger_fleet_that_jams_is_pointed_out(findings_of):
     verdict = fleet_verdict(question_of(findings_of, jams=(0.98, 0.98, 0.98, 0.6)))
     assert "smallest tried" in verdict
@@ -73,8 +86,10 @@ def test_a_fleet_that_is_on_time_only_because_the_run_is_short_is_too_small(tmp_
 def test_a_fleet_that_is_sized_on_one_short_log_is_said_to_hold_for_that_log(tmp_path):
     listed = [{"at": "3,0", "released": step, "priority": "STAT"} for step in (0, 9, 18)]
     floor = palace_gym.Scenario(palace={"grid": ["....", "...."]}, jobs={"list": listed}, agents={"count": 1})
-    options = {"seeds": 1, "workers": 1, "headroom": False, "out": tmp_path}
+    options = {"seeds": 3, "workers": 1, "out": tmp_path}
     palace_gym.bench(scenarios=floor, methods="kernel_pibt", agents=[1, 2], **options)
     summary = (tmp_path / "summary.md").read_text()
+    assert "100.0% on time (95% interval 43.9% to 100.0%)" in summary  # of 3 jobs, not 9
+    assert not (tmp_path / "headroom.csv").exists()
     assert "Every seed has the same listed jobs" in summary
     assert "nearly all the jobs" not in summary  # one method has no ranking to explain

@@ -51,3 +51,16 @@ def test_a_rate_s_interval_covers_the_truth_though_jobs_are_late_together():
         rate = statistics.rate(rng.binomial(jobs, rng.beta(8, 2, 8)), jobs)
         covered += rate.low <= 0.8 <= rate.high
     assert 0.92 <= covered / 400 <= 0.99
+
+
+@pytest.mark.parametrize("is_resampled", [False, True])
+def test_the_interval_of_a_logs_rate_covers_the_rate_of_its_site(is_resampled):
+    """Each log has 14 days of 20 jobs. Only resampling can allow for days that differ."""
+    rng = np.random.default_rng(0)
+    covered = 0
+    for _ in range(300):
+        days = rng.binomial(20, rng.beta(8, 2, 14) if is_resampled else np.full(14, 0.8))
+        seeds = rng.choice(days, (10, 14)) if is_resampled else np.tile(days, (10, 1))
+        rate = statistics.rate(seeds.sum(axis=1), np.full(10, 280), repeated=280, is_resampled=is_resampled)
+        covered += rate.low <= 0.8 <= rate.high
+    assert covered / 300 > 0.92

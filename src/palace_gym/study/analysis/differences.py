@@ -23,6 +23,7 @@ class Difference(NamedTuple):
     value: float
     error: float | None
     pairs: int
+    least_error: float = 0  # that any number of pairs would leave
 
     @property
     def p(self) -> float:
@@ -49,8 +50,11 @@ class Corrected(NamedTuple):
     level: float
 
 
-def difference(first: Floats, second: Floats, trials: float = 0) -> Difference:
-    """Of first − second. For rates, `trials` counts the jobs or problems behind each."""
+def difference(first: Floats, second: Floats, trials: float = 0, are_fixed: bool = False) -> Difference:
+    """Of first − second.
+
+    For rates, `trials` counts the jobs or problems behind each. More pairs add none if they `are_fixed`.
+    """
     differences = first - second
     count = len(differences)
     value = float(differences.mean()) if count else 0.0
@@ -61,7 +65,8 @@ def difference(first: Floats, second: Floats, trials: float = 0) -> Difference:
     error = float(differences.std(ddof=1)) / math.sqrt(count)
     if trials:
         # As if one more trial had gone each way (Bonett and Price 2012): few jobs prove little.
-        return Difference(value, max(error, math.sqrt(2) / (trials + 2)), count)
+        least = math.sqrt(2) / (trials + 2)
+        return Difference(value, max(error, least), count, least if are_fixed else 0)
     # Counts can differ by the same amount a few times running by luck. So the spread is taken to be
     # at least half of the smallest step between values.
     steps = np.diff(np.unique(np.concatenate([first, second])))
@@ -98,7 +103,8 @@ def pairs_to_settle(found: Difference, margin: float, level: float) -> int | Non
     pairs = found.pairs
     while pairs < _MOST_ADVISED:
         pairs += max(1, pairs // 10)
-        if (critical_t(pairs, level) + special.ndtri(_POWER)) * spread / math.sqrt(pairs) <= distance:
+        error = max(spread / math.sqrt(pairs), found.least_error)
+        if (critical_t(pairs, level) + special.ndtri(_POWER)) * error <= distance:
             return pairs if pairs < 20 else int(float(f"{pairs:.2g}"))
     return None
 

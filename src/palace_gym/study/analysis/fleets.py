@@ -1,5 +1,6 @@
 """The smallest fleet that keeps STAT jobs on time (all, where none is STAT), and keeps up with the work."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ import numpy as np
 from palace_gym.study.analysis.comparison import Criteria
 from palace_gym.study.analysis.differences import difference, level_of_a_look
 from palace_gym.study.analysis.groups import Group
-from palace_gym.study.analysis.statistics import ALPHA, Estimate
+from palace_gym.study.analysis.statistics import ALPHA, Estimate, wilson
 from palace_gym.study.planning.measures import ARRIVAL_RATE, MEASURES, Measure
 from palace_gym.study.planning.seeds import Looks, next_look
 
@@ -30,6 +31,7 @@ class Fleet:
     overall: float | None  # the on-time rate of all jobs, since STAT jobs go first
     growth: Estimate  # of the backlog, as a share of the jobs that arrive
     verdict: str
+    too_few_jobs: int | None = None  # the listed jobs, if their number alone leaves the rate undecided
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,11 @@ class Sizing:
 
     @property
     def best_size(self) -> int:
-        nearest = self.sizes(UNDECIDED) or self.fleets
-        return self.enough or max(nearest, key=lambda size: (self.fleets[size].rate.value, size))
+        def nearness(size: int) -> tuple[float, int]:
+            fleet = self.fleets[size]
+            return fleet.rate.value, -size if fleet.too_few_jobs else size
+
+        return self.enough or max(self.sizes(UNDECIDED) or self.fleets, key=nearness)
 
 
 @dataclass(frozen=True)
@@ -87,9 +92,9 @@ class FleetQuestion:
         """For `auto`: the sizes that might be a method's answer, with the seeds of their next look."""
         for sizing in self.sizings:
             for size in sizing.sizes(UNDECIDED):
-                if sizing.enough is None or size < sizing.enough:
-                    group = sizing.fleets[size].group
-                    yield group, next_look(len(group.tried(sizing.label)), looks)
+                fleet = sizing.fleets[size]
+                if not fleet.too_few_jobs and (sizing.enough is None or size < sizing.enough):
+                    yield fleet.group, next_look(len(fleet.group.tried(sizing.label)), looks)
 
 
 def size_fleets(groups: Sequence[Group], criteria: Criteria) -> list[FleetQuestion]:
@@ -122,7 +127,12 @@ def judge_fleet(group: Group, label: str, measure: Measure, criteria: Criteria) 
     growth = _growth(group, label, level)
     has_queue = (group.average(label, "jobs_unfinished") or 0) > group.condition.agents
     verdict = _judge(rate, growth, has_queue, criteria.on_time)
-    return Fleet(group, rate, group.average(label, ALL_ON_TIME.key), growth, verdict)
+    too_few_jobs = None
+    if verdict == UNDECIDED and (jobs := group.fixed_jobs(label, measure.key)):
+        at_best = wilson(rate.value, jobs, level)
+        if not at_best.lies_within(criteria.on_time, 1) and not at_best.lies_within(0, criteria.on_time):
+            too_few_jobs = math.ceil(jobs)
+    return Fleet(group, rate, group.average(label, ALL_ON_TIME.key), growth, verdict, too_few_jobs)
 
 
 def _size(label: str, groups: Sequence[Group], measure: Measure, criteria: Criteria) -> Sizing:

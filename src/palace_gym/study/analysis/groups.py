@@ -85,8 +85,14 @@ class Group:
         if not sample:
             return None
         if is_rate(key):
-            return statistics.rate(*self._counts(label, key, list(sample)), level)
+            counts = self._counts(label, key, list(sample))
+            return statistics.rate(*counts, level, self._repeated(label, key), self.condition.is_resampled)
         return (statistics.share if key == "solved" else statistics.mean)(np.array(list(sample.values())))
+
+    def fixed_jobs(self, label: str, key: str) -> float | None:
+        """The jobs behind a rate, if all are listed, so that more seeds would add none."""
+        judged = self.average(label, "jobs_judged" + key.removeprefix(_RATE))
+        return judged if judged and judged <= self._repeated(label, key) else None
 
     def shared(self, first: str, second: str, key: str) -> list[Any]:
         """The pairs on which two methods are compared."""
@@ -101,10 +107,14 @@ class Group:
             return Difference(0.0, 0.0, len(pairs))
         if is_rate(key):
             one, other = (self._counts(label, key, pairs) for label in (first, second))
-            jobs = min(one[1].sum(), other[1].sum())
-            if not jobs:
+            if not (one[1].any() and other[1].any()):
                 return Difference(0.0, None, 0)
-            return difference(statistics.linearised(*one), statistics.linearised(*other), jobs)
+            jobs = min(
+                statistics.independent_trials(one[1], self._repeated(first, key)),
+                statistics.independent_trials(other[1], self._repeated(second, key)),
+            )
+            are_fixed = self.fixed_jobs(first, key) is not None
+            return difference(statistics.linearised(*one), statistics.linearised(*other), jobs, are_fixed)
         samples = (self.sample(label, key) for label in (first, second))
         values, others = (np.array([sample[pair] for pair in pairs]) for sample in samples)
         return difference(values, others, len(pairs) if key == "solved" else 0)
@@ -162,6 +172,11 @@ class Group:
         growth = sum(self.sample(label, "backlog_growth").values())
         keeps_pace = abs(growth) <= (1 - _NEARLY_ALL) * arrivals
         return finished >= (_MOST if keeps_pace else _NEARLY_ALL) * arrivals
+
+    def _repeated(self, label: str, key: str) -> float:
+        """How many of a rate's jobs are listed, and so come again on every seed."""
+        listed = self.average(label, "jobs_listed" + key.removeprefix(_RATE))
+        return listed if listed and self.pairing == "seed" else 0
 
     def _counts(self, label: str, key: str, pairs: list[Any]) -> tuple[Floats, Floats]:
         """The jobs that were on time, and those that were judged."""

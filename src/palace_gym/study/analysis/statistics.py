@@ -38,22 +38,36 @@ def share(successes: Floats) -> Estimate:
     """Wilson's interval: a bootstrap has none to offer when every problem was solved."""
     if len(successes) < FEWEST_PAIRS or not np.isin(successes, (0, 1)).all():
         return mean(successes)
-    return _wilson(float(successes.mean()), len(successes), ALPHA)
+    return wilson(float(successes.mean()), len(successes), ALPHA)
 
 
-def rate(successes: Floats, trials: Floats, level: float = ALPHA) -> Estimate:
+def rate(
+    successes: Floats, trials: Floats, level: float = ALPHA, repeated: float = 0, is_resampled: bool = False
+) -> Estimate:
     """Of the trials of all seeds together, with Wilson's interval.
 
     One jam makes many jobs late. So where seeds differ by more than independent jobs would, the interval
     is that of as many independent jobs as would be equally precise (Korn and Graubard 1998).
+
+    `repeated` trials of each seed are the same jobs. Seeds that resample one log's days are a bootstrap:
+    their spread is the log's own error, which more of them do not lessen.
     """
-    jobs = float(trials.sum())
-    value = float(successes.sum()) / jobs
+    jobs = independent_trials(trials, repeated)
+    value = float(successes.sum() / trials.sum())
     seeds = len(trials)
-    if seeds > 1 and (variance := float(linearised(successes, trials).var(ddof=1)) / seeds):
+    if seeds > 1 and (spread := float(linearised(successes, trials).var(ddof=1))):
+        variance = spread if is_resampled else spread / seeds
         widening = float(special.stdtrit(seeds - 1, level / 2) / special.ndtri(level / 2)) ** 2
         jobs = min(jobs, value * (1 - value) / variance / widening)
-    return _wilson(value, jobs, level)
+    return wilson(value, jobs, level)
+
+
+def independent_trials(trials: Floats, repeated: float) -> float:
+    """Kish's effective size, where `repeated` trials of each seed are the same jobs."""
+    total = float(trials.sum())
+    seeds = len(trials)
+    repeated = min(repeated, total / seeds)
+    return total**2 / (total + repeated * seeds * (seeds - 1)) if total else 0.0
 
 
 def linearised(successes: Floats, trials: Floats) -> Floats:
@@ -79,7 +93,7 @@ def critical_t(pairs: int, level: float) -> float:
     return -float(special.stdtrit(pairs - 1, level / 2))
 
 
-def _wilson(value: float, trials: float, level: float) -> Estimate:
+def wilson(value: float, trials: float, level: float) -> Estimate:
     weight = float(special.ndtri(level / 2)) ** 2 / trials
     centre = (value + weight / 2) / (1 + weight)
     reach = math.sqrt(weight * value * (1 - value) + weight**2 / 4) / (1 + weight)

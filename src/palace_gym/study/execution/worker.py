@@ -20,6 +20,7 @@ from palace_gym.errors import InputError, MethodError
 from palace_gym.files.yaml_file import Source
 from palace_gym.methods.built_in import BUILT_IN
 from palace_gym.methods.models.endpoint import model_identity
+from palace_gym.record.codes import PRIORITIES
 from palace_gym.record.reader import Record
 from palace_gym.record.writer import MANIFEST
 from palace_gym.report.replay.replay_page import write_replay
@@ -118,9 +119,21 @@ def _run(request: RunRequest, folder: Path, send: Send) -> RunResult:
     finally:
         send(CLOCK_STOPS)
     metrics = json.loads(json.dumps(result.metrics, default=str))
+    metrics |= _listed_jobs(scenario)
     if queues:
         metrics["queues"] = queues.shares()
     return RunResult(OK, metrics, warnings=tuple(result.warnings), not_ranked=tuple(result.not_ranked))
+
+
+def _listed_jobs(scenario: Scenario) -> dict[str, int]:
+    """Every seed has these same jobs, so a study's intervals count them once."""
+    listed = scenario.rules.demand.listed
+    priorities = listed["priority"][listed["released"] < scenario.steps]
+    if not len(priorities):
+        return {}
+    return {"jobs_listed": len(priorities)} | {
+        f"jobs_listed_{name.lower()}": int((priorities == code).sum()) for code, name in enumerate(PRIORITIES)
+    }
 
 
 @lru_cache(maxsize=1)

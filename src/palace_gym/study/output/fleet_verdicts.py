@@ -29,7 +29,11 @@ def fleet_paragraphs(question: FleetQuestion, headroom: Headroom | None) -> list
 def fleet_headline(question: FleetQuestion) -> str:
     if enough := question.sizings[0].enough:
         return f"The smallest fleet that is shown to be enough is {counted(enough, 'agent')}."
-    return f"No fleet of up to {question.sizes[-1]:,} agents is shown to be enough."
+    none = f"No fleet of up to {question.sizes[-1]:,} agents is shown to be enough."
+    if not (fleet := question.answer).too_few_jobs:
+        return none
+    agents = counted(fleet.group.condition.agents, "agent")
+    return f"{none} With {agents}, {fleet.rate.value:.1%} are on time, but {_too_few(fleet, question)}."
 
 
 def fleet_verdict(question: FleetQuestion) -> str:
@@ -57,7 +61,9 @@ def fleet_verdict(question: FleetQuestion) -> str:
             "of the jobs that arrive."
         )
     if best.might_do is not None and best.might_do != best.enough:
-        sentences.append(f"As few as {best.might_do:,} might do; more seeds or steps would tell.")
+        least = best.fleets[best.might_do]
+        remedy = _too_few(least, question) if least.too_few_jobs else "more seeds or steps would tell"
+        sentences.append(f"As few as {best.might_do:,} might do; {remedy}.")
     elif best.enough == question.sizes[0]:
         sentences.append("That is the smallest tried, so fewer might do.")
     if others := [sizing.label for sizing in question.sizings[1:] if sizing.enough == size]:
@@ -76,8 +82,8 @@ def weeks_words(question: FleetQuestion) -> str:
         return ""
     if days < 2:
         return (
-            "Every seed has the same listed jobs, so the interval says nothing of others. "
-            "Give a log of two days or more, with --resample."
+            "Every seed has the same listed jobs, and the interval counts each of them once. "
+            "To allow for busier days, give a log of two days or more, with --resample."
         )
     if not group.condition.is_resampled:
         return "Every seed has the log's own days, so this says nothing of others: add --resample."
@@ -149,6 +155,11 @@ def fleet_range(sizing: Sizing, question: FleetQuestion) -> str:
     if sizing.might_do == sizing.enough:
         return f"{sizing.enough:,}{' or fewer' if sizing.enough == question.sizes[0] else ''}"
     return f"{sizing.might_do:,} to {sizing.enough:,}"
+
+
+def _too_few(fleet: Fleet, question: FleetQuestion) -> str:
+    jobs = counted(fleet.too_few_jobs or 0, f"listed {question.jobs.removesuffix('s')}")
+    return f"{jobs} cannot settle it, so give a longer log"
 
 
 def _rate_words(fleet: Fleet) -> str:

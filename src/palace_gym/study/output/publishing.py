@@ -67,7 +67,7 @@ def with_headroom(
     headrooms = {
         (question.scenario, question.fault): find_headroom(question, probe)
         for question in findings.main_fleets
-        if question.answer.group.condition.has_arrivals
+        if question.answer.group.condition.has_arrivals and not question.answer.too_few_jobs
     }
     return replace(findings, headrooms=headrooms)
 
