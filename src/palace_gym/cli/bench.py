@@ -15,6 +15,11 @@ def _option(metavar: str, help: str) -> Any:
     return typer.Option(metavar=metavar, help=help, show_default=False)
 
 
+def _switch(help: str) -> Any:
+    """--NAME or --no-NAME, either of which replaces the file's key."""
+    return typer.Option(help=help, show_default=False)
+
+
 def bench(
     study: Annotated[
         str | None, typer.Argument(help="A study file, or `tour`. Flags replace its keys.")
@@ -34,15 +39,9 @@ def bench(
     demand: Annotated[
         list[str] | None, _option("X,X", "Multiples of the jobs' demand to try, such as 1,1.25.")
     ] = None,
-    resample: Annotated[
-        bool, typer.Option("--resample", help="On each seed, draw the job log's days anew.")
-    ] = False,
-    no_headroom: Annotated[
-        bool, typer.Option("--no-headroom", help="Do not run a sized fleet at other demands.")
-    ] = False,
-    ablate: Annotated[
-        bool, typer.Option("--ablate", help="Also run each method without each of its mechanisms.")
-    ] = False,
+    resample: Annotated[bool | None, _switch("On each seed, draw the job log's days anew.")] = None,
+    headroom: Annotated[bool | None, _switch("Run a sized fleet at other demands; on by default.")] = None,
+    ablate: Annotated[bool | None, _switch("Also run each method without each of its mechanisms.")] = None,
     steps: Steps = None,
     map: Map = None,
     settings: Settings = None,
@@ -58,7 +57,7 @@ def bench(
         float | None, _option("SHARE", "Of STAT jobs, for sizing a fleet. By default 0.95.")
     ] = None,
     time_limit: Annotated[float | None, _option("S", "Stop a run after so many seconds.")] = None,
-    record: Annotated[bool, typer.Option("--record", help="Keep each run's record and replay.")] = False,
+    record: Annotated[bool | None, _switch("Keep each run's record and replay.")] = None,
     workers: Annotated[int | None, _option("N", "Local processes. By default, one a core.")] = None,
     scheduler: Annotated[str | None, _option("ADDRESS", "Run on this Dask scheduler's workers.")] = None,
     force: Force = False,
@@ -74,9 +73,9 @@ def bench(
         **{key: ",".join(items) for key, items in lists.items() if items},
         **{"seeds": seeds, "steps": steps, "map": map, "set": parse_settings(settings or ()) or None},
         **{"plugins": plugin or None, "metric": metric, "baseline": baseline, "on_time": on_time},
-        **{"ablate": ablate or None, "margin": margin, "max_seeds": max_seeds},
-        **{"resample": resample or None, "headroom": False if no_headroom else None},
-        **{"time_limit": time_limit, "record": record or None, "workers": workers, "out": out},
+        **{"ablate": ablate, "margin": margin, "max_seeds": max_seeds},
+        **{"resample": resample, "headroom": headroom},
+        **{"time_limit": time_limit, "record": record, "workers": workers, "out": out},
     }
     progress = StudyProgress()
     with (

@@ -1,4 +1,6 @@
+import shlex
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given, settings
@@ -174,6 +176,16 @@ def test_a_path_in_a_setting_is_relative_to_the_studys_file(study, setting):
 def test_what_no_flag_can_say_is_repeated_in_python():
     fault = {"id": "COMMS-DROP", "start": 5}
     assert study_command(None, {"faults": fault}, "out") == f"palace_gym.bench(faults={fault}, out='out')"
+
+
+def test_the_repeat_command_switches_off_what_the_file_switches_on(study, palace, monkeypatch):
+    study.write_text(f"{STUDY}resample: true\nablate: true\nrecord: true\nheadroom: false\n")
+    flags = {"resample": False, "ablate": False, "record": False, "headroom": True}
+    run_study = Mock(side_effect=palace_gym.InputError("far enough"))
+    monkeypatch.setattr("palace_gym.study.bench.run_study", run_study)
+    palace(*shlex.split(study_command(str(study), flags, "out"))[1:])
+    assert run_study.call_args.args[0].spec.model_dump(include=set(flags)) == flags
+    assert "plugins=[]" in study_command(str(study), {"plugins": []}, "out")
 
 
 def test_a_folder_of_other_results_is_left_alone(palace):

@@ -12,7 +12,8 @@ _LISTS = ("scenarios", "methods", "faults", "agents", "demand")  # their flags p
 def study_command(name: str | None, flags: Mapping[str, Any], out: str) -> str:
     """A shell command where flags can say it all, and else the call in Python."""
     flags = {key: value for key, value in flags.items() if key not in ("workers", "out")}
-    if not all(_fits_a_flag(value) for key, value in flags.items() if key in _LISTS):
+    drops_plugins = name and "plugins" in flags and not flags["plugins"]
+    if drops_plugins or not all(_fits_a_flag(value) for key, value in flags.items() if key in _LISTS):
         given = {"overrides" if key == "set" else key: value for key, value in flags.items()}
         keywords = "".join(f"{key}={_literal(value)}, " for key, value in given.items())
         return f"palace_gym.bench({f'{name!r}, ' if name else ''}{keywords}out={out!r})"
@@ -22,8 +23,8 @@ def study_command(name: str | None, flags: Mapping[str, Any], out: str) -> str:
             value = ",".join(map(str, value))
         elif key == "seeds" and isinstance(value, range):
             value = f"{value[0]}..{value[-1]}"
-        elif key == "headroom":
-            key, value = "no_headroom", not value
+        elif value is False:
+            key, value = f"no_{key}", True
         line["plugin" if key == "plugins" else key] = value
     return command_line(["bench", *([name] if name else [])], line | {"out": out})
 
