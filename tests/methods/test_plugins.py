@@ -2,6 +2,7 @@ import os
 import pickle
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
@@ -166,3 +167,29 @@ def test_a_broken_package_harms_only_its_own_method(installed, palace):
     assert "Mend or uninstall the package acme" in palace("list", "methods").err
     assert palace("run", "lab", "--method", "rusty").code == 2
     assert palace("run", "lab", "--steps", 5).code == 0
+
+
+class Idler(palace_gym.LocalMethod):
+    def propose(self, view):
+        return palace_gym.Intents([-1] * len(view.agents))
+
+
+@pytest.mark.parametrize("given", [Idler, Idler(), lambda: Idler(), "an entry point"])
+def test_a_local_method_takes_the_keys_of_traffic_control_however_it_is_registered(given, monkeypatch):
+    if isinstance(given, str):
+        monkeypatch.setattr(
+            plugins, "entry_points", lambda group: [SimpleNamespace(name="idler", load=lambda: Idler)]
+        )
+        plugins.installed_methods.cache_clear()
+    else:
+        palace_gym.register_method("idler", given)
+    stage = registry.create_method("idler", {"traffic": "false", "jam_patience": "7"}).traffic_stage
+    assert (stage.traffic, stage.jam_patience) == (False, 7)
+
+
+def test_a_function_that_builds_a_central_method_gets_its_own_keys():
+    palace_gym.register_method("passes_on", lambda **more: palace_gym.Kernel(**more))
+    assert not registry.create_method("passes_on", {"traffic": "false"}).traffic_stage.traffic
+    palace_gym.register_method("takes_none", lambda: palace_gym.Kernel())
+    with pytest.raises(palace_gym.InputError, match="traffic"):
+        registry.create_method("takes_none", {"traffic": "false"})

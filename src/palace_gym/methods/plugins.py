@@ -65,7 +65,7 @@ def register_method(id: str, factory: Any = None, *, card: CardLike | None = Non
 
 def added_methods() -> dict[str, Factory]:
     """An installed package is imported only when one of its methods is built."""
-    installed: dict[str, Factory] = {id: _Installed(id) for id in installed_methods() if not is_built_in(id)}
+    installed: dict[str, Factory] = {id: Installed(id) for id in installed_methods() if not is_built_in(id)}
     return installed | {id: entry.factory for id, entry in registrations.items()}
 
 
@@ -173,8 +173,13 @@ def registration_of(id: str) -> Registration:
 
 
 @dataclass(frozen=True)
-class _Installed:
+class Installed:
+    """The factory of an entry point, which is imported when it is first needed."""
+
     id: str
 
+    def load(self) -> Factory:
+        return registration_of(self.id).factory
+
     def __call__(self, **parameters: Any) -> Method:
-        return configure(registration_of(self.id).factory, parameters)
+        return configure(self.load(), parameters)

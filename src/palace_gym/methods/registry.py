@@ -12,7 +12,13 @@ from palace_gym.methods.kernel.kernel import Kernel
 from palace_gym.methods.kernel.traffic import TRAFFIC_PARAMETERS, traffic_stage
 from palace_gym.methods.models.language_model import LanguageModel
 from palace_gym.methods.parameters import configure, parameters_of
-from palace_gym.methods.plugins import added_methods, installed_methods, registration_of, registrations
+from palace_gym.methods.plugins import (
+    Installed,
+    added_methods,
+    installed_methods,
+    registration_of,
+    registrations,
+)
 
 DEFAULT_METHOD = "kernel_whca"
 
@@ -60,12 +66,18 @@ def _built(id: str, factory: Factory, parameters: dict[str, Any]) -> Method:
 
 def _configured(factory: Factory, parameters: dict[str, Any]) -> Any:
     """A local method is given its right of way, and so takes the parameters of traffic control too."""
+    if isinstance(factory, Installed):
+        factory = factory.load()
     built = getattr(factory, "func", factory)
-    if not (isinstance(built, type) and issubclass(built, LocalMethod)):
+    shared = (parameters.keys() & TRAFFIC_PARAMETERS) - parameters_of(factory).keys()
+    if isinstance(built, type) and not issubclass(built, LocalMethod):
         return configure(factory, parameters)
-    shared = {key for key in TRAFFIC_PARAMETERS if key not in parameters_of(factory)}
-    method: Any = configure(factory, {key: value for key, value in parameters.items() if key not in shared})
-    method.traffic_stage = traffic_stage({key: value for key, value in parameters.items() if key in shared})
+    # What a function builds shows only once it is called.
+    method = configure(factory, {key: value for key, value in parameters.items() if key not in shared})
+    if not isinstance(method, LocalMethod):
+        return configure(factory, parameters) if shared else method
+    if shared or method.traffic_stage is None:
+        method.traffic_stage = traffic_stage({key: parameters[key] for key in sorted(shared)})
     return method
 
 
