@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from palace_gym.compiled import Ints, Table, Words, tight_kernel
+from palace_gym.compiled import Ints, Table, tight_kernel
 from palace_gym.errors import unknown
 from palace_gym.methods.agents.mail import Mail, Message
 from palace_gym.methods.contract import Setting
 from palace_gym.network.topics import Topic
 from palace_gym.palace.floor import Floor
 from palace_gym.record.codes import CARRIED, KINDS, NONE, PRIORITIES, agent_name
-from palace_gym.search.distances import UNREACHABLE, Distances, find_row
+from palace_gym.search.distances import UNREACHABLE, Distances
 from palace_gym.world.board import Board, believed_hops
 from palace_gym.world.local_view import LocalView
 
@@ -84,16 +84,14 @@ class TeamView:
         self.hops = np.empty((len(view.agents), len(self.offers)), np.int32)
         _rate_offers(view.floor, view.distances, view.board, view.agents, self.hops)
         self._lacks = view.agents["lacks"].tolist()
-        self._hops_to: dict[tuple[int, int], Words] = {}
+        self._asked: dict[tuple[int, int, int], float] = {}
 
     def distance(self, agent: int, start: int, target: int) -> float:
-        """As the view's, but many agents ask the way to the same few places."""
-        key = (target, self._lacks[agent])
-        distances = self.view.distances
-        if key not in self._hops_to:
-            self._hops_to[key] = distances.hops[find_row(distances, self.view.floor, *key)].copy()
-        hops = int(self._hops_to[key][start])
-        return float("inf") if hops == UNREACHABLE else hops
+        """As the view's, but many agents ask the way between the same few places."""
+        key = (start, target, self._lacks[agent])
+        if key not in self._asked:
+            self._asked[key] = self.view.distance(agent, start, target)
+        return self._asked[key]
 
 
 class Me:
