@@ -79,7 +79,7 @@ class Kernel(Method):
         routes = self.traffic_stage.route(self.router, view, trips)
         for stage, output in zip(self._hashes, (trips.order, claims, routes), strict=True):
             self._hashes[stage] = zlib.crc32(output.data, self._hashes[stage])
-        self.causes = self.traffic_stage.causes
+        self.causes_of_waiting = self.traffic_stage.causes_of_waiting
         return Proposal(self.errands.plans(routes), claims)
 
     def claim(self, view: View) -> Ints:

@@ -40,19 +40,19 @@ class TrafficStage(Part):
     def _steer(self, router: Router, view: View, trips: Trips, rankings: Ints | None) -> Ints:
         def ask(asked: Trips) -> Ints:
             routes = router.route(view, asked)
-            self.causes = router.causes
+            self.causes_of_waiting = router.causes_of_waiting
             return checked_plans(routes, len(trips.places), len(view.floor.capacity), "router's nodes")
 
         is_escorting = self._control is not None and self._control.escorts.under_way
         if not is_escorting and (planned := router.follow_whole_plan(view, trips)) is not None:
-            self.causes = router.causes
+            self.causes_of_waiting = router.causes_of_waiting
             return planned
         if not self.traffic:
             return ask(trips)
         control = self._control = self._control or self._new_control(router)
         routes = control.steer(view, trips, ask, rankings)
         if control.causes is not None:
-            self.causes = control.causes
+            self.causes_of_waiting = control.causes
         if control.escorts.impossible and not self._has_warned:
             self._warn(view.step, *min(control.escorts.impossible))
         return routes

@@ -135,7 +135,7 @@ class LocalRuntime:
         self._router.rankings = intents.moves
         routes = self._traffic.route(self._router, truth, trips, intents.moves)
         moves, causes = self._signalling.agree(
-            truth, trips, routes, intents.moves, self._everyone, self._traffic.causes
+            truth, trips, routes, intents.moves, self._everyone, self._traffic.causes_of_waiting
         )
         return Orders(self._errands.plans(moves), self._board.slots_of(rows), causes)
 
