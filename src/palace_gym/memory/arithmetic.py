@@ -31,6 +31,11 @@ def unit_rows(vectors: Floats) -> Floats:
     return on_grid(whole)
 
 
+def mean(values: Floats) -> float:
+    """Added up from first to last. Of no values it is 0."""
+    return float(values.cumsum()[-1] / len(values)) if len(values) else 0.0
+
+
 def log(values: ArrayLike) -> Floats:
     """Of positive numbers, by the series for 2 artanh((m - 1) / (m + 1))."""
     halves, exponents = np.frexp(np.asarray(values, float))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from palace_gym.compiled import Floats, Ints, kernel
+from palace_gym.compiled import Floats, Ints, inner, tight_kernel
 from palace_gym.memory.arithmetic import GRID, unit_rows
 
 _MOST_EXACT_PAIRS = 25_000_000
@@ -52,16 +52,29 @@ def _leaves(vectors: Floats, nodes: Ints, rng: np.random.Generator) -> Iterator[
         yield from _leaves(vectors, np.sort(half), rng)
 
 
-@kernel
+@tight_kernel
 def _keep_best(block: Floats, rows: Ints, columns: Ints, best: Ints, cosines: Floats) -> None:
     """Merge a block of cosines into each row's list, which is sorted with the nearest first."""
     last = best.shape[1] - 1
-    for i, row in enumerate(rows):
-        for j, column in enumerate(columns):
-            if block[i, j] <= cosines[row, last] or column == row or column in best[row]:
+    for i in range(len(rows)):
+        row = rows[i]
+        for j in range(len(columns)):
+            cosine = block[i, j]
+            if cosine <= cosines[row, last] or columns[j] == row or _is_listed(best, row, columns[j]):
                 continue
             rank = last
-            while rank and cosines[row, rank - 1] < block[i, j]:
-                best[row, rank], cosines[row, rank] = best[row, rank - 1], cosines[row, rank - 1]
+            while rank and cosines[row, rank - 1] < cosine:
+                best[row, rank] = best[row, rank - 1]
+                cosines[row, rank] = cosines[row, rank - 1]
                 rank -= 1
-            best[row, rank], cosines[row, rank] = column, block[i, j]
+            best[row, rank] = columns[j]
+            cosines[row, rank] = cosine
+
+
+@inner
+def _is_listed(best: Ints, row: int, column: int) -> bool:
+    """Several trees may bring the same pair together."""
+    is_listed = False
+    for rank in range(best.shape[1]):
+        is_listed |= best[row, rank] == column
+    return is_listed

@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from palace_gym.compiled import Flags, Floats, Ints, kernel
+from palace_gym.compiled import Flags, Floats, Ints, Table, inner, tight_kernel
 from palace_gym.memory.arithmetic import log
 from palace_gym.memory.settings import PHASES, Settings
 from palace_gym.memory.storage.graph import Graph, Kind, Origin
@@ -54,7 +53,8 @@ def activate(graph: Graph, cues: Mapping[int, float], is_open: Flags, settings: 
     hops = [frontier]
     for _ in range(settings.spread_depth):
         senders = frontier[rows.start[frontier + 1] - rows.start[frontier] <= settings.max_fan]
-        inflow = _send(rows, graph.links, is_open, senders, energy[senders] * settings.transmission, traces)
+        inflow = np.zeros(size)
+        _send(rows, graph.links, is_open, senders, energy[senders] * settings.transmission, traces, inflow)
         inflow[np.concatenate(hops)] = 0
         reached = np.flatnonzero(inflow > 0)
         if not len(reached):
@@ -72,19 +72,19 @@ def activate(graph: Graph, cues: Mapping[int, float], is_open: Flags, settings: 
     return Activation(fired, scale * energy[fired], traces)
 
 
-@kernel
+@tight_kernel
 def _send(
-    rows: Rows, links: NDArray[np.void], is_open: Flags, senders: Ints, energies: Floats, traces: Traces
-) -> Floats:
-    """Each node's input from one hop. Nothing echoes back to where it came from."""
-    inflow = np.zeros(len(is_open))
+    rows: Rows, links: Table, is_open: Flags, senders: Ints, energies: Floats, traces: Traces, inflow: Floats
+) -> None:
+    """Add each node's input from one hop to `inflow`. Nothing echoes back to where it came from."""
     for position in range(len(senders)):
         node = senders[position]
         # Sharing a name says less, the more others share it and the more names the cue holds.
         fan = rows.start[node + 1] - rows.start[node]
         telling = 1 / np.sqrt(fan * _names_held(rows, links, traces.fired_by[node])) if fan else 0.0
         for slot in range(rows.start[node], rows.start[node + 1]):
-            link, other = links[rows.edge[slot]], rows.other[slot]
+            link = links[rows.edge[slot]]
+            other = rows.other[slot]
             ancestor = node
             while ancestor >= 0 and ancestor != other:
                 ancestor = traces.fired_by[ancestor]
@@ -93,7 +93,8 @@ def _send(
             amount = energies[position] * link["weight"]
             inflow[other] += amount
             if amount > traces.largest[other]:
-                traces.largest[other], traces.helped_by[other] = amount, node
+                traces.largest[other] = amount
+                traces.helped_by[other] = node
             if link["origin"] == Origin.LEARNED.value:
                 traces.received[LEARNED, other] += amount
             elif link["relation"] == Relation.SIMILAR_TO.value:
@@ -101,11 +102,10 @@ def _send(
             else:
                 channel = TOGETHER if link["origin"] == Origin.MEMBERSHIP.value else SHARED
                 traces.received[channel, other] = max(traces.received[channel, other], amount * telling)
-    return inflow
 
 
-@kernel
-def _names_held(rows: Rows, links: NDArray[np.void], node: int) -> int:
+@inner
+def _names_held(rows: Rows, links: Table, node: int) -> int:
     """The references of a node, and at least 1."""
     count = 0
     if node >= 0:
@@ -155,7 +155,9 @@ class Attention:
 
     def absorb(self, graph: Graph, activation: Activation, goals: Sequence[int], settings: Settings) -> None:
         kept = PHASES[settings.phase].activation_kept
-        heat = kept * _diffuse(graph.adjacency(), self.heat(graph), settings.heat_diffusion, settings.max_fan)
+        heat = self.heat(graph).copy()
+        _diffuse(graph.adjacency(), self.heat(graph), settings.heat_diffusion, settings.max_fan, heat)
+        heat *= kept
         heat[activation.fired] += activation.energy
         heat[list(goals)] = np.maximum(heat[list(goals)], settings.goal_energy)
         heat[heat < _COLD] = 0
@@ -177,14 +179,12 @@ class Attention:
         return {"focus": float(focus), "stability": float(1 / (1 + 10 * heat.var()))}
 
 
-@kernel
-def _diffuse(rows: Rows, heat: Floats, rate: float, max_fan: int) -> Floats:
-    """Each warm node gives away a share of its heat, split evenly over its links."""
-    after = heat.copy()
+@tight_kernel
+def _diffuse(rows: Rows, heat: Floats, rate: float, max_fan: int, after: Floats) -> None:
+    """Each warm node splits a share of its heat evenly over its links. `after` starts as a copy."""
     for node in range(len(heat)):
         degree = rows.start[node + 1] - rows.start[node]
         if heat[node] > 0 and 0 < degree <= max_fan:
             after[node] -= rate * heat[node]
-            for other in rows.other[rows.start[node] : rows.start[node + 1]]:
-                after[other] += rate * heat[node] / degree
-    return after
+            for slot in range(rows.start[node], rows.start[node + 1]):
+                after[rows.other[slot]] += rate * heat[node] / degree

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from palace_gym.compiled import Floats, Ints, kernel
-from palace_gym.memory.arithmetic import log
-from palace_gym.memory.retrieval.index import Index, Postings
-from palace_gym.memory.retrieval.passages import REACH
+from palace_gym.compiled import Floats, Ints
+from palace_gym.memory.retrieval import bm25
+from palace_gym.memory.retrieval.index import Index
 from palace_gym.memory.settings import Settings
 from palace_gym.memory.storage.graph import Graph
 from palace_gym.memory.text.embedders import Embedder
@@ -47,8 +46,8 @@ def match(
     emphasis = np.array([1.0 if term in topic else settings.author_as_word for term in known])
 
     k1, b = settings.bm25_k1, settings.bm25_b
-    weights = emphasis * _rarity(index.in_drawers, numbers)
-    own = _bm25(index.in_drawers, numbers, weights, k1, b)
+    weights = emphasis * bm25.rarity(index.in_drawers, numbers)
+    own = bm25.score(index.in_drawers, numbers, weights, k1, b)
     unnamed = " ".join(word for word in words(undated) if stem(word) not in names)
     vector = embedder.embed([question if embedder.reads_sentences else unnamed or question])[0]
     cosines = (graph.vectors[: index.drawers.max() + 1] @ vector)[index.drawers].astype(float)
@@ -56,7 +55,7 @@ def match(
     parts = {"words": settings.words * _scaled(own), "meaning": meaning * _scaled_cosines(cosines)}
     if settings.passage:
         passages = index.passages
-        around = _bm25(index.in_passages, numbers, weights, k1, b, passages.shares)
+        around = bm25.score(index.in_passages, numbers, weights, k1, b)
         alike = _scaled_cosines(passages.gather(cosines) / passages.norms)
         parts["passage"] = settings.passage * (settings.words * _scaled(around) + meaning * alike)
     if settings.room and len(index.in_rooms.lengths) > 1:
@@ -136,7 +135,8 @@ def _title_share(index: Index, numbers: Ints, weights: Floats) -> Floats:
 
 def _room_match(index: Index, numbers: Ints, emphasis: Floats, own: Floats) -> Floats:
     """A room matches by all its words together, and by its best drawer."""
-    together = _bm25(index.in_rooms, numbers, emphasis * _rarity(index.in_rooms, numbers), _ROOM_K1, _ROOM_B)
+    weights = emphasis * bm25.rarity(index.in_rooms, numbers)
+    together = bm25.score(index.in_rooms, numbers, weights, _ROOM_K1, _ROOM_B)
     best = np.maximum.reduceat(own, np.flatnonzero(np.diff(index.room, prepend=-1)))
     matches = [_LOWEST_PEAK * scores / scores.max() for scores in (together, best) if scores.any()]
     match = sum(matches, np.zeros(len(best)))
@@ -168,35 +168,3 @@ def _by_or_about(index: Index, author: str) -> Ints:
                 ]
         index.about_author[author] = np.array(slots)
     return index.about_author[author]
-
-
-def _rarity(postings: Postings, numbers: Ints) -> Floats:
-    holders = postings.start[numbers + 1] - postings.start[numbers]
-    return log(1 + (len(postings.lengths) - holders + 0.5) / (holders + 0.5))
-
-
-@kernel
-def _bm25(
-    postings: Postings, numbers: Ints, weights: Floats, k1: float, b: float, shares: Floats | None = None
-) -> Floats:
-    """Okapi BM25. Given `shares`, each holder also counts that much of its neighbours' terms."""
-    size = len(postings.lengths)
-    scores, counts = np.zeros(size), np.zeros(size)
-    reached = np.empty(size, np.int32)
-    mean_length = max(postings.lengths.mean(), 1e-9)
-    for position, term in enumerate(numbers):
-        reached_count = 0
-        for entry in range(postings.start[term], postings.start[term + 1]):
-            holder = postings.holder[entry]
-            reach = 0 if shares is None else REACH
-            for slot in range(max(holder - reach, 0), min(holder + reach + 1, size)):
-                share = 1.0 if shares is None else shares[slot, REACH + holder - slot]
-                if share > 0 and counts[slot] == 0:
-                    reached[reached_count] = slot
-                    reached_count += 1
-                counts[slot] += share * postings.frequency[entry]
-        for slot in reached[:reached_count]:
-            damping = k1 * (1 - b + b * postings.lengths[slot] / mean_length)
-            scores[slot] += weights[position] * counts[slot] * (k1 + 1) / (counts[slot] + damping)
-            counts[slot] = 0
-    return scores

@@ -2,15 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
-import scipy.sparse
 
-from palace_gym.compiled import Flags, Floats, Ints
+from palace_gym.compiled import Flags, Ints
 from palace_gym.memory.audience import Audience, visible_nodes
 from palace_gym.memory.facts import Facts
+from palace_gym.memory.retrieval import bm25
 from palace_gym.memory.retrieval.lexicon import Lexicon
 from palace_gym.memory.retrieval.passages import Passages, passages
 from palace_gym.memory.retrieval.timeline import Timeline
@@ -21,15 +19,6 @@ from palace_gym.memory.storage.placement import in_reading_order
 from palace_gym.memory.text.languages import language_of
 from palace_gym.memory.text.terms import terms
 from palace_gym.palace.relations import Relation
-
-
-class Postings(NamedTuple):
-    """Term t occurs in `holder[start[t]:start[t + 1]]`, `frequency` times in each."""
-
-    start: Ints
-    holder: Ints
-    frequency: Floats
-    lengths: Floats  # per holder
 
 
 class Index:
@@ -58,13 +47,14 @@ class Index:
         texts = [self._text(slot) for slot in range(len(notes))]
         titles = [lexicon.read(graph.notes[room].text).terms for room in rooms]
         self.term_count = len(lexicon.number)
-        self.in_drawers = _postings(texts, np.arange(len(notes)), len(notes), self.term_count)
-        self.in_rooms = _postings(texts + titles, np.r_[self.room, : len(rooms)], len(rooms), self.term_count)
+        self.in_drawers = bm25.postings_of(texts, np.arange(len(notes)), len(notes), self.term_count)
+        holding_rooms = np.concatenate([self.room, np.arange(len(rooms))])
+        self.in_rooms = bm25.postings_of(texts + titles, holding_rooms, len(rooms), self.term_count)
         asks = np.array(["?" in note.text for note in notes], bool)
         self.passages: Passages = passages(graph.vectors, self.drawers, carries_on, asks, settings)
         is_answered = np.append(carries_on[1:], False)[: len(notes)]
         self.ends_asking = np.array([note.text.endswith("?") for note in notes], bool) & is_answered
-        self.in_passages = self.in_drawers._replace(lengths=self.passages.gather(self.in_drawers.lengths))
+        self.in_passages = bm25.of_passages(self.in_drawers, self.passages)
 
         self.timeline = Timeline(notes)
         self.tells_time = np.array([lexicon.read(note.text).tells_time for note in notes], bool)
@@ -136,11 +126,3 @@ def _grouped(keys: Sequence[str]) -> dict[str, list[int]]:
         if key:
             groups.setdefault(key, []).append(slot)
     return groups
-
-
-def _postings(texts: Sequence[list[int]], owners: Ints, owner_count: int, term_count: int) -> Postings:
-    holder = np.repeat(owners, [len(text) for text in texts]).astype(np.int32)
-    term = np.fromiter(chain.from_iterable(texts), np.int32, len(holder))
-    counts = scipy.sparse.csr_array((np.ones(len(term)), (term, holder)), (term_count, owner_count))
-    lengths = np.bincount(holder, minlength=owner_count).astype(float)
-    return Postings(counts.indptr.astype(np.int64), counts.indices.astype(np.int32), counts.data, lengths)

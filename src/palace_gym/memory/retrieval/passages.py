@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from palace_gym.compiled import Flags, Floats, Ints, kernel
+from palace_gym.compiled import Flags, Floats, Ints, tight_kernel
 from palace_gym.memory.arithmetic import FINE_GRID
 from palace_gym.memory.settings import Settings
 
@@ -21,7 +21,10 @@ class Passages(NamedTuple):
     cohesion: float
 
     def gather(self, values: Floats) -> Floats:
-        return _gather(self.shares, values)
+        """For each passage, its drawers' values times their shares, summed."""
+        gathered = np.zeros(len(values))
+        _gather(self.shares, values, gathered)
+        return gathered
 
 
 def passages(vectors: Floats, drawers: Ints, carries_on: Flags, asks: Flags, settings: Settings) -> Passages:
@@ -34,7 +37,10 @@ def passages(vectors: Floats, drawers: Ints, carries_on: Flags, asks: Flags, set
         slots = np.arange(len(drawers)) + offset
         joined = (slots >= 0) & (slots < len(drawers)) & (np.roll(run, -offset) == run)
         shares[:, REACH + offset] = joined * strength * share
-    return Passages(shares, _norms(vectors, drawers, shares), strength)
+    squares = np.empty(len(drawers))
+    _find_squares(vectors, drawers, shares, np.zeros(vectors.shape[1]), squares)
+    norms = np.maximum(np.sqrt(squares) / FINE_GRID, 1e-6)
+    return Passages(shares, norms, strength)
 
 
 def cohesion(vectors: Floats, drawers: Ints, run: Ints) -> float:
@@ -57,28 +63,25 @@ def cohesion(vectors: Floats, drawers: Ints, run: Ints) -> float:
     return float(np.clip((gap - standard_error) / _FULL_COHESION, 0, 1))
 
 
-@kernel
-def _gather(shares: Floats, values: Floats) -> Floats:
-    gathered = np.zeros(len(values))
+@tight_kernel
+def _gather(shares: Floats, values: Floats, gathered: Floats) -> None:
     for slot in range(len(values)):
         for other in range(max(slot - REACH, 0), min(slot + REACH + 1, len(values))):
             gathered[slot] += shares[slot, REACH + other - slot] * values[other]
-    return gathered
 
 
-@kernel
-def _norms(vectors: Floats, drawers: Ints, shares: Floats) -> Floats:
-    norms = np.empty(len(drawers))
-    total = np.empty(vectors.shape[1])
+@tight_kernel
+def _find_squares(vectors: Floats, drawers: Ints, shares: Floats, total: Floats, squares: Floats) -> None:
+    """The squared length of each passage's summed embedding, on the fine grid. `total` holds that sum."""
     for slot in range(len(drawers)):
-        total[:] = 0
         for other in range(max(slot - REACH, 0), min(slot + REACH + 1, len(drawers))):
-            share, vector = shares[slot, REACH + other - slot], vectors[drawers[other]]
+            share = shares[slot, REACH + other - slot]
+            drawer = drawers[other]
             for axis in range(len(total)):
-                total[axis] += share * vector[axis]
+                total[axis] += share * vectors[drawer, axis]
         square = 0.0
-        for amount in total:
-            whole = np.rint(amount * FINE_GRID)
+        for axis in range(len(total)):
+            whole = np.rint(total[axis] * FINE_GRID)
             square += whole * whole
-        norms[slot] = max(np.sqrt(square) / FINE_GRID, 1e-6)
-    return norms
+            total[axis] = 0
+        squares[slot] = square
