@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from palace_gym import InputError
 from palace_gym.memory import Memory
 
 BOILER = "The boiler is serviced every autumn."
@@ -244,3 +245,25 @@ def test_nothing_learned_is_lost_and_nothing_hidden_comes_back(seed):
         if rng.random() < 0.3:
             (home := Path(word())).mkdir()
             store = store.rename(home / store.name)
+
+
+def test_a_note_that_left_its_file_and_was_added_by_hand_outlasts_a_build():
+    write("notes.jsonl", *(json.dumps({"text": text}) for text in (BOILER, KEY)))
+    build("notes.jsonl")
+    write("notes.jsonl", json.dumps({"text": BOILER}))
+    build("notes.jsonl").add(KEY)
+    assert texts(build("notes.jsonl")) == [BOILER, KEY]
+
+
+def test_a_build_does_not_erase_a_text_that_was_added_under_a_files_id():
+    write("notes/house.md", BOILER)
+    memory = build()
+    memory.add(KEY, id=id_of(memory, "boiler"))
+    assert texts(build()) == [BOILER, KEY]
+
+    write("gate.jsonl", json.dumps({"id": "gate", "text": GATE}))
+    build("gate.jsonl").add("The gate code is 2222.", id="gate")
+    with pytest.raises(InputError, match="an earlier add"):
+        build("gate.jsonl")
+    write("gate.jsonl", json.dumps({"id": "gate", "text": "The gate code is 2222."}))
+    assert len(build("gate.jsonl")) == 3

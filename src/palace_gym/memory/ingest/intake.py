@@ -63,7 +63,11 @@ class Intake:
         closet: int | None = None,
         held: Mapping[str, Status] | None = None,
     ) -> None:
-        """Add or update each note. `held` names those that are to be quarantined or to stay removed."""
+        """Add or update each note. `held` names those that are to be quarantined or to stay removed.
+
+        Without a `batch` the notes come from no file, so a new text leaves the batch that its drawer
+        was in. The next build would otherwise erase it, as a text that its file no longer holds.
+        """
         check_revision(self.embedder.name, graph.bookkeeping.embedder_revision, self.embedder.revision)
         graph.bookkeeping.embedder_revision = self.embedder.revision
         graph.reserve(len(graph) + len(self._vectors) * 6 // 5)
@@ -78,6 +82,7 @@ class Intake:
                 graph.add_node(note, Kind.DRAWER, self.settings.threshold)
             drawer = graph.number[note.id]
             former_closet = graph.nodes["parent"].item(drawer)
+            leaves_its_file = graph.nodes["batch"][drawer] and _content(before) != _content(note)
             if status == Status.REMOVED:
                 graph.set_note(drawer, tombstone(note, with_sketch=True))
                 graph.set_status([drawer], status)
@@ -92,7 +97,8 @@ class Intake:
                     graph.set_status([drawer], status)
             record = graph.nodes[drawer]
             closets += [each for each in (former_closet, record["parent"]) if each >= 0]
-            if (batch or not before) and (record["batch"], record["position"]) != (batch, position):
+            is_moved = (record["batch"], record["position"]) != (batch, position)
+            if is_moved and (batch or leaves_its_file or not before):
                 record["batch"] = batch
                 record["position"] = position
                 graph.touch(drawer)
@@ -104,7 +110,7 @@ class Intake:
         _link_similar(graph, compared, self.settings)
         graph.edition += 1
 
-    def _write(self, graph: Graph, drawer: int, before: Note | None, note: Note, revive: bool) -> "_Change":
+    def _write(self, graph: Graph, drawer: int, before: Note | None, note: Note, revive: bool) -> _Change:
         """A new claim starts with new ratings. A quarantine outlasts every rewrite."""
         record = graph.nodes[drawer]
         status = int(record["status"])
