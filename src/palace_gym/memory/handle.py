@@ -98,6 +98,7 @@ class MemoryHandle:
         twin = copy.copy(self)
         twin._sync = StoreSync(graph=excerpt(graph, kept, self.settings))
         twin._attention = Attention()
+        twin._indexes = IndexCache()
         return twin
 
     def excerpt(self, *, scope: str | None = None, user: str | None = None) -> Self:

@@ -142,12 +142,11 @@ class Memory(MemoryHandle):
         user: str | None = None,
     ) -> tuple[SearchResult, Reliability | None]:
         """The cheapest path between two ids or entities' names, and its reliability if there is one."""
-        graph = self._sync.read()
-        audience = Audience(scope, user)
-        testimony = self._testimony(graph, audience)
-        return overview.path(
-            graph, start, goal, audience, context, mode, max_iterations, self.settings, testimony
-        )
+        # A hidden memory also leaves links between entities that are not hidden.
+        seen = self if (scope, user) == EVERYONE else self.excerpt(scope=scope, user=user)
+        graph = seen._sync.read()
+        testimony = seen._testimony(graph, EVERYONE)
+        return overview.path(graph, start, goal, context, mode, max_iterations, self.settings, testimony)
 
     def notes(self) -> list[Note]:
         """The memories that recall can return, in the order in which they first came."""
@@ -236,21 +235,21 @@ class Memory(MemoryHandle):
         """Record one `confirm`, `doubt` or `refute`."""
         if signal not in _SIGNALS:
             raise unknown("signal", signal, _SIGNALS)
-        drawer = overview.find(self._sync.read(), id, Kind.DRAWER, Audience(scope, user))
+        audience = Audience(scope, user)
         with self._sync.write() as graph:
+            drawer = overview.find(graph, id, Kind.DRAWER, audience)
             graph.nodes[_SIGNALS[signal]][drawer] += 1
             graph.touch(drawer)
-        return of_node(graph, drawer, self._testimony(graph, Audience(scope, user)))
+        return of_node(graph, drawer, self._testimony(graph, audience))
 
     def resolve(
         self, winner: str, *losers: str, scope: str | None = None, user: str | None = None
     ) -> list[str]:
         """Take the losers, by default its rivals, from all who see the winner. Returns their ids."""
-        graph = self._sync.read()
         audience = Audience(scope, user)
-        best = overview.find(graph, winner, Kind.DRAWER, audience)
-        beaten = status.losers_to(graph, self._indexes.facts(graph, audience), best, losers, audience)
         with self._sync.write() as graph:
+            best = overview.find(graph, winner, Kind.DRAWER, audience)
+            beaten = status.losers_to(graph, self._indexes.facts(graph, audience), best, losers, audience)
             for drawer in beaten:
                 status.supersede(graph, drawer, best)
                 self._attention.forget(graph, drawer)
@@ -287,12 +286,11 @@ class Memory(MemoryHandle):
 
     def _add(self, notes: list[Note], into: str | None = None, replace: bool = False) -> list[str]:
         if notes:
-            graph = self._sync.read()
             intake = Intake(self.embedder, self.settings)
-            closet = None if into is None else overview.find(graph, into, Kind.CLOSET)
-            status.check_ids_are_free(graph, notes)
-            intake.prepare(graph, notes)
+            intake.prepare(self._sync.read(), notes)
             with self._sync.write() as graph:
+                closet = None if into is None else overview.find(graph, into, Kind.CLOSET)
+                status.check_may_write(graph, notes)
                 rewrites = any(note.id in graph.number for note in notes)
                 intake.commit(graph, notes, closet=closet)
                 if replace:
@@ -305,8 +303,8 @@ class Memory(MemoryHandle):
     def _changing(
         self, ids: Iterable[str], audience: Audience, or_removed: bool = False
     ) -> Iterator[tuple[Graph, list[int]]]:
-        drawers = [status.own_drawer(self._sync.read(), name, audience, or_removed) for name in ids]
         with self._sync.write() as graph:
+            drawers = [status.own_drawer(graph, name, audience, or_removed) for name in ids]
             yield graph, drawers
             for drawer in drawers:
                 self._attention.forget(graph, drawer)

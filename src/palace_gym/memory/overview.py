@@ -25,15 +25,13 @@ _MOST_SUGGESTED_FROM = 5000
 def find(graph: Graph, name: str, kind: Kind | None = None, audience: Audience = EVERYONE) -> int:
     """The node with this id; or, where any kind will do, the entity of this name.
 
-    What the audience may not see is unknown to it.
+    A drawer that the audience may not see is unknown to it.
     """
     node = graph.number.get(name)
     if node is None and kind is None:
         node = _entity_named(graph, name)
-    if node is not None and audience != EVERYONE:
-        is_drawer = graph.kind(node) == Kind.DRAWER
-        if not (audience.may_see(graph.notes[node]) if is_drawer else visible_nodes(graph, audience)[node]):
-            node = None
+    if node is not None and not audience.may_see(graph.notes[node]):
+        node = None
     if node is not None and graph.nodes["status"][node] >= Status.REMOVED:
         raise InputError(f"'{name}' has been removed. Add it again if it is wanted.")
     if node is None or kind not in (None, graph.nodes["kind"][node]):
@@ -55,7 +53,6 @@ def path(
     graph: Graph,
     start: str,
     goal: str,
-    audience: Audience,
     context: str,
     mode: str,
     max_iterations: int,
@@ -70,14 +67,14 @@ def path(
     none = np.zeros(2 * len(links))
     result = find_path(
         both_ways,
-        find(graph, start, audience=audience),
-        find(graph, goal, audience=audience),
+        find(graph, start),
+        find(graph, goal),
         embeddings=graph.vectors,
         pheromones=EdgePheromones(np.tile(links["success"], 2), none, none),
         context=context,
         mode=mode,
         # Words and hubs have no embedding, and would make every path through them look cheap.
-        open_nodes=visible_nodes(graph, audience),
+        open_nodes=visible_nodes(graph, EVERYONE),
         max_iterations=max_iterations,
         names=[note.id for note in graph.notes],
     )

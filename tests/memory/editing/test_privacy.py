@@ -139,3 +139,41 @@ def test_a_fact_replaces_only_those_of_its_own_subject(first, second, count):
     memory = Memory([Note.fact(first, "holds", "the archive")], embedder="lexical")
     memory.add_fact(second, "holds", "the canteen", replace=True)
     assert len(memory) == count
+
+
+@pytest.mark.parametrize("writer", [{"user": "ana"}, {"scope": "east"}])
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_a_private_note_cannot_take_the_place_of_a_shared_one(store, writer, is_removed):
+    memory = Memory.open(store)
+    if is_removed:
+        memory.remove("f0")
+    before = memory.to_dict()
+    with pytest.raises(InputError, match="taken by a shared memory"):
+        memory.add("The boiler is mine.", id="f0", **writer)
+    assert memory.to_dict() == before
+    for text in ("My locker is number 12.", "My locker is number 14."):
+        memory.add(text, id="locker", **writer)
+    assert memory.notes()[-1].text.endswith("14.")
+
+
+def test_an_id_that_is_taken_while_a_note_is_embedded_is_not_overwritten(store, monkeypatch):
+    memory = Memory.open(store)
+    embed = memory.embedder.embed
+
+    def embed_while_ben_writes(texts):
+        monkeypatch.undo()
+        Memory.open(store).add("Ben's note.", id="new", user="ben")
+        return embed(texts)
+
+    monkeypatch.setattr(memory.embedder, "embed", embed_while_ben_writes)
+    with pytest.raises(InputError, match="another user"):
+        memory.add("Ana's note.", id="new", user="ana")
+    assert memory.notes()[-1].user == "ben"
+
+
+def test_a_path_takes_no_link_that_a_hidden_note_made(memory):
+    memory.add_all(["We thank Ben Okafor for the cake.", "Parts come from Acme Labs by van."])
+    memory.add("I saw Ben Okafor interviewing at Acme Labs.", user="ana")
+    ways = {user: memory.path("Ben Okafor", "Acme Labs", user=user)[0] for user in ("ana", "ben")}
+    assert len(ways["ana"].steps) == 1
+    assert len(ways["ben"].steps) > 2

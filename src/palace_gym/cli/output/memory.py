@@ -97,7 +97,7 @@ def print_fields(fields: Mapping[str, Any], as_json: bool) -> None:
         print(json.dumps(fields))
         return
     for name, value in fields.items():
-        print(f"{name.replace('_', ' '):24}{_readable(value)}")
+        _show(f"{name.replace('_', ' '):24}{_readable(value)}")
 
 
 def write_lines(records: Iterable[Mapping[str, Any]], out: Path | None, force: bool) -> None:

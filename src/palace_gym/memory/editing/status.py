@@ -31,11 +31,15 @@ def own_drawer(graph: Graph, name: str, audience: Audience, or_removed: bool = F
     return drawer
 
 
-def check_ids_are_free(graph: Graph, notes: Sequence[Note]) -> None:
+def check_may_write(graph: Graph, notes: Sequence[Note]) -> None:
+    """A note replaces only a memory that its writer could remove."""
     for note in notes:
         drawer = graph.number.get(note.id)
-        if drawer is not None and not Audience.of(note).may_see(graph.notes[drawer]):
-            raise InputError(f"the id '{note.id}' is taken by another user or scope. Choose another.")
+        if drawer is not None and not Audience.of(note).owns(graph.notes[drawer]):
+            raise InputError(
+                f"the id '{note.id}' is taken by a shared memory, or by another user or scope. "
+                "Choose another."
+            )
 
 
 def release(graph: Graph, drawers: Sequence[int]) -> None:
