@@ -96,7 +96,7 @@ class MemoryHandle:
                 list(map(audience.may_see, graph.notes)), bool
             )
         twin = copy.copy(self)
-        twin._sync = StoreSync(graph=excerpt(graph, kept, self.settings))
+        twin._sync = StoreSync(graph=excerpt(graph, kept, audience, self.settings))
         twin._attention = Attention()
         twin._indexes = IndexCache()
         return twin

@@ -14,8 +14,9 @@ from palace_gym.files.times import TimeStyle, read_times
 
 MAX_TEXT_LENGTH = 100_000
 TITLE_SEPARATOR = " > "  # between the headings of a title
+WORD_PREFIX = "@word/"
 # Ids of the nodes that memory makes by itself.
-RESERVED_IDS = ("@palace", "@wing/", "@room/", "@closet/", "@entity/", "@word/", "@hub/")
+RESERVED_IDS = ("@palace", "@wing/", "@room/", "@closet/", "@entity/", WORD_PREFIX, "@hub/")
 
 
 class Type(IntEnum):

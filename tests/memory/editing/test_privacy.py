@@ -177,3 +177,24 @@ def test_a_path_takes_no_link_that_a_hidden_note_made(memory):
     ways = {user: memory.path("Ben Okafor", "Acme Labs", user=user)[0] for user in ("ana", "ben")}
     assert len(ways["ana"].steps) == 1
     assert len(ways["ben"].steps) > 2
+
+
+def test_the_words_of_a_users_question_are_learned_for_that_user_alone(store, tmp_path):
+    def found(memory, user):
+        return [hit.id for hit in memory.recall("quillfeather", user=user, fresh=True)]
+
+    memory = Memory.open(store)
+    for answer in ("f0", "f1"):
+        memory.learn(memory.recall("quillfeather", user="ana"), answer)
+    (tmp_path / "out.jsonl").write_text("\n".join(map(json.dumps, memory.export())))
+    for each in (memory, Memory.open(store), Memory.build(tmp_path / "out.jsonl", embedder="lexical")):
+        assert (
+            found(each, "ana") == found(each, None) == found(each.excerpt(user="ana"), None) == ["f0", "f1"]
+        )
+        assert found(each, "ben") == []
+        seen = [
+            each.recall("boiler", user="ben"),
+            *each.export(user="ben"),
+            each.excerpt(user="ben").to_dict(),
+        ]
+        assert "quillfeath" not in repr(seen)

@@ -3,16 +3,18 @@
 import numpy as np
 
 from palace_gym.compiled import Flags
+from palace_gym.memory.audience import Audience
 from palace_gym.memory.editing.erasure import blank, erase
 from palace_gym.memory.learning.hyperedges import add_learned_nodes, drop_hubs_of
+from palace_gym.memory.retrieval.learned_words import hidden_words
 from palace_gym.memory.settings import Settings
 from palace_gym.memory.storage.graph import Graph, Kind, Status
 
 _CHANGED_BY_USE = ("confirmations", "doubts", "refutations", "last_used", "subtype", "salience", "cycle")
 
 
-def excerpt(whole: Graph, kept: Flags, settings: Settings) -> Graph:
-    """A copy with no trace of the drawers that are not `kept`, nor any path of this machine."""
+def excerpt(whole: Graph, kept: Flags, audience: Audience, settings: Settings) -> Graph:
+    """A copy with no trace of the drawers that are not `kept`, of others' words, or of any file's path."""
     part = whole.copy()
     nodes = part.nodes
     hidden = np.flatnonzero((nodes["kind"] == Kind.DRAWER) & ~kept)
@@ -20,6 +22,7 @@ def excerpt(whole: Graph, kept: Flags, settings: Settings) -> Graph:
     nodes["batch"][hidden] = 0
     drop_hubs_of(part, hidden)
     part.cut(part.touching(hidden))
+    blank(part, hidden_words(part, audience))
     erase(part, settings)
     blank(part, hidden)
     nodes["successor"][np.isin(nodes["successor"], hidden)] = -1

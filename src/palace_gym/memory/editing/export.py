@@ -50,7 +50,9 @@ def export(graph: Graph, settings: Settings) -> Iterator[dict[str, Any]]:
     chosen = links[changed & (links["weight"] > 0) & kept[links["source"]] & kept[links["target"]]]
     ends = np.unique(np.concatenate([chosen["source"], chosen["target"]]))
     for node in sorted(ends[nodes["kind"][ends] != Kind.DRAWER], key=lambda node: graph.notes[node].id):
-        line = {"node": graph.notes[node].id, "label": graph.notes[node].text}
+        note = graph.notes[node]
+        line = {"node": note.id, "label": note.text}
+        line |= {key: name for key, name in (("scope", note.scope), ("user", note.user)) if name}
         if nodes["kind"][node] == Kind.HUB:
             line["subtype"] = Subtype(nodes["subtype"][node]).name.lower()
             line["salience"] = float(salience(graph, np.array([node]), settings)[0])
@@ -146,12 +148,14 @@ def _restore_drawer(graph: Graph, record: dict[str, Any]) -> None:
 
 
 def _restore_node(graph: Graph, record: dict[str, Any], embedder: Embedder, settings: Settings) -> None:
-    name, label = record["node"], record["label"]
-    check_text(name + label, "its label")
+    name = record["node"]
+    label = record["label"]
+    note = Note(label, name, scope=record.get("scope", ""), user=record.get("user", ""))
+    check_text(name + label + note.scope + note.user, "its label")
     kind = {"@entity": Kind.ENTITY, "@word": Kind.WORD, "@hub": Kind.HUB}[name[: name.index("/")]]
     if kind == Kind.ENTITY and name in graph.number:
         return
-    node = graph.add_node(Note(label, name), kind, settings.threshold, graph.number.get(name))
+    node = graph.add_node(note, kind, settings.threshold, graph.number.get(name))
     if kind == Kind.ENTITY:
         graph.vectors[node] = embedder.embed([label])[0]
     elif kind == Kind.HUB:

@@ -7,9 +7,8 @@ import numpy as np
 
 from palace_gym.compiled import Floats, Ints
 from palace_gym.memory.learning import hyperedges
-from palace_gym.memory.notes import Note
 from palace_gym.memory.retrieval.hits import Recall
-from palace_gym.memory.retrieval.recall import word_id
+from palace_gym.memory.retrieval.learned_words import known_words, word_note
 from palace_gym.memory.settings import PHASES, Settings
 from palace_gym.memory.storage.graph import Graph, Kind, Origin, Status
 from palace_gym.palace.relations import Relation
@@ -30,8 +29,7 @@ def learn(graph: Graph, recalled: Recall, answer: int | None, settings: Settings
     energy[graph.nodes["status"] != Status.LIVE] = 0
     active = active[energy[active] > 0]
     route = [] if answer is None else _route_to(graph, recalled, answer)
-    words = [graph.number[name] for name in map(word_id, recalled.terms) if name in graph.number]
-    energy[route + words] = 1
+    energy[route + known_words(graph, recalled.terms, recalled.asker)] = 1
 
     changes = _adjust(graph, energy, route, settings.learning_rate * phase.plasticity, settings)
     if answer is not None:
@@ -136,11 +134,10 @@ def _tie(graph: Graph, recalled: Recall, active: Ints, route: list[int], setting
     cues = active[graph.nodes["kind"][active] == Kind.DRAWER][:_CUES_PER_ANSWER].tolist()
     if [graph.kind(node) for node in route[-3:-1]] == [Kind.DRAWER, Kind.ENTITY]:
         cues = [route[-3]]
-    cues = [cue for cue in cues if cue not in (answer, *tied) and _within(graph, cue, answer, settings)][
-        :allowance
-    ]
-    terms = [term for term in recalled.terms if graph.number.get(word_id(term)) not in tied]
-    notes = [Note(term, word_id(term)) for term in terms[: allowance - len(cues)]]
+    cues = [cue for cue in cues if cue not in (answer, *tied) and _within(graph, cue, answer, settings)]
+    cues = cues[:allowance]
+    words = [word_note(term, recalled.asker) for term in recalled.terms]
+    notes = [word for word in words if graph.number.get(word.id) not in tied][: allowance - len(cues)]
     live = graph.live(Kind.WORD)
     missing = [note for note in notes if note.id not in graph.number or not live[graph.number[note.id]]]
     hyperedges.add_learned_nodes(graph, missing, Kind.WORD, settings)

@@ -11,6 +11,7 @@ import numpy as np
 
 from palace_gym.compiled import Flags
 from palace_gym.memory import reliability
+from palace_gym.memory.audience import EVERYONE, Audience
 from palace_gym.memory.notes import Note
 from palace_gym.memory.retrieval.index import Index
 from palace_gym.memory.settings import Settings
@@ -97,6 +98,7 @@ class Recall:
     hits: list[Hit]
     terms: list[str]  # of the question, the rarest first
     energies: dict[str, float]  # of the nodes that fired, by id, the strongest first
+    asker: Audience = EVERYONE
 
     def __iter__(self) -> Iterator[Hit]:
         return iter(self.hits)

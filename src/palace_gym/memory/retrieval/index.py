@@ -9,6 +9,7 @@ from palace_gym.compiled import Flags, Ints
 from palace_gym.memory.audience import Audience, visible_nodes
 from palace_gym.memory.facts import Facts
 from palace_gym.memory.retrieval import bm25
+from palace_gym.memory.retrieval.learned_words import hidden_words
 from palace_gym.memory.retrieval.lexicon import Lexicon
 from palace_gym.memory.retrieval.passages import Passages, passages
 from palace_gym.memory.retrieval.timeline import Timeline
@@ -27,6 +28,7 @@ class Index:
     def __init__(
         self, graph: Graph, lexicons: dict[str, Lexicon], audience: Audience, facts: Facts, settings: Settings
     ) -> None:
+        self.audience = audience
         self.facts = facts
         self._open = visible_nodes(graph, audience)
         self.drawers, carries_on = in_reading_order(
@@ -71,9 +73,10 @@ class Index:
         return len(self.drawers)
 
     def open_nodes(self, graph: Graph) -> Flags:
-        """Words and hubs come and go between two editions; they hold no text of any memory."""
+        """Words and hubs come and go between two editions, so they are looked up for each query."""
         is_open = graph.nodes["kind"] >= Kind.WORD
         is_open[: len(self._open)] |= self._open
+        is_open[hidden_words(graph, self.audience)] = False
         return np.asarray(is_open)
 
     def term_number(self, term: str) -> int | None:

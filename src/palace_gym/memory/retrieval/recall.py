@@ -23,6 +23,7 @@ from palace_gym.memory.retrieval.activation import (
 )
 from palace_gym.memory.retrieval.hits import Describer, Recall
 from palace_gym.memory.retrieval.index import Index
+from palace_gym.memory.retrieval.learned_words import known_words
 from palace_gym.memory.retrieval.passages import REACH
 from palace_gym.memory.retrieval.walk import Hop, first_hop, name_hop
 from palace_gym.memory.settings import Settings
@@ -57,16 +58,12 @@ class Query:
             raise InputError(f"the least weight is {self.min_weight}. Use 0 to 1.")
 
 
-def word_id(term: str) -> str:
-    return f"@word/{term}"
-
-
 def recall(
     graph: Graph, index: Index, embedder: Embedder, attention: Attention, query: Query, settings: Settings
 ) -> Recall:
     today = query.now.timestamp() / SECONDS_A_DAY if query.now else None
     if not len(index) or not words(query.text):
-        return Recall(query.text, query.now, [], [], {})
+        return Recall(query.text, query.now, [], [], {}, index.audience)
     parts, terms, period = cues.match(graph, index, embedder, query.text, query.now, settings)
     testimony = index.facts.testimony if settings.witnesses else None
     is_open = index.open_nodes(graph)
@@ -133,7 +130,7 @@ def recall(
     order = np.argsort(-activation.energy, kind="stable")
     energies = dict(zip(graph.ids(activation.fired[order]), activation.energy[order].tolist(), strict=True))
     rarest_first = sorted(terms, key=lambda term: len(index.holders(term)))
-    return Recall(query.text, query.now, hits, rarest_first, energies)
+    return Recall(query.text, query.now, hits, rarest_first, energies, index.audience)
 
 
 def _learnable(question: str, terms: list[str], index: Index) -> list[str]:
@@ -151,11 +148,10 @@ def _sources(
     energies = np.square(np.square(matched[best] / matched.max()))
     sources = dict(zip(index.drawers[best].tolist(), energies.tolist(), strict=True))
     start = graph.adjacency().start
-    for term in terms:
-        word = graph.number.get(word_id(term))
-        if word is not None and start[word + 1] > start[word]:
+    for word in known_words(graph, terms, index.audience):
+        if start[word + 1] > start[word]:
             # A word says little if many drawers hold it, or if it is tied to many.
-            rarity = 1 - log(1 + len(index.holders(term))) / log(1 + 2 * len(index))
+            rarity = 1 - log(1 + len(index.holders(graph.notes[word].text))) / log(1 + 2 * len(index))
             sources[word] = float(rarity / np.sqrt(start[word + 1] - start[word]))
     return sources
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from palace_gym.compiled import Flags, Floats, Ints
-from palace_gym.memory.notes import Note
+from palace_gym.memory.notes import WORD_PREFIX, Note
 from palace_gym.memory.text.embedders import DIMENSIONS
 from palace_gym.palace.links import Rows, rows
 from palace_gym.palace.relations import Relation
@@ -105,6 +105,7 @@ class Graph:
     def __init__(self) -> None:
         self.notes: list[Note] = []  # every node has one, for its id and its text
         self.number: dict[str, int] = {}
+        self.private_words: set[int] = set()  # the learned words that name a scope or a user
         self.bookkeeping = Bookkeeping()
         self.edition = 0  # rises whenever what recall indexes may have changed
         self.has_erased = False  # text, since the changes were last forgotten
@@ -172,6 +173,9 @@ class Graph:
             del self.number[self.notes[node].id]
         self.notes[node] = note
         self.number[note.id] = node
+        self.private_words.discard(node)
+        if (note.scope or note.user) and note.id.startswith(WORD_PREFIX):
+            self.private_words.add(node)
 
     def set_status(self, nodes: ArrayLike, status: Status) -> None:
         chosen = np.asarray(nodes, np.int64)
