@@ -1,6 +1,5 @@
 """`palace memory`: build a store, ask it, and look after it."""
 
-import json
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,7 +10,7 @@ from typer import Argument, Option
 
 from palace_gym.cli.options import Force
 from palace_gym.cli.output import memory as output
-from palace_gym.cli.output.console import if_interrupted, notice
+from palace_gym.cli.output.console import if_interrupted, notice, print_json
 from palace_gym.errors import InputError
 
 if TYPE_CHECKING:
@@ -86,7 +85,7 @@ def recall(
         for question in asked:
             hits = memory.recall(question.text, k, scope=scope, user=user, fresh=True, **options).hits
             if as_json:
-                print(json.dumps({"id": question.id, "hits": [hit.to_json() for hit in hits]}))
+                print_json({"id": question.id, "hits": [hit.to_json() for hit in hits]})
             else:
                 output.print_hits(hits, f"{question.id}: {question.text}" if questions else None)
 

@@ -37,7 +37,8 @@ EVERYONE = Audience()
 
 def overrulings(graph: Graph) -> dict[int, list[int]]:
     """For each shared memory that lost to private ones, the winners. Only their holders cease to see it."""
-    links, status = graph.links, graph.nodes["status"]
+    links = graph.links
+    status = graph.nodes["status"]
     settled = links[(links["relation"] == Relation.SUPERSEDES) & (links["weight"] == 1)]
     winners = defaultdict(list)
     for loser, winner in settled[["source", "target"]].tolist():

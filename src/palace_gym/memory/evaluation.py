@@ -86,7 +86,8 @@ class Bm25:
         scores = np.zeros(len(self._ids))
         for term in self._terms(text):
             if held := self._counts.get(term):
-                slots, counts = np.array(list(held)), np.array(list(held.values()))
+                slots = np.array(list(held))
+                counts = np.array(list(held.values()))
                 rarity = log(1 + (len(scores) - len(slots) + 0.5) / (len(slots) + 0.5))
                 scores[slots] += rarity * counts / (counts + self._damping[slots])
         return [self._ids[slot] for slot in best_first(scores, count)]

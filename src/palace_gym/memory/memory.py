@@ -12,8 +12,8 @@ import numpy as np
 
 from palace_gym.compiled import Floats
 from palace_gym.errors import InputError, unknown
-from palace_gym.memory import overview
 from palace_gym.memory.audience import EVERYONE, Audience
+from palace_gym.memory.counts import counts
 from palace_gym.memory.editing import export, status
 from palace_gym.memory.editing.erasure import erase
 from palace_gym.memory.handle import MemoryHandle
@@ -22,7 +22,9 @@ from palace_gym.memory.ingest.readers import read_source
 from palace_gym.memory.ingest.rebuild import Rebuild
 from palace_gym.memory.learning import hebbian
 from palace_gym.memory.learning.consolidation import Consolidation, consolidate
+from palace_gym.memory.lookup import find
 from palace_gym.memory.notes import Note, in_utc, with_ids
+from palace_gym.memory.paths import cheapest_path
 from palace_gym.memory.reliability import Testimony, of_node
 from palace_gym.memory.retrieval.activation import Attention
 from palace_gym.memory.retrieval.hits import Recall
@@ -36,6 +38,7 @@ from palace_gym.palace.reliability import Reliability
 from palace_gym.search.semantic import MAX_ITERATIONS, SearchResult
 
 _SIGNALS = {"confirm": "confirmations", "doubt": "doubts", "refute": "refutations"}
+_TELEMETRY = ("focus", "stability", "mean_weight_change", "max_weight_change")
 
 
 class Memory(MemoryHandle):
@@ -146,7 +149,7 @@ class Memory(MemoryHandle):
         seen = self if (scope, user) == EVERYONE else self.excerpt(scope=scope, user=user)
         graph = seen._sync.read()
         testimony = seen._testimony(graph, EVERYONE)
-        return overview.path(graph, start, goal, context, mode, max_iterations, self.settings, testimony)
+        return cheapest_path(graph, start, goal, context, mode, max_iterations, self.settings, testimony)
 
     def notes(self) -> list[Note]:
         """The memories that recall can return, in the order in which they first came."""
@@ -161,11 +164,11 @@ class Memory(MemoryHandle):
     def embeddings(self, ids: Iterable[str]) -> Floats:
         """A row for each drawer, closet, room or wing."""
         graph = self._sync.read()
-        return graph.vectors[[overview.find(graph, name) for name in ids]]
+        return graph.vectors[[find(graph, name) for name in ids]]
 
     def reliability(self, id: str) -> Reliability:
         graph = self._sync.read()
-        return of_node(graph, overview.find(graph, id, Kind.DRAWER), self._testimony(graph, EVERYONE))
+        return of_node(graph, find(graph, id, Kind.DRAWER), self._testimony(graph, EVERYONE))
 
     def contradictions(self, *, scope: str | None = None, user: str | None = None) -> list[list[str]]:
         """The ids of each group of facts that give one subject and relation different values."""
@@ -174,21 +177,18 @@ class Memory(MemoryHandle):
     def telemetry(self) -> dict[str, float | None]:
         """Focus and stability of the present heat, and the changes of weight at the last learning."""
         graph = self._sync.read()
-        return (
-            dict.fromkeys(overview.TELEMETRY) | graph.bookkeeping.telemetry | self._attention.telemetry(graph)
-        )
+        return dict.fromkeys(_TELEMETRY) | graph.bookkeeping.telemetry | self._attention.telemetry(graph)
 
     def stats(self, *, scope: str | None = None, user: str | None = None) -> dict[str, Any]:
         if (scope, user) != EVERYONE:
             seen = self._seen_by(Audience(scope, user)).stats()
             return seen | {"contradictions": self.contradictions(scope=scope, user=user)}
         graph = self._sync.read()
-        counts = overview.counts(graph, self._testimony(graph, EVERYONE))
         return {
             "embedder": self.embedder.name,
             "embedder_revision": self.embedder.revision,
             "language": graph.bookkeeping.language or None,
-            **counts,
+            **counts(graph, self._testimony(graph, EVERYONE)),
             "contradictions": self.contradictions(),
             **self.telemetry(),
         }
@@ -237,7 +237,7 @@ class Memory(MemoryHandle):
             raise unknown("signal", signal, _SIGNALS)
         audience = Audience(scope, user)
         with self._sync.write() as graph:
-            drawer = overview.find(graph, id, Kind.DRAWER, audience)
+            drawer = find(graph, id, Kind.DRAWER, audience)
             graph.nodes[_SIGNALS[signal]][drawer] += 1
             graph.touch(drawer)
         return of_node(graph, drawer, self._testimony(graph, audience))
@@ -248,7 +248,7 @@ class Memory(MemoryHandle):
         """Take the losers, by default its rivals, from all who see the winner. Returns their ids."""
         audience = Audience(scope, user)
         with self._sync.write() as graph:
-            best = overview.find(graph, winner, Kind.DRAWER, audience)
+            best = find(graph, winner, Kind.DRAWER, audience)
             beaten = status.losers_to(graph, self._indexes.facts(graph, audience), best, losers, audience)
             for drawer in beaten:
                 status.supersede(graph, drawer, best)
@@ -260,7 +260,7 @@ class Memory(MemoryHandle):
 
         It does nothing in the inference phase, or with learning switched off.
         """
-        drawer = None if answer is None else overview.find(self._sync.read(), answer, Kind.DRAWER)
+        drawer = None if answer is None else find(self._sync.read(), answer, Kind.DRAWER)
         if self.settings.learning and PHASES[self.settings.phase].plasticity:
             with self._sync.write() as graph:
                 self._note_telemetry(graph, hebbian.learn(graph, recalled, drawer, self.settings))
@@ -289,7 +289,7 @@ class Memory(MemoryHandle):
             intake = Intake(self.embedder, self.settings)
             intake.prepare(self._sync.read(), notes)
             with self._sync.write() as graph:
-                closet = None if into is None else overview.find(graph, into, Kind.CLOSET)
+                closet = None if into is None else find(graph, into, Kind.CLOSET)
                 status.check_may_write(graph, notes)
                 rewrites = any(note.id in graph.number for note in notes)
                 intake.commit(graph, notes, closet=closet)

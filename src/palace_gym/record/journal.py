@@ -27,7 +27,7 @@ class JournalWriter:
         if self._lines:
             self._writer.write(f"{FOLDER}/{self._files:06d}.jsonl", "".join(self._lines).encode())
             self._lines = []
-            self._files = self._files + 1
+            self._files += 1
 
 
 def read_journal(record: Record) -> Iterator[dict[str, Any]]:

@@ -40,7 +40,8 @@ def positions(record: Record) -> Iterator[str]:
 
 def jobs(record: Record) -> Iterator[str]:
     """A job log, with who completed each job and when."""
-    ids, roles = record.floor.ids, record.manifest["roles"]
+    ids = record.floor.ids
+    roles = record.manifest["roles"]
     endings = record.events[record.events["kind"] == JOB_DONE][["job", "agent", "step"]].tolist()
     done = {job: (agent_name(agent), step) for job, agent, step in endings}
     extras = _extra_columns(record)
@@ -64,7 +65,8 @@ def jobs(record: Record) -> Iterator[str]:
 
 def _extra_columns(record: Record) -> dict[str, dict[int, object]]:
     """Those that only some runs need, each by the job's id."""
-    released, names = record.jobs, record.floor.ids
+    released = record.jobs
+    names = record.floor.ids
     requests = record.table("requests", REQUEST).tolist()
     vias = defaultdict(list)
     for job, node in record.table("stops", STOP).tolist():

@@ -37,7 +37,8 @@ def league_output(record: Record) -> Iterator[str]:
 
 
 def _stream_of(record: Record) -> dict[str, Any]:
-    streams, site = record.scenario["jobs"], record.floor.site
+    streams = record.scenario["jobs"]
+    site = record.floor.site
     if not record.floor.is_grid or len(streams) != 1 or "sequence" not in streams[0]:
         raise _refusal(record, "its jobs are no `sequence` on a grid", "Run one of the League's problems")
     if not record.steps:

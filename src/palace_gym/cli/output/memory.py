@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from palace_gym.cli.output.console import notice
+from palace_gym.cli.output.console import notice, print_json, stderr
 from palace_gym.files.writing import write_output
 
 if TYPE_CHECKING:
@@ -24,10 +24,9 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    from rich.console import Console
     from rich.progress import Progress
 
-    console = Console(stderr=True)
+    console = stderr()
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Reading", total=None)
 
@@ -69,11 +68,8 @@ def print_path(start: str, result: "SearchResult", reliability: "Reliability | N
         names = [step.source for step in result.steps[:1]] + [step.target for step in result.steps]
         path = names or ([start] if result.path else [])
         steps = [asdict(step) for step in result.steps]
-        print(
-            json.dumps(
-                {**fields, "reliability": reliability and reliability._asdict(), "path": path, "steps": steps}
-            )
-        )
+        shares = reliability and reliability._asdict()
+        print_json({**fields, "reliability": shares, "path": path, "steps": steps})
         return
     for step in result.steps:
         _show(step.explanation)
@@ -84,7 +80,7 @@ def print_evaluation(result: "Evaluation", as_json: bool) -> None:
     if result.without_evidence:
         notice(f"Questions left out for lack of evidence: {result.without_evidence}.")
     if as_json:
-        print(json.dumps(asdict(result)))
+        print_json(asdict(result))
         return
     print(f"{result.questions} questions")
     print(f"{'':8}{f'recall@{result.k}':>10}{'MRR':>8}")
@@ -94,7 +90,7 @@ def print_evaluation(result: "Evaluation", as_json: bool) -> None:
 
 def print_fields(fields: Mapping[str, Any], as_json: bool) -> None:
     if as_json:
-        print(json.dumps(fields))
+        print_json(fields)
         return
     for name, value in fields.items():
         _show(f"{name.replace('_', ' '):24}{_readable(value)}")

@@ -19,7 +19,8 @@ from palace_gym.palace.relations import Relation
 
 def erase(graph: Graph, settings: Settings) -> None:
     """Leave only a tombstone of each removed or deleted drawer, and nothing that no other drawer needs."""
-    nodes, links = graph.nodes, graph.links
+    nodes = graph.nodes
+    links = graph.links
     out = np.flatnonzero((nodes["kind"] == Kind.DRAWER) & (nodes["status"] >= Status.REMOVED))
     removed = out[nodes["status"][out] == Status.REMOVED]
     placed = out[nodes["parent"][out] >= 0]
@@ -59,7 +60,8 @@ def _blank_id(node: int) -> str:
 
 def _needed(graph: Graph) -> Flags:
     """Drawers, what holds them, and the entities, words and hubs that are still tied to them."""
-    nodes, links = graph.nodes, graph.links[graph.links["weight"] > 0]
+    nodes = graph.nodes
+    links = graph.links[graph.links["weight"] > 0]
     needed = np.isin(nodes["kind"], (Kind.DRAWER, Kind.PALACE)) | graph.live(Kind.HUB)
     level = np.flatnonzero(nodes["kind"] == Kind.DRAWER)
     for _ in range(Kind.DRAWER):

@@ -25,7 +25,9 @@ _RATINGS = ("confirmations", "doubts", "refutations")
 
 def export(graph: Graph, settings: Settings) -> Iterator[dict[str, Any]]:
     """A line for each memory; then, once something was learned, the nodes and links that bear it."""
-    nodes, links, mark = graph.nodes, graph.links, {EXPORT_MARK: EXPORT_VERSION}
+    nodes = graph.nodes
+    links = graph.links
+    mark = {EXPORT_MARK: EXPORT_VERSION}
     kept = nodes["status"] < Status.REMOVED
     drawers = np.flatnonzero(kept & (nodes["kind"] == Kind.DRAWER))
     overruled = overrulings(graph)

@@ -7,8 +7,8 @@ import numpy as np
 from palace_gym.errors import InputError
 from palace_gym.memory.audience import Audience
 from palace_gym.memory.facts import Facts, claim
+from palace_gym.memory.lookup import find
 from palace_gym.memory.notes import Note
-from palace_gym.memory.overview import find
 from palace_gym.memory.storage.graph import Graph, Kind, Status
 from palace_gym.palace.relations import Relation
 
@@ -44,7 +44,8 @@ def check_may_write(graph: Graph, notes: Sequence[Note]) -> None:
 
 def release(graph: Graph, drawers: Sequence[int]) -> None:
     """A removed memory has no text to bring back, but the next build may read it again."""
-    nodes, links = graph.nodes, graph.links
+    nodes = graph.nodes
+    links = graph.links
     for drawer in drawers:
         if nodes["status"][drawer] >= Status.REMOVED and not nodes["batch"][drawer]:
             raise InputError(f"'{graph.notes[drawer].id}' has been removed. Add it again if it is wanted.")

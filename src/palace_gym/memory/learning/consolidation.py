@@ -72,13 +72,14 @@ def _replay(graph: Graph, trails: dict[tuple[int, ...], int], settings: Settings
 
 def _fade_unused(graph: Graph, settings: Settings) -> int:
     """Where nothing was asked since the last time, no link had the chance to be used."""
-    links, bookkeeping = graph.links, graph.bookkeeping
+    links = graph.links
+    bookkeeping = graph.bookkeeping
     if bookkeeping.cycle == bookkeeping.consolidated_at:
         return 0
     idle = (links["cycle"] <= bookkeeping.consolidated_at) & (links["weight"] > 0)
-    scented = np.flatnonzero(idle & (links["success"] > 0))
-    links["success"][scented] *= settings.unused_kept
-    graph.touch_links(scented)
+    successful = np.flatnonzero(idle & (links["success"] > 0))
+    links["success"][successful] *= settings.unused_kept
+    graph.touch_links(successful)
     unused = np.flatnonzero(idle & (links["origin"] == Origin.LEARNED))
     reweigh(graph, unused, links["weight"][unused] * settings.unused_kept, settings)
     return len(unused)

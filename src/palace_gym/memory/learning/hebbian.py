@@ -7,8 +7,8 @@ import numpy as np
 
 from palace_gym.compiled import Floats, Ints
 from palace_gym.memory.learning import hyperedges
+from palace_gym.memory.learning.words import known_words, word_note
 from palace_gym.memory.retrieval.hits import Recall
-from palace_gym.memory.retrieval.learned_words import known_words, word_note
 from palace_gym.memory.settings import PHASES, Settings
 from palace_gym.memory.storage.graph import Graph, Kind, Origin, Status
 from palace_gym.palace.relations import Relation
@@ -119,7 +119,8 @@ def _mark_success(graph: Graph, route: Sequence[int], recalled: Recall) -> None:
 
 def _tie(graph: Graph, recalled: Recall, active: Ints, route: list[int], settings: Settings) -> None:
     """Link the answer to the drawer that led to it or was mistaken for it, and to the rarest words asked."""
-    bookkeeping, answer = graph.bookkeeping, route[-1]
+    bookkeeping = graph.bookkeeping
+    answer = route[-1]
     now = recalled.now.timestamp() if recalled.now else None
     if now is None or abs(now - bookkeeping.sitting_time) >= settings.idle_seconds:
         bookkeeping.sitting_links = 0

@@ -38,11 +38,9 @@ def add_hubs(graph: Graph, groups: Sequence[Sequence[int]], subtype: Subtype, se
         notes = [Note(subtype.name.lower().replace("_", " "), name) for name in fresh]
         hubs = add_learned_nodes(graph, notes, Kind.HUB, settings)
         nodes = graph.nodes
-        nodes["subtype"][hubs], nodes["salience"][hubs], nodes["cycle"][hubs] = (
-            subtype,
-            1,
-            graph.bookkeeping.cycle,
-        )
+        nodes["subtype"][hubs] = subtype
+        nodes["salience"][hubs] = 1
+        nodes["cycle"][hubs] = graph.bookkeeping.cycle
         pairs = [
             (hub, member) for hub, members in zip(hubs, fresh.values(), strict=True) for member in members
         ]
@@ -89,7 +87,8 @@ def reinforce(graph: Graph, active: Ints, settings: Settings) -> None:
 
 def count_firing(graph: Graph, strongest: Sequence[int], settings: Settings) -> None:
     """Three nodes that keep firing together get a hub."""
-    firings, ripe = graph.bookkeeping.firings, []
+    firings = graph.bookkeeping.firings
+    ripe = []
     for members in combinations(strongest, 3):
         names = sorted(graph.ids(members))
         if (

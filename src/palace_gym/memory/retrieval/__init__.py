@@ -1,1 +1,1 @@
-"""Recall: its five stages, their index, and measuring them."""
+"""Recall: its five stages, and their index."""

@@ -126,7 +126,8 @@ class Describer:
     def hit(
         self, route: Sequence[int], in_passage: bool, parts: dict[str, float], factors: dict[str, float]
     ) -> Hit:
-        graph, drawer = self.graph, route[-1]
+        graph = self.graph
+        drawer = route[-1]
         links = [None if in_passage else graph.link_between(*pair) for pair in pairwise(route)]
         unlinked = Relation.PRECEDES if in_passage else Relation.REFERENCES
         relations = [unlinked if link is None else graph.links["relation"][link] for link in links]
@@ -171,7 +172,8 @@ class Describer:
 
     def _associates(self, drawer: int) -> list[Related]:
         """Breadth first. Two links through an entity or a hub make one hop."""
-        graph, found = self.graph, []
+        graph = self.graph
+        found = []
         routes: dict[int, tuple[list[int], list[int]]] = {drawer: ([drawer], [])}
         frontier = [drawer]
         for depth in range(1, self.depth + 1):

@@ -8,8 +8,8 @@ import numpy as np
 from palace_gym.compiled import Flags, Ints
 from palace_gym.memory.audience import Audience, visible_nodes
 from palace_gym.memory.facts import Facts
+from palace_gym.memory.learning.words import hidden_words
 from palace_gym.memory.retrieval import bm25
-from palace_gym.memory.retrieval.learned_words import hidden_words
 from palace_gym.memory.retrieval.lexicon import Lexicon
 from palace_gym.memory.retrieval.passages import Passages, passages
 from palace_gym.memory.retrieval.timeline import Timeline

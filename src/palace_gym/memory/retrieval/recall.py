@@ -9,6 +9,7 @@ import numpy as np
 from palace_gym.compiled import Floats, Ints
 from palace_gym.errors import InputError
 from palace_gym.memory.arithmetic import log
+from palace_gym.memory.learning.words import known_words
 from palace_gym.memory.notes import check_text
 from palace_gym.memory.retrieval import cues, selection, states
 from palace_gym.memory.retrieval.activation import (
@@ -23,7 +24,6 @@ from palace_gym.memory.retrieval.activation import (
 )
 from palace_gym.memory.retrieval.hits import Describer, Recall
 from palace_gym.memory.retrieval.index import Index
-from palace_gym.memory.retrieval.learned_words import known_words
 from palace_gym.memory.retrieval.passages import REACH
 from palace_gym.memory.retrieval.walk import Hop, first_hop, name_hop
 from palace_gym.memory.settings import Settings

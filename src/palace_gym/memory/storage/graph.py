@@ -159,7 +159,10 @@ class Graph:
         self.set_note(node, note)
         self._nodes[node] = 0
         record = self._nodes[node]
-        record["kind"], record["threshold"], record["parent"], record["successor"] = kind, threshold, -1, -1
+        record["kind"] = kind
+        record["threshold"] = threshold
+        record["parent"] = -1
+        record["successor"] = -1
         self._vectors[node] = 0
         self._changed_nodes[node] = True
         return node
@@ -216,7 +219,9 @@ class Graph:
 
         records = np.zeros(len(ends), LINK)
         records["source"], records["target"] = ends.T
-        records["relation"], records["origin"], records["weight"] = relation, origin, weight
+        records["relation"] = relation
+        records["origin"] = origin
+        records["weight"] = weight
         records["cycle"] = self.bookkeeping.cycle
         return self.add_links(records)
 

@@ -66,14 +66,16 @@ class DrawerPlacer:
     """Finds each drawer its closet, making the wing, room and closet where they are new."""
 
     def __init__(self, graph: Graph, settings: Settings) -> None:
-        self._graph, self._settings = graph, settings
+        self._graph = graph
+        self._settings = settings
         parent = graph.nodes["parent"]
         closets = parent[graph.live(Kind.DRAWER) & (parent >= 0)]
         self._held = Counter([*closets.tolist(), *parent[closets].tolist()])
         self._first_with_space: dict[str, int] = {}
 
     def place(self, drawer: int) -> None:
-        note, settings = self._graph.notes[drawer], self._settings
+        note = self._graph.notes[drawer]
+        settings = self._settings
         wing = self._child(
             self._node("@palace", "palace", Kind.PALACE, -1), Kind.WING, note.wing or _DEFAULT_WING
         )
@@ -109,7 +111,8 @@ class DrawerPlacer:
 
 def rebuild_structure(graph: Graph, closets: Sequence[int], settings: Settings) -> None:
     """After drawers came to or left these closets: renew the links and the embeddings above them."""
-    nodes, links = graph.nodes, graph.links
+    nodes = graph.nodes
+    links = graph.links
     parent = nodes["parent"]
     graph.cut((links["relation"] == Relation.HAS_DRAWER) & (parent[links["target"]] != links["source"]))
     holders = np.unique(np.array(closets, np.int64))
@@ -127,7 +130,8 @@ def rebuild_structure(graph: Graph, closets: Sequence[int], settings: Settings) 
 
 def _chain(graph: Graph, rooms: Ints, settings: Settings) -> None:
     """Make PRECEDES follow the present order in these rooms."""
-    nodes, links = graph.nodes, graph.links
+    nodes = graph.nodes
+    links = graph.links
     in_rooms = (nodes["kind"] == Kind.DRAWER) & np.isin(nodes["parent"][nodes["parent"]], rooms)
     order, carries_on = in_reading_order(graph, np.flatnonzero(in_rooms & (nodes["status"] < Status.REMOVED)))
     pairs = np.stack([np.roll(order, 1), order], axis=1)[carries_on]

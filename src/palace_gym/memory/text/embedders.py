@@ -65,9 +65,13 @@ class PrecomputedEmbedder:
     """An embedder that is told some texts' vectors, as they came out on another machine."""
 
     def __init__(self, embedder: Embedder, known: Mapping[str, Floats]) -> None:
-        self._embedder, self._known = embedder, known
-        self.name, self.weight, self.revision = embedder.name, embedder.weight, embedder.revision
-        self.chance_cosine, self.reads_sentences = embedder.chance_cosine, embedder.reads_sentences
+        self._embedder = embedder
+        self._known = known
+        self.name = embedder.name
+        self.weight = embedder.weight
+        self.revision = embedder.revision
+        self.chance_cosine = embedder.chance_cosine
+        self.reads_sentences = embedder.reads_sentences
         self.foreign_weight = embedder.foreign_weight
 
     def embed(self, texts: Sequence[str]) -> Floats:

@@ -15,7 +15,8 @@ class BeliefStory:
     """As the step began. Each list of sentences is empty for a run without a fleet memory."""
 
     def __init__(self, moment: Moment, agent: int) -> None:
-        self._moment, self._agent = moment, agent
+        self._moment = moment
+        self._agent = agent
         self._header = moment.record.manifest.get("fleet_memory", {})
         self._tables = {name: moment.record.table(name, row) for name, row in TABLES.items() if self._header}
         self._job, self._is_carried = moment.job_of(agent)

@@ -13,7 +13,8 @@ from palace_gym.record.reader import Record
 
 _ARRIVING = {FATE_NAMES[fate] for fate in (DELIVERED, LATE, FORGED, REPLAYED)}
 _MADE_UP = {FATE_NAMES[fate] for fate in (FORGED, REPLAYED)}
-_MOST_LINES, _MOST_NAMES = 12, 4
+_MOST_LINES = 12
+_MOST_NAMES = 4
 _SHORT = reprlib.Repr()
 _SHORT.maxstring = 140
 

@@ -33,7 +33,8 @@ class Moment:
         if not 0 <= step < record.steps:
             held = f"steps 0 to {record.steps - 1}" if record.steps else "no steps"
             raise InputError(f"--step {step}: {record.folder} holds {held}. Name a step that was run.")
-        self.record, self.step = record, step
+        self.record = record
+        self.step = step
         self.outages = Outages()
         self.outages.read(record.events)
         self.floor = record.floor

@@ -23,7 +23,8 @@ def why(moment: Moment, agent: int) -> list[str]:
     while moment.reasons[agent] != codes.SWAP and moment.blockers[agent] not in seen:
         agent = int(moment.blockers[agent])
         seen.add(agent)
-        wish, reason = int(moment.proposed[agent]), int(moment.reasons[agent])
+        wish = int(moment.proposed[agent])
+        reason = int(moment.reasons[agent])
         if reason not in (CLEAR, codes.BUSY, codes.RECOVERED) and wish != codes.WAIT:
             wanted = f"to go to {moment.name(wish)}" if wish >= 0 else ACTION_NAMES[wish]
             sentences.append(f"{agent_name(agent)} wanted {wanted}, and stayed ({codes.REASONS[reason]}).")
@@ -77,8 +78,10 @@ def _capacity(moment: Moment, agent: int) -> str:
     made_room = blocker != NONE and moment.reasons[blocker] == codes.RECOVERED and moment.proposed[agent] >= 0
     wanted = moment.proposed[agent] if made_room else _wanted(moment, agent, moment.after)
     node = wanted if is_held else moment.after[agent]
-    there, was_there = moment.after == node, moment.before == node
-    stayed, entered = np.flatnonzero(there & was_there), np.flatnonzero(there & ~was_there)
+    there = moment.after == node
+    was_there = moment.before == node
+    stayed = np.flatnonzero(there & was_there)
+    entered = np.flatnonzero(there & ~was_there)
     if is_held and there.sum() < moment.floor.capacity[node]:
         if (was_there & (moment.after == moment.before[agent])).any():
             return f"Room came free, but {_swap(moment, agent)}"

@@ -97,7 +97,9 @@ class FloorPicture:
         self.axes.imshow(colours[cells].astype(np.float32), aspect="auto", interpolation="antialiased")
 
     def _draw_rooms(self) -> None:
-        plan, palace, floor = self.plan, self.plan.palace, self.plan.palace.floor
+        plan = self.plan
+        palace = plan.palace
+        floor = palace.floor
         tints = to_rgba_array([*(WINGS[wing % len(WINGS)] for wing in range(len(plan.wings))), WINGS[0]])
         line = min(1.5, self.scale / 12)
         self._fill([wing.outline for wing in plan.wings], tints * [1, 1, 1, 0.07], tints * [1, 1, 1, 0.3])
@@ -154,7 +156,8 @@ class FloorPicture:
 
     def _names(self) -> dict[int, str]:
         """By node, and the most telling first."""
-        plan, palace = self.plan, self.plan.palace
+        plan = self.plan
+        palace = self.plan.palace
         places = np.flatnonzero(plan.shapes != WAYPOINT).tolist()
         if len(places) > _FEW_PLACES and not self._is_map:
             return {}

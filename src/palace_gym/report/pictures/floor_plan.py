@@ -109,7 +109,8 @@ class FloorPlan:
         return np.asarray(self.places[nodes] + within * self.seat_sizes[nodes][..., None])
 
     def _place_rooms(self) -> None:
-        palace, written = self.palace, self._written
+        palace = self.palace
+        written = self._written
         rides = [Edge(source=a, target=b) for lift in palace.lifts for a, b in pairwise(lift.stops)]
         edges = [*(palace.drawing.edges or ()), *rides]
         pairs = [(palace.index[edge.source], palace.index[edge.target]) for edge in edges]

@@ -61,8 +61,8 @@ def animate(record: Record, span: str | None, on_notice: Callable[[str], None]) 
     plan = FloorPlan(Palace.from_dict(record.scenario["palace"]))
     timeline = read_timeline(record, plan.palace.floor.capacity, *span_of(record, span, on_notice))
     steps = timeline.last - timeline.first
-    stride, per_step = max(1, math.ceil(steps / MOST_FRAMES)), max(1, MOST_FRAMES // max(1, steps))
-    per_step = min(per_step, _FRAMES_A_STEP)
+    stride = max(1, math.ceil(steps / MOST_FRAMES))
+    per_step = min(max(1, MOST_FRAMES // max(1, steps)), _FRAMES_A_STEP)
     if stride > 1:
         on_notice(f"the GIF shows one step in {stride}. For every step, choose {MOST_FRAMES} with --steps.")
     times = [*(np.arange(0, steps * per_step, stride) / per_step).tolist(), steps]

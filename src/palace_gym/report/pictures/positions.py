@@ -96,7 +96,8 @@ def _relax(
     pulls = csr_array((length**-2.0, (tail, np.arange(len(tail)))), shape=(len(places), len(tail)))
     total = weights.sum(axis=1) + pulls.sum(axis=1)
     for _ in range(min(400, max(15, _WORK // distances.size))):
-        far, near = points[:, None] - points[landmarks], points[tail] - points[head]
+        far = points[:, None] - points[landmarks]
+        near = points[tail] - points[head]
         wished = (weights * (points[landmarks] + distances * far / (abs(far) + _TINY))).sum(axis=1)
         wished += pulls @ (points[head] + length * near / (abs(near) + _TINY))
         points = np.where(is_fixed, points, 0.2 * points + 0.8 * wished / total)

@@ -128,7 +128,8 @@ def _on_site(record: Record, timeline: Timeline) -> SiteTimeline:
 
 def _bound(record: Record, first: int, last: int) -> Ints:
     """As each of the steps `first` to `last` ends."""
-    rows, nodes = [], record.start["nodes"]
+    rows = []
+    nodes = record.start["nodes"]
     decisions = chain.from_iterable(chunk["executed"] for chunk in record.chunks())
     for step in range(last + 1):
         executed = next(decisions, nodes)

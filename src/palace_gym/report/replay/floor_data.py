@@ -12,7 +12,8 @@ from palace_gym.report.replay.packing import packed
 
 
 def floor_data(plan: FloorPlan, chargers: Ints) -> dict[str, Any]:
-    palace, floor = plan.palace, plan.palace.floor
+    palace = plan.palace
+    floor = plan.palace.floor
     shared = {
         "bounds": plan.bounds,
         "zones": palace.zones,

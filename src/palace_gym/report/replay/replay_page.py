@@ -42,7 +42,9 @@ def write_replay(
 ) -> Path:
     plan = FloorPlan(Palace.from_dict(record.scenario["palace"]))
     timeline = read_timeline(record, plan.palace.floor.capacity, *span_of(record, span, on_notice))
-    manifest, scenario, site = record.manifest, record.scenario, record.floor.site
+    manifest = record.manifest
+    scenario = record.scenario
+    site = record.floor.site
     events = record.events[record.events["step"] <= timeline.last]
     events = events[np.argsort(events["step"], kind="stable")]
     claims = timeline.claims[(events["step"] - timeline.first).clip(0), events["agent"]]
@@ -58,7 +60,8 @@ def write_replay(
         | {"lane_loss": scenario["pheromones"]["traversal"], "lane_deposit": CROSSING_DEPOSIT},
         "floor": floor_data(plan, site.chargers if site else np.zeros(0, np.int32)),
         "codes": {name: getattr(codes, name) for name in ("EVENTS", "REASONS", "KINDS", "PRIORITIES")}
-        | {"ACTIONS": codes.ACTION_NAMES, "LISTED": codes.LISTED, "SHAPES": SHAPES, "WHOLE_MOVE": WHOLE_MOVE},
+        | {"ACTIONS": codes.ACTION_NAMES, "IS_HOLD": codes.IS_HOLD.tolist(), "LISTED": codes.LISTED}
+        | {"SHAPES": SHAPES, "WHOLE_MOVE": WHOLE_MOVE},
         "phrases": {name: getattr(phrases, name) for name in _PHRASES},
         "palette": {**_COLOURS, "wings": WINGS, "tags": TAGS},
         # An agent's own history repeats itself more than a step does, so it packs better.

@@ -33,7 +33,7 @@ class _Writer:
         self.names = [str(name).capitalize() for name in self.rng.permutation(sorted(set(stems)))]
         directories = max(1, spec.closets // _CLOSETS_PER_DIRECTORY)
         closets = self.rng.permutation(spec.closets).tolist()
-        self.shelves: list[list[Note]] = [[] for _ in closets]
+        self.by_closet: list[list[Note]] = [[] for _ in closets]
         self.further = {
             trait: self._list_subjects(trait, closets[:directories]) for trait in words.FURTHER_TRAITS
         }
@@ -43,7 +43,7 @@ class _Writer:
             if number % 2 == 0:
                 name = self.names.pop()
             self._describe(name, *words.INSTRUMENTS[number % len(words.INSTRUMENTS)], closet)
-        self.notes = [note for shelf in self.shelves for note in shelf]
+        self.notes = [note for notes in self.by_closet for note in notes]
 
     def questions(self) -> list[Question]:
         two_hop = round(self.spec.topics * _TWO_HOP_SHARE)
@@ -97,5 +97,5 @@ class _Writer:
                 )
             ]
         )
-        self.shelves[closet].append(note)
+        self.by_closet[closet].append(note)
         return note

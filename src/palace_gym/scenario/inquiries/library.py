@@ -111,18 +111,18 @@ class Library:
         # Whoever takes an inquiry must be able to see it through, wherever the answer lies.
         is_shared = np.all([team.home(role) for role in roles], axis=0)
         if self.spec.at is not None:
-            shelves = palace.select(self.spec.at, place)
+            places = palace.select(self.spec.at, place)
         else:
-            shelves = feasibility.anywhere(team, roles)
-            shelves = shelves[is_shared[shelves]]
-            is_closet = [bool(palace.nodes) and palace.nodes[node].kind == "closet" for node in shelves]
-            shelves = shelves[is_closet] if any(is_closet) else shelves
-        if not len(shelves):
+            places = feasibility.anywhere(team, roles)
+            places = places[is_shared[places]]
+            is_closet = [bool(palace.nodes) and palace.nodes[node].kind == "closet" for node in places]
+            places = places[is_closet] if any(is_closet) else places
+        if not len(places):
             raise InputError(f"{place}: no place is open to all who may read. Give the inquiries a `role`.")
         names = list(dict.fromkeys(location.closet for location in self.layout))
         named = palace.index if self.spec.at is None else {}
         nodes = {
-            name: named.get(floor_name(name), shelves[number * len(shelves) // len(names)])
+            name: named.get(floor_name(name), places[number * len(places) // len(names)])
             for number, name in enumerate(names)
         }
         self.closets = read_only(np.array([nodes[location.closet] for location in self.layout], np.int32))
@@ -151,8 +151,8 @@ class Library:
                 rows = [(row, job) for row, job in enumerate(entry.list or ()) if job.kind == "inquiry"]
                 for turn, (row, job) in enumerate(rows):
                     self.agenda.of_listed[listed + row] = named.get(job.job or "", pool[turn % len(pool)])
-            stream = stream + (entry.list is None)
-            listed = listed + len(entry.list or ())
+            stream += entry.list is None
+            listed += len(entry.list or ())
         self.agenda.wordings.extend(question.text for question in self.questions)
 
     @cached_property

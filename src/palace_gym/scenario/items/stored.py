@@ -11,7 +11,8 @@ from palace_gym.memory import Note
 
 SEEN_AT = "seen at"
 MISSING_FROM = "missing from"
-USUALLY_AT, YES = "usually at ", "yes"  # the place is part of the relation, since a kind has several
+USUALLY_AT = "usually at "  # the place is part of the relation, since a kind has several
+YES = "yes"
 
 _UNDATED = datetime.min.replace(tzinfo=UTC)
 

@@ -36,7 +36,6 @@ class Run {
 
   index() {
     const { REASONS, EVENTS } = this.codes;
-    this.holdCodes = REASONS.map((name) => name.startsWith("INV"));
     this.waitCodes = REASONS.map((name) => !ACTIVITIES.includes(name));
     this.vias = new Map();
     this.stops.job.forEach((job, i) => this.vias.set(job, [...(this.vias.get(job) ?? []), this.stops.node[i]]));
@@ -70,7 +69,7 @@ class Run {
   }
 
   isHeld(agent, step) {
-    return this.holdCodes[this.at("reasons", agent, step)];
+    return this.codes.IS_HOLD[this.at("reasons", agent, step)];
   }
 
   // The shield held it, refused its claim, or would have but for `monitor`.

@@ -98,25 +98,3 @@ function beliefSection(run, agent) {
     ...(beliefs.liars.has(agent) ? [element("p", "cause held", "It is a false witness.")] : []),
   ];
 }
-
-// A small square for each item, in a row under its node. Those that the chosen agent seeks are ringed.
-function drawItems(pen, run, camera, chosen) {
-  const { beliefs, palette } = run;
-  const job = chosen === NONE || !run.isCarrying(chosen) ? NONE : run.carried[chosen];
-  const sought = leadOf(run, job) === undefined ? undefined : beliefs.matches[beliefs.words.get(job)];
-  const size = Math.max(0.22, 3 / camera.scale);
-  const counts = new Map();
-  beliefs.kinds.forEach((kind, item) => {
-    const node = beliefs.nodeOf(item);
-    if (node === NONE || !camera.shows(run.nodes.x[node], run.nodes.y[node])) return;
-    const before = counts.get(node) ?? 0;
-    counts.set(node, before + 1);
-    const [left, top, , height] = run.box(node);
-    const [x, y] = [left + 0.08 + (before % 3) * 1.3 * size, top + height - 0.08 - size - Math.floor(before / 3) * 1.3 * size];
-    pen.fillStyle = palette.item;
-    pen.fillRect(x, y, size, size);
-    if (kind !== sought) return;
-    circle(pen, x + size / 2, y + size / 2, size + 5 / camera.scale);
-    stroke(pen, palette.item, 2 / camera.scale);
-  });
-}
