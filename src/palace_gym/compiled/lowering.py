@@ -8,11 +8,15 @@ from numba.np.arrayobj import load_item, store_item
 
 from palace_gym.compiled.references import Reference
 
+ATTRIBUTES = "function_attributes"  # the key, in the compiler's metadata, of any for LLVM
+
 
 class Lowering(lowering.Lower):  # type: ignore[misc]
     def pre_lower(self) -> None:
-        """Writing to an array never changes a tuple, and the optimiser may rely on that."""
         super().pre_lower()
+        for attribute in self.metadata.get(ATTRIBUTES, ()):
+            self.function.attributes.add(attribute)
+        # Writing to an array never changes a tuple, and the optimiser may rely on that.
         for kind, argument in zip(self.fndesc.argtypes, self.fnargs, strict=True):
             if isinstance(kind, Reference):
                 argument.add_attribute("noalias")

@@ -10,14 +10,16 @@ from functools import cache, cached_property
 from typing import Any
 
 from llvmlite import binding as llvm
-from numba.core import compiler, types
+from numba.core import types
 from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Flags
 from numba.core.imputils import impl_ret_borrowed
 from numba.core.registry import cpu_target
 from numba.core.types.misc import VarArg
 from numba.core.typing.templates import AbstractTemplate
 from numba.extending import lower_builtin
 
+from palace_gym.compiled.lowering import ATTRIBUTES
 from palace_gym.compiled.passes import Compiler, shrink
 
 
@@ -26,16 +28,13 @@ def part_type(function: Callable[..., Any], allocates: bool = False, inlining: s
 
     @cache
     def compiled(kinds: tuple[Any, ...]) -> Any:
-        flags = compiler.Flags()
+        flags = Flags()
         flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
         flags.nrt = allocates
         contexts = cpu_target.typing_context, cpu_target.target_context
-        form = compiler.compile_extra(
-            *contexts, function, kinds, None, flags, {}, pipeline_class=_PartCompiler
-        )
-        if inlining:
-            form.library.get_function(form.fndesc.llvm_func_name).add_function_attribute(inlining)
-        return form
+        compiler = _PartCompiler(*contexts, None, kinds, None, flags, {})
+        compiler.state.metadata[ATTRIBUTES] = [inlining] if inlining else []
+        return compiler.compile_extra(function)
 
     class Call(AbstractTemplate):  # type: ignore[misc]
         key = staticmethod(function)
