@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import chain, pairwise
 
 import numpy as np
-from scipy.sparse.csgraph import dijkstra
 
 from palace_gym.compiled import Ints, frozen
 from palace_gym.errors import InputError, unknown
 from palace_gym.files.yaml_file import KeyPath, Source
+from palace_gym.palace.nearest import nearest_sources
 from palace_gym.record import codes
 from palace_gym.record.codes import KINDS, LISTED, NONE, PRIORITIES, agent_name
 from palace_gym.scenario import feasibility
@@ -164,9 +164,7 @@ class DemandBuilder:
             first = self._store(goals)[0] + np.cumsum(sizes) - sizes
             if (sizes[region] < 2).any():
                 seeds = goals[sizes[region[goals]] >= 2]
-                nearest = dijkstra(
-                    self.team.graphs[role].T, indices=seeds, min_only=True, return_predecessors=True
-                )[2]
+                nearest = nearest_sources(self.team.graphs[role].T, seeds)[0]
                 region = np.where(
                     (sizes[region] < 2) & (nearest >= 0), region[np.maximum(nearest, 0)], region
                 )

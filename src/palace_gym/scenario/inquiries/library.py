@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.sparse.csgraph import dijkstra
 
 from palace_gym.compiled import Floats, Ints, read_only
 from palace_gym.errors import InputError
@@ -18,6 +17,7 @@ from palace_gym.memory.arithmetic import unit_rows
 from palace_gym.memory.notes import check_text
 from palace_gym.memory.storage.packing import pack_embedded, unpack_embedded
 from palace_gym.memory.text.embedders import PrecomputedEmbedder
+from palace_gym.palace.nearest import nearest_sources
 from palace_gym.palace.parts import Drawing
 from palace_gym.scenario import feasibility
 from palace_gym.scenario.inquiries.corpus import generate_corpus
@@ -165,7 +165,7 @@ class Library:
         held = unit_rows(held)
         meanings = np.where(held.any(axis=1, keepdims=True), held, unit_rows(graph @ held))
         if len(known := np.flatnonzero(meanings.any(axis=1))):
-            nearest = dijkstra(graph, False, known, True, min_only=True)[2]
+            nearest = nearest_sources(graph + graph.T, known)[0]
             meanings = meanings[np.where(nearest >= 0, nearest, known[0])]
         return read_only(meanings)
 

@@ -7,10 +7,10 @@ from collections import defaultdict
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse.csgraph import dijkstra
 
 from palace_gym.compiled import Ints
 from palace_gym.palace.floor import may_cross
+from palace_gym.palace.nearest import nearest_sources
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE
 from palace_gym.scenario.scenario import Scenario
@@ -113,16 +113,10 @@ class QueueWatch(Observer):
         lift_at = {
             self._palace.index[stop]: lift for lift, each in enumerate(self._lifts) for stop in each.stops
         }
-        moves, _, stops = dijkstra(
-            self._floor.graph(),
-            directed=False,
-            indices=list(lift_at),
-            unweighted=True,
-            min_only=True,
-            return_predecessors=True,
-        )
+        graph = self._floor.graph()
+        stops, moves = nearest_sources(graph + graph.T, np.array(list(lift_at), np.int32))
         lifts = np.array([lift_at.get(stop, NONE) for stop in stops.tolist()])
-        return lifts, np.minimum(moves, len(moves)).astype(np.int32)
+        return lifts, moves
 
     def _ahead(self, engine: Engine, agent: int) -> tuple[int, int]:
         """On its quickest route: the next node, and the first lift or NONE."""
