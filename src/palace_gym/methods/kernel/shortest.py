@@ -10,9 +10,8 @@ from palace_gym.compiled import Floats, Ints, Table, tight_kernel
 from palace_gym.methods.contract import Setting
 from palace_gym.methods.kernel.allocators import Greedy, Matching
 from palace_gym.palace.floor import Floor
-from palace_gym.record.codes import NONE
-from palace_gym.search.distances import Distances, hops_between
-from palace_gym.world.jobs.stops import stop_of
+from palace_gym.search.distances import Distances
+from palace_gym.world.jobs.stops import trip_length
 from palace_gym.world.rules import AS_POOL, Demand
 from palace_gym.world.view import View
 
@@ -55,7 +54,4 @@ def _measure_trips(
 ) -> None:
     """From each job's next stop to its last, for an agent that may go anywhere."""
     for i, slot in enumerate(slots):
-        job = jobs[slot]
-        for stop in range(job.stop, job.stop if job.then == NONE else job.vias + 1):
-            start, end = stop_of(demand, job, stop), stop_of(demand, job, stop + 1)
-            lengths[i] += hops_between(distances, floor, start, end, 0)
+        lengths[i] = trip_length(distances, floor, demand, jobs[slot], jobs[slot].stop, 0)
