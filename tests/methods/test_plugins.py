@@ -193,3 +193,13 @@ def test_a_function_that_builds_a_central_method_gets_its_own_keys():
     palace_gym.register_method("takes_none", lambda: palace_gym.Kernel())
     with pytest.raises(palace_gym.InputError, match="traffic"):
         registry.create_method("takes_none", {"traffic": "false"})
+
+
+@pytest.mark.parametrize("kind", [Idler, Downhill, FirstFit, NewestFirst])
+def test_plain_names_are_left_to_a_plugins_own_attributes(kind):
+    names = ("order", "candidates", "patience", "turns", "causes")
+    palace_gym.register_method("bare", kind)
+    palace_gym.register_method("mine", type("Mine", (kind,), dict.fromkeys(names, "its own")))
+    options = {"steps": 20, "overrides": {"method.traffic": True}}
+    bare, mine = (palace_gym.run("palace-small", id, **options).metrics for id in ("bare", "mine"))
+    assert mine["decision_hash"] == bare["decision_hash"]

@@ -80,15 +80,7 @@ class Part:
     """A method, or a stage of one. Its parameters are its constructor's, which `--set method.KEY` reaches."""
 
     setting: Setting
-    causes: Ints | None = None  # [agent]: why it let each wait in this step, as codes; for the record
-
-    @property
-    def causes_of_waiting(self) -> Ints | None:
-        return self.causes
-
-    @causes_of_waiting.setter
-    def causes_of_waiting(self, causes: Ints | None) -> None:
-        self.causes = causes
+    causes_of_waiting: Ints | None = None  # [agent]: why it let each wait in this step, as codes
 
     def reset(self, setting: Setting) -> None:
         """Forget any earlier run. `self.setting` is already set."""
