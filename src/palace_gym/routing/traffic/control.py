@@ -6,8 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from palace_gym.compiled import Flags, Ints
-from palace_gym.record import codes
-from palace_gym.record.codes import NONE, WAIT
+from palace_gym.record.codes import NONE
 from palace_gym.routing.traffic.admission.admission import Admission
 from palace_gym.routing.traffic.admission.progress import heed_rankings
 from palace_gym.routing.traffic.escort.escorts import Escorts
@@ -15,6 +14,7 @@ from palace_gym.routing.traffic.headway import HEADWAY, track_headway
 from palace_gym.routing.traffic.limits import blocks_of
 from palace_gym.routing.traffic.merging import BlockGates, Merger
 from palace_gym.routing.traffic.overdue import Overdue, overdue_limit
+from palace_gym.routing.traffic.splicing import put_in_moves, set_aside, splice
 from palace_gym.routing.traffic.topology import narrow_places
 from palace_gym.routing.trips import Trips
 from palace_gym.world.rules import Rules
@@ -54,7 +54,7 @@ class TrafficControl:
         self.admission_steps = self.escort_steps = 0
 
     def steer(self, view: View, trips: Trips, route: Callable[[Trips], Ints], rankings: Ints | None) -> Ints:
-        """[agent, step]: the next nodes. `route` gives the router's, and is not asked if all are led.
+        """[agent, step]: the next nodes. `route` gives the router's in a new array, unless all are led.
 
         `rankings` is [agent, i]: the moves that each would choose for itself, the best first.
         """
@@ -68,23 +68,11 @@ class TrafficControl:
         if not (self._admission or self.escorts.under_way or len(self._overdue.queue)):
             return route(trips)
         self._gap = 1
-        routes, is_led, waits = self._lead(view, trips, rankings)
-        is_escorted = self.escorts.is_escorted
-        self.causes = np.where(is_escorted, codes.ESCORTED, waits * codes.ADMISSION)
-        if not is_led.all():
-            left = trips._replace(targets=np.where(waits, NONE, trips.targets), pinned=trips.pinned | is_led)
-            own = route(left).reshape(len(routes), -1)
-            led = routes[:, np.minimum(np.arange(own.shape[1]), routes.shape[1] - 1)]
-            routes = np.where(is_led[:, None], led, own)
-        is_overdue = np.zeros_like(is_led)
-        is_overdue[self._overdue.queue] = True
-        is_overdue &= ~waits
-        self._fit_together(view, trips, routes, is_led, waits, is_overdue)
+        led_routes, is_led, waits = self._lead(view, trips, rankings)
+        routes, wishes = self._ask_router(trips, route, led_routes, is_led, waits)
+        self._fit_together(view, trips, routes, wishes, is_led, waits)
         is_still = is_content and not self.escorts.under_way and (routes == trips.places[:, None]).all()
         self._at_rest = routes.copy() if is_still else None
-        has_moved = (routes[:, 0] != trips.places) & (routes[:, 0] >= 0)
-        self.escort_steps += int(np.count_nonzero(has_moved & (is_escorted | is_overdue)))
-        self.admission_steps += int(np.count_nonzero(has_moved & is_led & ~is_escorted))
         return routes
 
     def _escort_the_stuck(self, view: View, trips: Trips) -> None:
@@ -114,7 +102,7 @@ class TrafficControl:
         moves = trips.places.copy()
         if escorts.under_way:
             escorts.step(trips, self._patience, moves)
-        routes = np.repeat(moves[:, None], self._steps_ahead, 1)
+        routes = moves[:, None].repeat(self._steps_ahead, 1)
         if not admission:
             return routes, escorts.is_escorted, escorts.is_escorted
         booked = trips
@@ -133,25 +121,42 @@ class TrafficControl:
         is_led = escorts.is_escorted | admission.is_led
         return routes, is_led, is_led | admission.waits
 
+    def _ask_router(
+        self, trips: Trips, route: Callable[[Trips], Ints], led_routes: Ints, is_led: Flags, waits: Flags
+    ) -> tuple[Ints, Ints]:
+        """Everyone's routes, and their first moves."""
+        targets, pinned = trips.targets.copy(), trips.pinned.copy()
+        self.causes = np.empty(len(targets), np.int64)
+        routes = led_routes
+        if set_aside(self.escorts.is_escorted, is_led, waits, targets, pinned, self.causes):
+            routes = route(trips._replace(targets=targets, pinned=pinned))
+        wishes = np.empty_like(trips.places)
+        splice(trips.places, led_routes, is_led, routes, wishes)
+        return routes, wishes
+
     def _fit_together(
-        self, view: View, trips: Trips, routes: Ints, is_led: Flags, waits: Flags, is_overdue: Flags
+        self, view: View, trips: Trips, routes: Ints, wishes: Ints, is_led: Flags, waits: Flags
     ) -> None:
-        """A route whose first move has to change ends with that move."""
-        wishes = np.where(routes[:, 0] == WAIT, trips.places, routes[:, 0])
+        escorts, admission = self.escorts, self._admission
         moves = self._gates.hold(trips, wishes, is_led) if self._gates else wishes
-        if self._admission:
-            self._admission.knocks[:] = ~waits & self._narrow[np.maximum(wishes, 0)]
-        if not is_led.all() or self.escorts.under_way or moves is not wishes:
-            barred, key = self._narrow | self.escorts.closed, self._key ^ view.step
-            is_gated = moves is not wishes
-            ranked, rows = self._overdue_first(trips), np.where(is_overdue, self._rows, NONE)
+        is_gated = moves is not wishes
+        if admission:
+            admission.knocks[:] = self._narrow.take(wishes, mode="clip") & ~waits
+        is_helped, overdue_rows = escorts.is_escorted, None
+        if len(self._overdue.queue):
+            is_overdue = self._overdue.marked() & ~waits
+            is_helped, overdue_rows = is_helped | is_overdue, np.where(is_overdue, self._rows, NONE)
+        if is_gated or escorts.under_way or np.count_nonzero(is_led) < len(is_led):
+            barred, key = self._narrow | escorts.closed, self._key ^ view.step
+            ranked = self._overdue_first(trips)
             moves = self._merger.merge(
-                view, ranked, moves, is_led, rows, barred, self._is_collision_free, key
+                view, ranked, moves, is_led, overdue_rows, barred, self._is_collision_free, key
             )
-            is_changed = moves != wishes
-            routes[is_changed] = moves[is_changed, None]
-            if self._admission and is_gated and trips.busy.any():
-                self._admission.excuse(is_changed)
+            if admission and is_gated and trips.busy.any():
+                admission.excuse(moves != wishes)
+        helped, admitted = put_in_moves(trips.places, wishes, moves, is_led, is_helped, routes)
+        self.escort_steps += helped
+        self.admission_steps += admitted
 
 
 def _is_everyone_there(trips: Trips) -> bool:

@@ -76,7 +76,7 @@ def batteries_of(view: View) -> Batteries | None:
     if site is None or site.range == 0:
         return None
     return Batteries(
-        view.agents["charge"].copy(), view.agents["role"].copy(), site.to_charger.astype(np.int32)
+        view.agents["charge"].copy(), view.agents["role"].copy(), site.to_charger.astype(np.int32, order="C")
     )
 
 

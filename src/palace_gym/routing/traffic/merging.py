@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from palace_gym.compiled import Flags, Ints, tight_kernel
+from palace_gym.compiled import Flags, Ints, steady, tight_kernel
 from palace_gym.palace.floor import Floor, is_dead_end
 from palace_gym.record.codes import NONE
 from palace_gym.routing.crowd import new_crowd
@@ -33,7 +33,7 @@ class Merger:
         trips: Trips,
         wishes: Ints,
         is_led: Flags,
-        overdue_rows: Ints,
+        overdue_rows: Ints | None,
         barred: Flags,
         settles_all: bool,
         key: int,
@@ -43,11 +43,12 @@ class Merger:
         `overdue_rows` has the row of distances of each agent that makes straight for its target, else NONE.
         """
         floor, places = view.floor, trips.places
-        order = trips.order[(~is_led[trips.order]).argsort(kind="stable")]
-        trips = trips._replace(order=order, pinned=trips.pinned | (is_led & (wishes == places)))
+        if np.count_nonzero(is_led):
+            order = trips.order[(~is_led[trips.order]).argsort(kind="stable")]
+            trips = trips._replace(order=order, pinned=trips.pinned | (is_led & (wishes == places)))
         settled = wishes if settles_all else np.where(is_led, wishes, places)
         _score_wishes(floor, trips, self._guide, settled, is_led, barred, self._scores)
-        if np.count_nonzero(overdue_rows != NONE):
+        if overdue_rows is not None:
             _score_nearness(floor, view.distances, trips, overdue_rows, self._scores)
         right_of_way(floor, trips, self._guide, self._scores, key, self._crowd)
         moves = self._crowd.moves
@@ -58,6 +59,7 @@ class Merger:
         return np.where(is_led | has_moved | is_refused, moves, wishes)
 
 
+@steady
 @tight_kernel
 def _score_wishes(
     floor: Floor, trips: Trips, guide: Guide, wishes: Ints, is_led: Flags, barred: Flags, scores: Ints
@@ -106,8 +108,10 @@ class BlockGates:
         blocks, places, moves = self._blocks, trips.places, wishes
         np.copyto(self._came_from, self._places, where=self._places != places)
         self._places[:] = places
+        if not np.count_nonzero(is_led):
+            return wishes
         is_in_a_block = self._is_in_a_block
-        entering = (is_led & (wishes != places) & is_in_a_block[np.maximum(wishes, 0)]).nonzero()[0]
+        entering = (is_led & (wishes != places) & is_in_a_block.take(wishes, mode="clip")).nonzero()[0]
         if not len(entering):
             return wishes
         left = np.where((trips.busy > 0) & (self._came_from != NONE), self._came_from, places)

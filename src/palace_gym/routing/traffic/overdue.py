@@ -5,7 +5,7 @@ Escorts go one at a time through a jam, so they cannot bound the waits of a whol
 
 import numpy as np
 
-from palace_gym.compiled import Ints, Table
+from palace_gym.compiled import Flags, Ints, Table
 from palace_gym.palace.floor import Floor
 
 _SHORTEST_LIMIT_STEPS = 300
@@ -40,7 +40,10 @@ class Overdue:
         queue = np.concatenate([kept, np.flatnonzero(is_late)])
         self.queue = queue[np.argsort(-(headway["delay"][queue] // _STEPS_A_CLASS), kind="stable")]
 
-    def put_first(self, order: Ints) -> Ints:
-        is_overdue = np.zeros(len(order), np.bool_)
+    def marked(self) -> Flags:
+        is_overdue = np.zeros(len(self._targets), np.bool_)
         is_overdue[self.queue] = True
-        return np.concatenate([self.queue, order[~is_overdue[order]]], dtype=order.dtype)
+        return is_overdue
+
+    def put_first(self, order: Ints) -> Ints:
+        return np.concatenate([self.queue, order[~self.marked()[order]]], dtype=order.dtype)

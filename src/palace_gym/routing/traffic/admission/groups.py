@@ -6,7 +6,7 @@ neighbourhood search (Li et al., 2021). Convoys, turns at a lane and queues outs
 """
 
 from palace_gym.chance import draw
-from palace_gym.compiled import Ints, inlined, inner, tight_kernel
+from palace_gym.compiled import Ints, inlined, inner, steady, tight_kernel
 from palace_gym.palace.floor import Floor
 from palace_gym.record.codes import NONE
 from palace_gym.routing.traffic.admission.routes import ASIDE, draft_route, way_on
@@ -31,6 +31,7 @@ _MOST_TURNS = 32
 _REORDERS = 5  # how often a member that finds no way may be moved to the front
 
 
+@steady
 @tight_kernel
 def admit(
     floor: Floor, hops: Rows, order: Ints, table: Timetable, drafts: Drafts, key: int, effort: int

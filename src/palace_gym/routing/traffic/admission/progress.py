@@ -1,6 +1,6 @@
 """Keeping the timetable true to where the agents are, and reading their moves from it."""
 
-from palace_gym.compiled import Flags, Ints, inlined, inner, tight_kernel
+from palace_gym.compiled import Flags, Ints, inlined, inner, steady, tight_kernel
 from palace_gym.palace.floor import Floor, edge_between, may_cross
 from palace_gym.record.codes import NONE, WAIT
 from palace_gym.routing.traffic.admission.routes import way_on
@@ -23,6 +23,7 @@ _WEIGHT = 16
 _STEPS_PER_WEIGHT = 8  # an agent's delay weighs more the longer it is on its way, so that none starves
 
 
+@steady
 @tight_kernel
 def follow_plans(
     floor: Floor,
@@ -179,6 +180,7 @@ def heed_rankings(
             rows[agent] = row_to(distances, floor, targets[agent], lacks)
 
 
+@steady
 @tight_kernel
 def read_plans(trips: Trips, table: Timetable, now: int, routes: Ints, is_led: Flags, waits: Flags) -> None:
     """Write the next steps of those whom the timetable leads, and mark who has to wait in a hall."""

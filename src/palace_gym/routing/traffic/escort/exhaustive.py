@@ -4,6 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count
+from typing import NamedTuple
 
 from palace_gym.compiled import Words
 from palace_gym.palace.floor import may_cross
@@ -15,6 +16,14 @@ MOST_ARRANGEMENTS = 20_000
 MOST_MOVERS = 12  # the others, further off, stand still
 
 _Places = tuple[int, ...]  # of the movers; the escorted is the first
+_Load = dict[int, int]  # agents, by node
+
+
+class _Way(NamedTuple):
+    node: int
+    capacity: int
+    blocks: list[tuple[list[int], int]]  # that it enters: their nodes, and how many they take
+    change: int  # of the arrangement's key
 
 
 class Exhaustive:
@@ -24,33 +33,39 @@ class Exhaustive:
         self.start, self.may_strand = start, may_strand
         self.movers = [start.escorted, *self._nearest_others()]
         self.lacks = [int(start.lacks[agent]) for agent in self.movers]
-        self.standing = Counter(start.places.tolist()) - Counter(start.places[self.movers].tolist())
+        self.standing = dict(Counter(start.places.tolist()) - Counter(start.places[self.movers].tolist()))
         self.is_complete = len(self.movers) <= MOST_MOVERS  # nothing was left untried
-        self._exits: dict[tuple[int, int], list[int]] = {}
+        self._exits: dict[tuple[int, int], list[_Way]] = {}
+        self._digits: dict[tuple[int | None, int], int] = {}
 
     def search(self, target: int, to_go: Words) -> list[Turn]:
         first: _Places = tuple(self.start.places[self.movers].tolist())
-        region, order = self.start.floor.region, count()
+        region, left, order = self.start.floor.region.tolist(), to_go.tolist(), count()
         came_from: dict[_Places, tuple[_Places, Turn]] = {}
-        heap, seen = [(0, 0, 0, first)], {self._key(first)}
+        key = sum(self._digit(i, place) for i, place in enumerate(first))
+        heap, seen = [(0, 0, 0, key, first)], {key}
         while heap and len(seen) < MOST_ARRANGEMENTS:
-            places = heapq.heappop(heap)[-1]
+            stranded_before, _, _, key_before, places = heapq.heappop(heap)
             if places[0] == target:
                 turns = []
                 while places != first:
                     places, turn = came_from[places]
                     turns.append(tuple((self.movers[i], node) for i, node in turn))
                 return turns[::-1]
-            for turn in self._turns(places):
-                moves = dict(turn)
-                after = tuple(moves.get(i, node) for i, node in enumerate(places))
-                if (key := self._key(after)) in seen or to_go[after[0]] == UNREACHABLE:
+            for turn, change in self._turns(places):
+                if (key := key_before + change) in seen:
                     continue
-                stranded = sum(region[a] != region[b] for a, b in zip(first[1:], after[1:], strict=True))
-                if self.may_strand or not stranded:
+                moved, stranded = list(places), stranded_before
+                for i, node in turn:
+                    moved[i] = node
+                    if i and region[node] != region[places[i]]:
+                        home = region[first[i]]
+                        stranded += (region[node] != home) - (region[places[i]] != home)
+                if left[moved[0]] != UNREACHABLE and (self.may_strand or not stranded):
+                    after = tuple(moved)
                     seen.add(key)
                     came_from[after] = places, turn
-                    heapq.heappush(heap, (int(stranded), int(to_go[after[0]]), next(order), after))
+                    heapq.heappush(heap, (stranded, left[moved[0]], next(order), key, after))
         self.is_complete &= not heap
         return []
 
@@ -67,40 +82,51 @@ class Exhaustive:
             seen.update(new)
         return others[:MOST_MOVERS]
 
-    def _key(self, places: _Places) -> tuple[object, ...]:
-        """Others who may go to the same places are interchangeable."""
-        return places[0], *sorted(zip(self.lacks[1:], places[1:], strict=True))
+    def _digit(self, mover: int, place: int) -> int:
+        """An arrangement's key is the sum of these. Others with the same access are interchangeable."""
+        kind = self.lacks[mover] if mover else None
+        return self._digits.setdefault((kind, place), (MOST_MOVERS + 1) ** len(self._digits))
 
-    def _turns(self, places: _Places) -> Iterator[Turn]:
-        load = self.standing + Counter(places)
+    def _turns(self, places: _Places) -> Iterator[tuple[Turn, int]]:
+        """Each with what it adds to the key."""
+        load = self.standing.copy()
+        for place in places:
+            load[place] = load.get(place, 0) + 1
         for i, place in enumerate(places):
-            for node in self._ways(i, place, load):
-                if load[node] < self.start.floor.capacity[node]:
-                    yield ((i, node),)
+            for way in self._ways(i, place, load):
+                if load.get(way.node, 0) < way.capacity:
+                    yield ((i, way.node),), way.change
                 else:
-                    yield from self._rings(places, load, ((i, node),))
+                    yield from self._rings(places, load, ((i, way.node),), way.change)
 
-    def _rings(self, places: _Places, load: Counter[int], chain: Turn) -> Iterator[Turn]:
+    def _rings(self, places: _Places, load: _Load, chain: Turn, change: int) -> Iterator[tuple[Turn, int]]:
         """Those that continue a chain through full nodes. Each comes once, from its least mover."""
         origin, end = places[chain[0][0]], chain[-1][1]
         passed = {origin, *(node for _, node in chain)}
         for i in range(chain[0][0] + 1, len(places)):
-            for node in self._ways(i, end, load) if places[i] == end else ():
-                if node == origin and len(chain) > 1:
-                    yield (*chain, (i, node))
-                elif node not in passed and load[node] >= self.start.floor.capacity[node]:
-                    yield from self._rings(places, load, (*chain, (i, node)))
+            for way in self._ways(i, end, load) if places[i] == end else ():
+                if way.node == origin and len(chain) > 1:
+                    yield (*chain, (i, way.node)), change + way.change
+                elif way.node not in passed and load.get(way.node, 0) >= way.capacity:
+                    yield from self._rings(places, load, (*chain, (i, way.node)), change + way.change)
 
-    def _ways(self, mover: int, place: int, load: Counter[int]) -> Iterator[int]:
-        floor, blocks, lacks = self.start.floor, self.start.blocks, self.lacks[mover]
+    def _ways(self, mover: int, place: int, load: _Load) -> list[_Way]:
         if (mover, place) not in self._exits:
-            edges = range(floor.first[place], floor.first[place + 1])
-            nodes = [int(floor.head[edge]) for edge in edges if may_cross(floor, edge, lacks)]
-            batteries, agent = self.start.batteries, self.movers[mover]
-            self._exits[mover, place] = [node for node in nodes if is_in_range(batteries, agent, 0, node)]
-        for node in self._exits[mover, place]:
-            entered = blocks.at(node) - blocks.at(place) if len(blocks.capacity) else ()
-            if all(
-                sum(load[n] for n in blocks.nodes(block)) < blocks.most_inside(block) for block in entered
+            self._exits[mover, place] = list(self._exits_of(mover, place))
+        return [way for way in self._exits[mover, place] if not way.blocks or _has_room(way, load)]
+
+    def _exits_of(self, mover: int, place: int) -> Iterator[_Way]:
+        floor, blocks, batteries = self.start.floor, self.start.blocks, self.start.batteries
+        for edge in range(floor.first[place], floor.first[place + 1]):
+            node = int(floor.head[edge])
+            if may_cross(floor, edge, self.lacks[mover]) and is_in_range(
+                batteries, self.movers[mover], 0, node
             ):
-                yield node
+                entered = blocks.at(node) - blocks.at(place)
+                limits = [(blocks.nodes(block), blocks.most_inside(block)) for block in entered]
+                change = self._digit(mover, node) - self._digit(mover, place)
+                yield _Way(node, int(floor.capacity[node]), limits, change)
+
+
+def _has_room(way: _Way, load: _Load) -> bool:
+    return all(sum(load.get(node, 0) for node in nodes) < most for nodes, most in way.blocks)
