@@ -57,6 +57,15 @@ def test_a_far_goal_is_reached_from_charger_to_charger(run, method):
     assert (metrics["jobs_completed"], metrics["moves_loaded"]) == (1, 23)
 
 
+@pytest.mark.parametrize("method", ["kernel_pibt", "kernel_auction_whca", "baseline_nearest"])
+def test_one_idle_agent_goes_from_charger_to_charger_to_a_job_beyond_everyone(run, method):
+    chargers = {"a": CHARGER | {"capacity": 2}, "l7": CHARGER, "l15": CHARGER, "b": CHARGER}
+    palace = floor(f"y-a {line('a', 'b', 23)}", **chargers)
+    metrics = run(palace, "y a", [{"at": "l22", "to": "l18"}], method=method, battery=BATTERY)
+    assert metrics["jobs_completed"] == 1
+    assert metrics["moves_empty"] <= 25
+
+
 @pytest.mark.parametrize("limit", [{"capacity": 1}, {"same_direction": True}])
 def test_agents_plan_around_a_block_that_a_wreck_holds(run, limit):
     palace = floor(f"a-b w-b b-e {line('w', 'e', 3)}")

@@ -1,11 +1,11 @@
 """When an agent goes to charge, and where. This rule sits under every method."""
 
-from palace_gym.compiled import Table, inlined, inner
-from palace_gym.palace.floor import IN_MOVES, NO_OBSTRUCTIONS, overlay_of
+from palace_gym.compiled import inlined, inner
+from palace_gym.execution.reach import far_job_for, is_looking_for_work, is_short_for_a_job, moves_between
+from palace_gym.palace.floor import NO_OBSTRUCTIONS, overlay_of
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE
-from palace_gym.search.distances import UNREACHABLE, Distances, hops_between
-from palace_gym.world.access import hops_to_job, is_eligible
+from palace_gym.search.distances import Distances
 from palace_gym.world.jobs.lifecycle import give_back
 from palace_gym.world.jobs.stops import is_seeking
 from palace_gym.world.rules import NEVER, Rules
@@ -13,7 +13,6 @@ from palace_gym.world.site import Site
 from palace_gym.world.state import State
 
 _RESERVE_SHARE = 20  # a twentieth of the range is kept for detours and pushes
-_LOOK_EVERY = 8  # steps, at the jobs that an idle agent's charge does not cover
 _UNAVAILABLE = NEVER // 2
 
 
@@ -34,11 +33,16 @@ def mind_batteries(site: Site | None, rules: Rules, state: State, distances: Dis
                 _leave_charger(state, number)
                 if _is_detour_too_long(site, rules, state, distances, number):
                     give_back(rules, state, number, codes.NO_WAY)
-            elif not agent.charging and _must_charge(site, rules, state, distances, number):
-                agent.charging = True
-                agent.job = agent.job if agent.carrying else NONE
-                body.wants_charge_since = state.clock[0].step
-        if body.charger != NONE and _moves(rules, distances, agent, agent.node, body.charger) > agent.charge:
+            elif not agent.charging:
+                body.charges_near = far_job_for(site, rules, state, distances, number)
+                if body.charges_near != NONE or _must_charge(site, rules, state, distances, number):
+                    agent.charging = True
+                    agent.job = agent.job if agent.carrying else NONE
+                    body.wants_charge_since = state.clock[0].step
+        if (
+            body.charger != NONE
+            and moves_between(rules, distances, agent, agent.node, body.charger) > agent.charge
+        ):
             _leave_charger(state, number)  # it was pushed away, or the way has closed
             agent.charging = True
     while _send_one(site, rules, state, distances):
@@ -62,28 +66,11 @@ def _must_charge(site: Site, rules: Rules, state: State, distances: Distances, n
         return False
     if agent.carrying:
         target = state.jobs[agent.job].target
-        moves = _moves(rules, distances, agent, agent.node, target)
+        moves = moves_between(rules, distances, agent, agent.node, target)
         return moves != NEVER and bool(moves + site.to_charger[agent.role, target] > agent.charge)
     if agent.charge < site.threshold:
         return True
-    is_looking = agent.job == NONE and state.clock[0].step % _LOOK_EVERY == 0
-    return is_looking and _is_short_for_a_job(rules, state, distances, number)
-
-
-@inner
-def _is_short_for_a_job(rules: Rules, state: State, distances: Distances, number: int) -> bool:
-    agent = state.agents[number]
-    spent = agent.spent
-    for slot in state.shortlist[: state.clock[0].shortlisted]:
-        job = state.jobs[slot]
-        if job.open and is_eligible(agent, number, job):
-            is_short = hops_to_job(distances, rules.floor, agent, number, job) == UNREACHABLE
-            agent.spent = 0
-            is_short &= hops_to_job(distances, rules.floor, agent, number, job) != UNREACHABLE
-            agent.spent = spent
-            if is_short:
-                return True
-    return False
+    return is_looking_for_work(state, number) and is_short_for_a_job(rules, state, distances, number)
 
 
 @inner
@@ -101,7 +88,7 @@ def _send_one(site: Site, rules: Rules, state: State, distances: Distances) -> b
             for charger in site.chargers:
                 if state.node_uses[charger].booked >= rules.floor.capacity[charger]:
                     continue
-                moves = _moves(rules, distances, agent, agent.node, charger)
+                moves = moves_between(rules, distances, agent, agent.node, charger)
                 short = _shortfall(site, rules, state, distances, number, charger)
                 is_better = short < least_short or (short == least_short and moves < fewest)
                 if moves <= agent.charge and is_better:
@@ -117,12 +104,16 @@ def _send_one(site: Site, rules: Rules, state: State, distances: Distances) -> b
 def _shortfall(
     site: Site, rules: Rules, state: State, distances: Distances, number: int, charger: int
 ) -> int:
-    """The moves that a full battery would lack, from this charger to a carrier's target and on to another."""
+    """The moves that a full battery would lack, from this charger to a carrier's target and on to another.
+
+    For an agent that is sent towards a far job, they are all the moves to that job.
+    """
     agent = state.agents[number]
     if not agent.carrying:
-        return 0
+        job_place = state.bodies[number].charges_near
+        return 0 if job_place == NONE else moves_between(rules, distances, agent, charger, job_place)
     target = state.jobs[agent.job].target
-    moves = _moves(rules, distances, agent, charger, target)
+    moves = moves_between(rules, distances, agent, charger, target)
     return NEVER if moves == NEVER else max(0, moves + int(site.to_charger[agent.role, target]) - site.range)
 
 
@@ -141,17 +132,10 @@ def _is_detour_too_long(site: Site, rules: Rules, state: State, distances: Dista
     if short == 0 or short == NEVER:  # with no way at all, `give_back_if_hopeless` decides
         return False
     for charger in site.chargers:
-        is_in_range = _moves(rules, distances, agent, agent.node, charger) <= site.range
+        is_in_range = moves_between(rules, distances, agent, agent.node, charger) <= site.range
         if is_in_range and _shortfall(site, rules, state, distances, number, charger) < short:
             return False
     return True
-
-
-@inner
-def _moves(rules: Rules, distances: Distances, agent: Table, start: int, end: int) -> int:
-    """NEVER where the agent knows no way."""
-    moves = hops_between(distances, rules.floor, start, end, int(agent["lacks"]) | IN_MOVES)
-    return NEVER if moves == UNREACHABLE else moves
 
 
 @inlined

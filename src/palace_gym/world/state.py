@@ -94,6 +94,7 @@ BODY = row_type(
     ticks=np.int64,  # the exact time at which it ends
     charger=np.int32,  # the one that it is sent to, or NONE
     wants_charge_since=np.int32,
+    charges_near=np.int32,  # the place of a far job that it is sent towards, or NONE
     last_target=np.int32,  # the nearest that it has been to its target, and the free steps since
     nearest=np.int32,
     waited=np.int32,
@@ -213,7 +214,7 @@ def new_state(
     agents["heading"] = site.first_heading if site else NONE
     agents["charge"] = site.range if site else 0
     state.bodies["last_goal"] = state.bodies["came_from"] = state.bodies["place"] = starts
-    state.bodies["charger"] = state.bodies["last_target"] = NONE
+    state.bodies["charger"] = state.bodies["charges_near"] = state.bodies["last_target"] = NONE
     clock["overlays"] = can_obstruct * (ALL_OBSTRUCTIONS + 1)
     state.devices["first"] = state.devices["head"] = state.devices["running"] = NONE
     clock["next_draw"] = NONE
