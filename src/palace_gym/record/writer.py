@@ -12,6 +12,7 @@ from numpy.lib.format import write_array
 from numpy.typing import NDArray
 
 from palace_gym.errors import InputError
+from palace_gym.files.access import Access
 from palace_gym.files.writing import write_whole
 from palace_gym.record.contents import ON_SITES, PER_STEP, Arrays
 
@@ -56,8 +57,12 @@ class RecordWriter:
         scenario: dict[str, Any],
         floor: dict[str, Any],
         start: Arrays,
+        access: Access | None = None,
     ) -> None:
+        """`access` is that of the store whose notes the record holds, if there is one."""
         check_vacant(folder)
+        if access:
+            access.create_folder(folder)
         self.folder = folder
         self.manifest = {
             "format": FORMAT,

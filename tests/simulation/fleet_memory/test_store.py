@@ -70,10 +70,13 @@ def test_a_store_that_cannot_be_written_loses_no_report(tmp_path):
         def on_step(self, simulation):
             (tmp_path / "fleet.db").write_text("no store")
 
+    Memory(embedder="lexical").save(tmp_path / "fleet.db")
+    (tmp_path / "fleet.db").chmod(0o600)
     scenario = wards([fetch()], memory={"store": str(tmp_path / "fleet.db"), "write_back": True})
     warnings = palace_gym.run(scenario, "kernel_pibt", observer=Vandal()).warnings
     assert "fleet-reports-1.db" in warnings[0]
     assert facts(tmp_path / "fleet-reports-1.db")
+    assert (tmp_path / "fleet-reports-1.db").stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,17 @@ from pathlib import Path
 import numpy as np
 
 from palace_gym.errors import InputError
+from palace_gym.files.access import Access
 from palace_gym.memory.storage.graph import Graph
 from palace_gym.memory.storage.store import Store
 
 
 class StoreSync:
-    def __init__(self, store: Store | None = None, graph: Graph | None = None) -> None:
+    def __init__(
+        self, store: Store | None = None, graph: Graph | None = None, access: Access | None = None
+    ) -> None:
         self.store = store
+        self.access = Access.of(store.path) if store else access  # of the store that the graph came from
         self._graph = Graph() if graph is None else graph
         self._copied_from: tuple[Path, int] | None = None  # a store, and its revision then
 
@@ -42,7 +46,7 @@ class StoreSync:
             self.store.scrub()
 
     def copy(self) -> "StoreSync":
-        twin = StoreSync()
+        twin = StoreSync(access=self.access)
         twin._graph = self.read().copy()
         twin._copied_from = (
             (self.store.path.resolve(), self.store.revision) if self.store else self._copied_from
@@ -52,6 +56,8 @@ class StoreSync:
     def save(self, path: Path, embedder: str) -> None:
         """Write to a new store, or back to the one that this was copied from."""
         graph = self.read()
+        if self.access:
+            self.access.create_file(path)
         with closing(Store(path, create_with=embedder)) as store:
             with store.transaction(writing=True):
                 revision = store.latest_revision()

@@ -10,6 +10,7 @@ import numpy as np
 from palace_gym.compiled import Floats, Ints, frozen
 from palace_gym.errors import InputError
 from palace_gym.faults.catalogue import Fault
+from palace_gym.files.access import Access
 from palace_gym.files.limits import refuse_over
 from palace_gym.files.yaml_file import Source
 from palace_gym.memory import Memory, Note
@@ -68,6 +69,7 @@ class Inventory:
                 f"{source.place('items')}: two items would be called '{twice[0]}'. Rename a kind."
             )
         self.path: Path | None = None  # of the store
+        self.access: Access | None = None  # likewise
         self.model: Path | None = None
         if self.spec.model:
             self.model = path_of(self.spec.model, source, folder, "memory", "model").absolute()
@@ -138,6 +140,7 @@ class Inventory:
         """The notes that the run may see; None without a store. The store's embedder holds."""
         if library:
             self.path = library.path
+            self.access = library.access
             self.embedder = library.memory.embedder.name
             return library.notes if library.path else None
         if self.spec.store is None:
@@ -150,6 +153,7 @@ class Inventory:
                 raise InputError(f"{self.path.parent}: there is no such folder for the store. Make it.")
             return []
         with Memory.open(self.path, model=self.model) as stored:
+            self.access = Access.of(self.path)
             if self.spec.embedder not in (None, stored.embedder.name):
                 source.notices.append(
                     f"memory.embedder has no effect: the store uses {stored.embedder.name}."

@@ -34,7 +34,10 @@ def write_back(fleet_memory: FleetMemory) -> list[str]:
         _write(fleet_memory, path)
     except InputError as error:
         names = (path.with_stem(f"{path.stem}-reports-{number}") for number in count(1))
-        _write(fleet_memory, other := next(name for name in names if not name.exists()))
+        other = next(name for name in names if not name.exists())
+        if inventory.access:
+            inventory.access.create_file(other)
+        _write(fleet_memory, other)
         return [f"{error} This run's reports are in {other}."]
     return []
 
