@@ -1,5 +1,6 @@
 """`palace memory`: build a store, ask it, and look after it."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,6 +13,7 @@ from palace_gym.cli.options import Force
 from palace_gym.cli.output import memory as output
 from palace_gym.cli.output.console import if_interrupted, notice, print_json
 from palace_gym.errors import InputError
+from palace_gym.files.access import Access
 
 if TYPE_CHECKING:
     from palace_gym.memory import Memory, Settings
@@ -79,7 +81,7 @@ def recall(
 
     if (text is None) == (questions is None):
         raise InputError("give either a question in quotes or --questions FILE.")
-    asked = read_questions(questions) if questions else [Question("1", text or "")]
+    asked = read_questions(questions, notice) if questions else [Question("1", text or "")]
     options: dict[str, Any] = {"tokens": tokens, "depth": depth, "min_weight": min_weight, "now": _time(now)}
     with _open(store, model, changes) as memory:
         for question in asked:
@@ -236,6 +238,10 @@ def export(
     with _open(store) as memory:
         if out and out.exists() and out.samefile(store):
             raise InputError(f"{out}: this is the store itself. Name another file.")
+        if out:
+            with suppress(OSError):  # the writer says what is wrong
+                out.parent.mkdir(parents=True, exist_ok=True)
+            Access.of(store).create_file(out)
         output.write_lines(memory.export(scope=scope, user=user), out, force)
 
 
@@ -258,7 +264,7 @@ def evaluate(
     source = file or questions
     if source is None or (file and questions):
         raise InputError("name one file of questions: palace memory eval STORE --questions FILE.")
-    asked = read_questions(source)
+    asked = read_questions(source, notice)
     present = _time(now)
     with _open(store, model, changes) as memory:
         try:

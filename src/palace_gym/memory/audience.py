@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from palace_gym.compiled import Flags
+from palace_gym.compiled import Flags, Ints
 from palace_gym.memory.notes import Note
-from palace_gym.memory.storage.graph import Graph, Kind, Status
+from palace_gym.memory.storage.graph import Graph, Kind, Origin, Status
+from palace_gym.memory.text.words import exact_key
 from palace_gym.palace.relations import Relation
 
 
@@ -70,3 +71,36 @@ def visible_nodes(graph: Graph, audience: Audience) -> Flags:
         level = np.unique(graph.nodes["parent"][level])
         visible[level] = True
     return visible
+
+
+def hidden_links(graph: Graph, audience: Audience) -> Flags:
+    """A mask of the links that are there only because of other users' and scopes' memories and words."""
+    links = graph.links
+    hidden = np.array([not audience.may_see(note) for note in graph.notes], bool)
+    if not hidden.any():
+        return np.zeros(len(links), bool)
+    source, target = links["source"], links["target"]
+    alive = links["weight"] > 0
+    references = alive & (links["relation"] == Relation.REFERENCES)
+    entities = np.setdiff1d(target[references & hidden[source]], target[references & ~hidden[source]])
+    # An author is an entity through a context alone.
+    authors = {exact_key(name) for name in {note.author for note in graph.notes if audience.may_see(note)}}
+    hidden[entities] = [exact_key(graph.notes[entity].text) not in authors for entity in entities]
+    hidden[source[alive & (links["origin"] == Origin.MEMBERSHIP) & hidden[target]]] = True
+    mask = alive & (hidden[source] | hidden[target])
+    mask[unfounded_relations(graph, alive & ~mask)] = True
+    return np.asarray(mask)
+
+
+def unfounded_relations(graph: Graph, among: Flags) -> Ints:
+    """Of these links, those between two entities that no drawer names both of."""
+    links = graph.links
+    naming: dict[int, set[int]] = defaultdict(set)
+    references = links[among & (links["relation"] == Relation.REFERENCES)]
+    for drawer, entity in references[["source", "target"]].tolist():
+        naming[entity].add(drawer)
+    related = np.flatnonzero(among & (links["relation"] == Relation.RELATES_TO))
+    pairs = links[related][["source", "target"]].tolist()
+    return np.asarray(
+        related[np.array([naming[first].isdisjoint(naming[second]) for first, second in pairs], bool)]
+    )

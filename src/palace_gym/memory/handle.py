@@ -9,7 +9,7 @@ import numpy as np
 from palace_gym.errors import InputError
 from palace_gym.memory.audience import Audience, visible_drawers
 from palace_gym.memory.editing.excerpt import excerpt, take_in
-from palace_gym.memory.retrieval.activation import Attention
+from palace_gym.memory.retrieval.activation import Attentions
 from palace_gym.memory.retrieval.index_cache import IndexCache
 from palace_gym.memory.settings import Settings
 from palace_gym.memory.storage import packing
@@ -28,7 +28,7 @@ class MemoryHandle:
         self.settings = settings or Settings()
         self.embedder = make_embedder(embedder, None if model is None else Path(model))
         self._sync = StoreSync()
-        self._attention = Attention()
+        self._attention = Attentions()
         self._indexes = IndexCache()
 
     @classmethod
@@ -82,7 +82,7 @@ class MemoryHandle:
         twin = copy.copy(self)
         twin.settings = self.settings.changed(**settings)
         twin._sync = self._sync.copy()
-        twin._attention = Attention()
+        twin._attention = Attentions()
         twin._indexes = copy.copy(self._indexes)
         return twin
 
@@ -96,8 +96,8 @@ class MemoryHandle:
                 list(map(audience.may_see, graph.notes)), bool
             )
         twin = copy.copy(self)
-        twin._sync = StoreSync(graph=excerpt(graph, kept, audience, self.settings))
-        twin._attention = Attention()
+        twin._sync = StoreSync(graph=excerpt(graph, kept, audience, self.settings), access=self._sync.access)
+        twin._attention = Attentions()
         twin._indexes = IndexCache()
         return twin
 

@@ -15,7 +15,7 @@ from palace_gym.errors import InputError, unknown
 from palace_gym.memory.audience import EVERYONE, Audience
 from palace_gym.memory.counts import counts
 from palace_gym.memory.editing import export, status
-from palace_gym.memory.editing.erasure import erase
+from palace_gym.memory.editing.erasure import erase, keep_hidden
 from palace_gym.memory.handle import MemoryHandle
 from palace_gym.memory.ingest.intake import Intake, Progress
 from palace_gym.memory.ingest.readers import read_source
@@ -123,15 +123,15 @@ class Memory(MemoryHandle):
     ) -> Recall:
         """The best `k` drawers, within `tokens`, each with its associates to `depth`.
 
-        Recent questions colour the answer a little, unless it is asked `fresh`. A `brief` answer is
-        quicker: its hits have no `steps` and say nothing of their neighbours.
+        The asker's recent questions colour the answer a little, unless it is asked `fresh`. A `brief`
+        answer is quicker: its hits have no `steps` and say nothing of their neighbours.
         """
         query = Query(text, k, now and in_utc(now), tokens, depth, min_weight, brief)
         graph = self._sync.read()
-        index = self._indexes.index(graph, Audience(scope, user), self.settings)
-        return recall(
-            graph, index, self.embedder, Attention() if fresh else self._attention, query, self.settings
-        )
+        audience = Audience(scope, user)
+        index = self._indexes.index(graph, audience, self.settings)
+        attention = Attention() if fresh else self._attention.of(audience)
+        return recall(graph, index, self.embedder, attention, query, self.settings)
 
     def path(
         self,
@@ -177,7 +177,9 @@ class Memory(MemoryHandle):
     def telemetry(self) -> dict[str, float | None]:
         """Focus and stability of the present heat, and the changes of weight at the last learning."""
         graph = self._sync.read()
-        return dict.fromkeys(_TELEMETRY) | graph.bookkeeping.telemetry | self._attention.telemetry(graph)
+        return (
+            dict.fromkeys(_TELEMETRY) | graph.bookkeeping.telemetry | self._attention.latest.telemetry(graph)
+        )
 
     def stats(self, *, scope: str | None = None, user: str | None = None) -> dict[str, Any]:
         if (scope, user) != EVERYONE:
@@ -279,7 +281,7 @@ class Memory(MemoryHandle):
 
     def _note_telemetry(self, graph: Graph, changes: Floats) -> None:
         sizes = np.abs(changes) if len(changes) else np.zeros(1)
-        graph.bookkeeping.telemetry |= self._attention.telemetry(graph) | {
+        graph.bookkeeping.telemetry |= self._attention.latest.telemetry(graph) | {
             "mean_weight_change": float(sizes.mean()),
             "max_weight_change": float(sizes.max()),
         }
@@ -292,6 +294,8 @@ class Memory(MemoryHandle):
                 closet = None if into is None else find(graph, into, Kind.CLOSET)
                 status.check_may_write(graph, notes)
                 rewrites = any(note.id in graph.number for note in notes)
+                for note in notes:
+                    keep_hidden(graph, note, self.settings)
                 intake.commit(graph, notes, closet=closet)
                 if replace:
                     status.supersede_former_values(graph, graph.number[notes[0].id])

@@ -69,6 +69,12 @@ class Note:
 
 
 NOTE_FIELDS = tuple(field.name for field in fields(Note))
+# What other systems call a note's fields. These only make suggestions.
+OTHER_NAMES: dict[str, tuple[str, ...]] = {
+    "time": ("date", "timestamp", "created", "created_at"),
+    "author": ("speaker", "from", "by"),
+    "user": ("owner", "user_id", "username", "private"),
+}
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ The compiled step knows only a target and whether reading there will answer. All
 
 from array import array
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from palace_gym.chance import keys_of
 from palace_gym.compiled import Table
 from palace_gym.faults.forgery import draw_forgeries
 from palace_gym.memory import Hit, Note, Question, Recall
+from palace_gym.memory.audience import Audience
 from palace_gym.memory.notes import with_ids
 from palace_gym.palace.floor import Floor
 from palace_gym.record import codes
@@ -194,7 +195,8 @@ class InquiryRunner:
         self.memory.settings = usual.model_copy(update={"shared": usual.shared * factor})
         recalled = self.memory.recall(search.question.text, count, fresh=bool(search.recalls), brief=True)
         self.memory.settings = usual
-        search.recalls.append(recalled)
+        # The run's copy holds only what it may see. But the words that it learns are its user's and scope's.
+        search.recalls.append(replace(recalled, asker=Audience(**self.library.spec.audience)))
         candidates = [self._candidate(hit) for hit in recalled if self._numbers[hit.id] not in search.visited]
         search.candidates = sorted(candidates, key=lambda candidate: -candidate.score)
         listed = [

@@ -133,6 +133,7 @@ SAMPLES = {
     st.integers(0, 9),
     st.text('",;{[:\n\0#-/9é', max_size=4),
 )
+@pytest.mark.filterwarnings("ignore:.*not read")
 def test_a_mutated_file_gives_notes_or_our_own_error(tmp_path_factory, name, at, cut, inserted):
     path = tmp_path_factory.getbasetemp() / name
     path.write_text(SAMPLES[name][:at] + inserted + SAMPLES[name][at + cut :], "utf-8")

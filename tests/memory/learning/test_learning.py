@@ -325,7 +325,7 @@ def test_conflicting_facts_are_both_shown_until_resolved(memory):
         winner: ("surface_contradiction", loser),
     }
     assert memory.resolve(winner) == [loser]
-    assert memory._attention.heat(graph_of(memory))[graph_of(memory).number[loser]] == 0
+    assert memory._attention.latest.heat(graph_of(memory))[graph_of(memory).number[loser]] == 0
     assert [(hit.id, hit.verdict) for hit in memory.recall("server in Oslo", k=1)] == [
         (winner, "confident_reuse")
     ]

@@ -1,18 +1,20 @@
 """Erasing memories, and all that was derived from them alone."""
 
 import json
-from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, count
 
 import numpy as np
 
 from palace_gym.compiled import Flags, Ints
+from palace_gym.memory.audience import unfounded_relations
 from palace_gym.memory.learning.hyperedges import drop_hubs_of
 from palace_gym.memory.notes import Note
 from palace_gym.memory.settings import Settings
 from palace_gym.memory.storage.graph import Graph, Kind, Origin, Status
 from palace_gym.memory.storage.placement import rebuild_structure
-from palace_gym.memory.text.likeness import is_erased, tombstone
+from palace_gym.memory.text.likeness import fingerprint, is_erased, tombstone
 from palace_gym.memory.text.words import exact_key
 from palace_gym.palace.relations import Relation
 
@@ -38,10 +40,36 @@ def erase(graph: Graph, settings: Settings) -> None:
     graph.cut(graph.touching(removed) | (graph.touching(out) & (links["origin"] != Origin.LEARNED)))
     if closets:
         rebuild_structure(graph, closets, settings)
-    _cut_unfounded_relations(graph)
+    graph.cut(unfounded_relations(graph, graph.links["weight"] > 0))
     blank(graph, np.flatnonzero(~_needed(graph)))
     _forget_tallies(graph)
     graph.edition += 1
+
+
+def keep_hidden(graph: Graph, note: Note, settings: Settings) -> None:
+    """Before `note` takes the id of a file's text that is out of recall, give that text a tombstone.
+
+    The file still holds it, and the next build would read it as new.
+    """
+    drawer = graph.number.get(note.id)
+    if drawer is None:
+        return
+    former = graph.notes[drawer]
+    batch, position, status = graph.nodes[["batch", "position", "status"]][drawer].item()
+    if (
+        not batch
+        or status in (Status.LIVE, Status.GONE)
+        or fingerprint(former.text) == fingerprint(note.text)
+    ):
+        return
+    names = chain([f"{note.id}-removed"], (f"{note.id}-removed-{number}" for number in count(2)))
+    name = next(name for name in names if name not in graph.number)
+    node = graph.add_node(
+        tombstone(replace(former, id=name), with_sketch=True), Kind.DRAWER, settings.threshold
+    )
+    graph.nodes["batch"][node] = batch
+    graph.nodes["position"][node] = position
+    graph.set_status([node], Status.REMOVED)
 
 
 def blank(graph: Graph, nodes: Ints | Sequence[int]) -> None:
@@ -82,20 +110,6 @@ def _needed(graph: Graph) -> Flags:
     ends = np.concatenate([tied["source"], tied["target"]])
     needed[ends[nodes["kind"][ends] == Kind.WORD]] = True
     return np.asarray(needed)
-
-
-def _cut_unfounded_relations(graph: Graph) -> None:
-    """Two entities are related only while some drawer names both."""
-    links = graph.links
-    alive = links["weight"] > 0
-    naming: dict[int, set[int]] = defaultdict(set)
-    for drawer, entity in links[alive & (links["relation"] == Relation.REFERENCES)][
-        ["source", "target"]
-    ].tolist():
-        naming[entity].add(drawer)
-    related = np.flatnonzero(alive & (links["relation"] == Relation.RELATES_TO))
-    pairs = links[related][["source", "target"]].tolist()
-    graph.cut(related[np.array([naming[first].isdisjoint(naming[second]) for first, second in pairs], bool)])
 
 
 def _forget_tallies(graph: Graph) -> None:

@@ -5,8 +5,8 @@ import numpy as np
 from palace_gym.compiled import Flags
 from palace_gym.memory.audience import Audience
 from palace_gym.memory.editing.erasure import blank, erase
+from palace_gym.memory.learned_words import hidden_words
 from palace_gym.memory.learning.hyperedges import add_learned_nodes, drop_hubs_of
-from palace_gym.memory.learning.words import hidden_words
 from palace_gym.memory.settings import Settings
 from palace_gym.memory.storage.graph import Graph, Kind, Status
 

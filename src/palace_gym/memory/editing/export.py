@@ -21,6 +21,10 @@ EXPORT_VERSION = 1
 Record = tuple[str, dict[str, Any]]  # the place, for messages, and the fields
 
 _RATINGS = ("confirmations", "doubts", "refutations")
+# What a line may hold besides a note's fields:
+_OF_MEMORIES = ("status", *_RATINGS, "last_used", "superseded_by", "overruled_by")
+_OF_LEARNING = ("node", "label", "subtype", "salience", "link", "origin", "weight", "success")
+EXPORT_KEYS = frozenset([EXPORT_MARK, *_OF_MEMORIES, *_OF_LEARNING])
 
 
 def export(graph: Graph, settings: Settings) -> Iterator[dict[str, Any]]:

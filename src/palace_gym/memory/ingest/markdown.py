@@ -7,45 +7,39 @@ from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 from palace_gym.files.text import check_line_count, read_text
+from palace_gym.memory.ingest.front_matter import ISO_DATE, read_front_matter
 from palace_gym.memory.notes import TITLE_SEPARATOR, Note, digest, read_stamps
 
 # An embedder reads only the start of a text, so a longer paragraph is cut at lines or sentences.
 _LONGEST_DRAWER = 1500
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(\w[\w -]*:.*?\n)---[ \t]*(?:\n|\Z)", re.DOTALL)
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _RULE = re.compile(r" {0,3}(={3,}|-{3,}|\*{3,}|_{3,})\s*")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
-_ISO_DATE = re.compile(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])(?!\d)")
 
 
-def read_document(path: Path, source: PurePosixPath) -> list[Note]:
-    """An id holds a hash of its paragraph, so an edit elsewhere in the file does not move it."""
+def read_document(path: Path, source: PurePosixPath) -> tuple[list[Note], list[str]]:
+    """Its notes and notices. An id holds a hash of its paragraph, so an edit elsewhere does not move it."""
     text = read_text(path)
     check_line_count(text, path)
-    header: dict[str, str] = {}
-    if front := _FRONT_MATTER.match(text):
-        pairs = re.findall(r"^(\w+):[ \t]*(\S.*)$", front[1], re.MULTILINE)
-        header = {key.lower(): value.strip("\"' \t") for key, value in pairs}
-        text = text[front.end() :]
-    # Only an unmistakable date is taken: headers are often templates, or written for other tools.
-    dated = _ISO_DATE.match(header.get("date", "")) or _ISO_DATE.match(source.name)
+    front = read_front_matter(text, path)
+    header = front.values
+    details = {key: header.get(key, "") for key in ("author", "user", "scope")}
+    dated = ISO_DATE.match(header.get("date", "")) or ISO_DATE.match(source.name)
     time = read_stamps([dated[0]], [str(path)])[0] if dated else None
     wing = "" if source.parent == PurePosixPath() else str(source.parent)
 
     notes = []
     repeats: Counter[str] = Counter()
-    for headings, paragraph in _sections(text):
+    for headings, paragraph in _sections(text[front.end :]):
         *above, heading = headings or [""]
         title = TITLE_SEPARATOR.join(dict.fromkeys(filter(None, [header.get("title"), *above])))
         for piece in _pieces(paragraph):
             stem = f"{source}#{digest(heading, *piece.split(), size=4)}"
             repeats[stem] += 1
             name = stem if repeats[stem] == 1 else f"{stem}-{repeats[stem]}"
-            author = header.get("author", "")
-            notes.append(
-                Note(piece, name, author, time, wing, source.stem, heading, str(source), title=title)
-            )
-    return notes
+            place = {"wing": wing, "room": source.stem, "closet": heading, "source": str(source)}
+            notes.append(Note(piece, name, time=time, title=title, **place, **details))
+    return notes, front.notices
 
 
 def _sections(text: str) -> Iterator[tuple[list[str], str]]:

@@ -1,19 +1,21 @@
 """Memories and questions from files."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from palace_gym.errors import InputError
+from palace_gym.errors import InputError, unread
 from palace_gym.files.tables import read_table
 from palace_gym.files.text import check_line_count, read_text, without_repeats
-from palace_gym.memory.editing.export import EXPORT_MARK, EXPORT_VERSION, Record
+from palace_gym.memory.editing.export import EXPORT_KEYS, EXPORT_MARK, EXPORT_VERSION, Record
 from palace_gym.memory.ingest.folders import list_folder
 from palace_gym.memory.ingest.markdown import read_document
 from palace_gym.memory.notes import (
     NOTE_FIELDS,
+    OTHER_NAMES,
     Note,
     Question,
     Type,
@@ -28,6 +30,8 @@ _TABLES = (".csv", ".tsv")
 _JSON_LINES = (".jsonl", ".ndjson", ".json")
 _SUFFIXES = _DOCUMENTS + _TABLES + _JSON_LINES
 _FACT = ("subject", "relation", "value")
+_QUESTION_FIELDS = ("id", "text", "evidence")
+_MOST_NAMED = 5
 
 
 class _Decimal(float):
@@ -47,6 +51,17 @@ class Reading:
     given_ids: set[str] = field(default_factory=set)  # the others are made up
     ignored: list[Path] = field(default_factory=list)  # by git
     unread: set[str] = field(default_factory=set)  # columns and keys that are no field of a note
+    passed_over: list[tuple[str, Path]] = field(default_factory=list)  # any other notice, with its file
+
+    def notices(self, path: Path) -> Iterator[str]:
+        """Of the keys and columns that were not read."""
+        if self.unread:
+            yield f"{path}: {unread('fields', sorted(self.unread), NOTE_FIELDS, OTHER_NAMES)}"
+        files: dict[str, list[str]] = {}
+        for message, file in dict.fromkeys(self.passed_over):
+            files.setdefault(message, []).append(str(file))
+        for message, names in files.items():
+            yield f"{message} Files: {some(names)}."
 
     def joined(self, table: "Reading", file: Path) -> "Reading":
         """With what a skipped file holds."""
@@ -57,12 +72,20 @@ class Reading:
             self.given_ids | table.given_ids,
             self.ignored,
             self.unread | table.unread,
+            self.passed_over + table.passed_over,
         )
 
 
-def read_notes(path: str | Path) -> list[Note]:
+def some(names: list[str]) -> str:
+    return f"{len(names)} ({', '.join(names[:_MOST_NAMED])})"
+
+
+def read_notes(path: str | Path, notice: Callable[[str], None] = warnings.warn) -> list[Note]:
     """The memories in a JSON Lines, CSV, text or Markdown file, or in a folder of them."""
-    return read_source(Path(path)).notes
+    reading = read_source(Path(path))
+    for message in reading.notices(Path(path)):
+        notice(message)
+    return reading.notes
 
 
 def read_source(path: Path, may_be_empty: bool = False) -> Reading:
@@ -100,10 +123,12 @@ def skipped_tables(folder: Path, reading: Reading, needed: set[str]) -> Iterator
                 yield folder / inner, table
 
 
-def read_questions(path: str | Path) -> list[Question]:
+def read_questions(path: str | Path, notice: Callable[[str], None] = warnings.warn) -> list[Question]:
     """JSON Lines with `text`, and perhaps `id` and `evidence`."""
     questions: dict[str, Question] = {}
+    keys: set[str] = set()
     for number, (place, record) in enumerate(_json_records(Path(path)), 1):
+        keys.update(record)
         if record.get("text") is None:
             raise InputError(f"{place}: the question has no 'text'. Add it.")
         name = _as_text(record.get("id"), "id", place).strip() or str(number)
@@ -117,6 +142,8 @@ def read_questions(path: str | Path) -> list[Question]:
         questions[name] = Question(name, _as_text(record["text"], "text", place), evidence)
     if not questions:
         raise InputError(f'{path}: it holds no questions. Write one a line, as {{"text": "..."}}.')
+    if others := sorted(keys.difference(_QUESTION_FIELDS)):
+        notice(f"{path}: {unread('fields', others, _QUESTION_FIELDS, {})}")
     return list(questions.values())
 
 
@@ -133,7 +160,9 @@ def _read_folder(folder: Path, reading: Reading) -> None:
 
 def _read_file(path: Path, source: PurePosixPath, reading: Reading) -> None:
     if path.suffix.lower() in _DOCUMENTS:
-        reading.notes += read_document(path, source)
+        notes, notices = read_document(path, source)
+        reading.notes += notes
+        reading.passed_over += [(message, path) for message in notices]
         return
     records = _table_records(path) if path.suffix.lower() in _TABLES else list(_json_records(path))
     for place, record in records:
@@ -145,9 +174,17 @@ def _read_file(path: Path, source: PurePosixPath, reading: Reading) -> None:
     memories = [(place, record) for place, record in records if EXPORT_MARK not in record or "text" in record]
     notes = _notes(memories, source)
     reading.notes += notes
-    for _, record in memories:
-        if EXPORT_MARK not in record:
-            reading.unread |= record.keys() - NOTE_FIELDS
+    for _, record in records:
+        reading.unread |= record.keys() - NOTE_FIELDS - (EXPORT_KEYS if EXPORT_MARK in record else set())
+    foreign = {
+        name
+        for (_, record), note in zip(memories, notes, strict=True)
+        for name in ("type", *_FACT)
+        if record.get(name) not in (None, "") and not getattr(note, name)
+    }
+    for name in sorted(foreign):
+        where = f"one of {', '.join(Type.__members__).lower()}" if name == "type" else "part of a whole fact"
+        reading.passed_over.append((f"'{name}' is not read where it is not {where}.", path))
     reading.given_ids.update(note.id for note in notes if note.id)
 
 

@@ -8,21 +8,18 @@ from pathlib import Path
 
 import numpy as np
 
-from palace_gym.errors import InputError, unread
+from palace_gym.errors import InputError
 from palace_gym.memory.editing import export
-from palace_gym.memory.editing.erasure import erase
+from palace_gym.memory.editing.erasure import erase, keep_hidden
 from palace_gym.memory.ingest.batches import Batches
 from palace_gym.memory.ingest.identity import Item, Pairs, carries_on, edited, unchanged, without
 from palace_gym.memory.ingest.intake import Intake
-from palace_gym.memory.ingest.readers import Reading, read_source, skipped_tables
-from palace_gym.memory.notes import NOTE_FIELDS, Note
+from palace_gym.memory.ingest.readers import Reading, read_source, skipped_tables, some
+from palace_gym.memory.notes import Note
 from palace_gym.memory.storage.graph import Graph, Kind, Status
 from palace_gym.memory.text.likeness import LEAST_FOR_AN_EDIT, fingerprint, likeness, tombstone
 
 _HIDDEN = (Status.QUARANTINED, Status.REMOVED)
-_MOST_NAMED = 5
-# What other systems call a note's fields. These only make suggestions.
-_OTHER_NAMES = {"time": ("date", "timestamp", "created", "created_at"), "author": ("speaker", "from", "by")}
 
 
 class Rebuild:
@@ -58,15 +55,14 @@ class Rebuild:
 
     def notices(self) -> Iterator[str]:
         if skipped := [str(file) for reading in self.readings.values() for file in reading.skipped]:
-            yield f"files skipped, as they are not text or Markdown: {_some(skipped)}."
+            yield f"files skipped, as they are not text or Markdown: {some(skipped)}."
         if ignored := [str(path) for reading in self.readings.values() for path in reading.ignored]:
-            yield f"left out, as git ignores them: {_some(ignored)}. Name them to read them."
+            yield f"left out, as git ignores them: {some(ignored)}. Name them to read them."
         for path, reading in self.readings.items():
-            if reading.unread:
-                yield f"{path}: {unread('fields', sorted(reading.unread), NOTE_FIELDS, _OTHER_NAMES)}"
+            yield from reading.notices(path)
         if held := [new.note.id for new in self._hidden if self._is_new_text(new)]:
             yield (
-                f"held back, as they carry on a removed or quarantined memory: {_some(held)}. "
+                f"held back, as they carry on a removed or quarantined memory: {some(held)}. "
                 "'release' lets them in."
             )
 
@@ -78,6 +74,8 @@ class Rebuild:
             if old.status == Status.REMOVED:
                 graph.set_note(old.drawer, tombstone(old.note, with_sketch=False))
         for new, old in self._pairs.items():
+            if not old.path and new not in self._hidden:
+                keep_hidden(graph, new.note, intake.settings)
             if old.note.id != new.note.id:
                 graph.set_note(old.drawer, replace(graph.notes[old.drawer], id=new.note.id))
         by_path: dict[Path | None, list[Item]] = defaultdict(list)
@@ -240,7 +238,3 @@ class Rebuild:
     @staticmethod
     def _own(stored: list[Item]) -> list[Item]:
         return [old for old in stored if old.path and old.status != Status.GONE]
-
-
-def _some(names: list[str]) -> str:
-    return f"{len(names)} ({', '.join(names[:_MOST_NAMED])})"

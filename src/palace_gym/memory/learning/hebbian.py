@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from palace_gym.compiled import Floats, Ints
+from palace_gym.memory.learned_words import known_words, word_note
 from palace_gym.memory.learning import hyperedges
-from palace_gym.memory.learning.words import known_words, word_note
 from palace_gym.memory.retrieval.hits import Recall
 from palace_gym.memory.settings import PHASES, Settings
 from palace_gym.memory.storage.graph import Graph, Kind, Origin, Status

@@ -8,6 +8,7 @@ import numpy as np
 
 from palace_gym.compiled import Flags, Floats, Ints, Table, inner, tight_kernel
 from palace_gym.memory.arithmetic import log
+from palace_gym.memory.audience import Audience
 from palace_gym.memory.settings import PHASES, Settings
 from palace_gym.memory.storage.graph import Graph, Kind, Origin
 from palace_gym.palace.links import Rows
@@ -17,6 +18,7 @@ SIMILAR, SHARED, TOGETHER, LEARNED = range(4)  # the channels: by likeness, enti
 
 _SLOT_SIZE = 8
 _COLD = 1e-3
+_MOST_ASKERS = 64
 
 
 class Traces(NamedTuple):
@@ -177,6 +179,25 @@ class Attention:
         shares = heat[heat > 0] / heat.sum()
         focus = 1 + np.sum(shares * log(shares)) / log(len(heat))
         return {"focus": float(focus), "stability": float(1 / (1 + 10 * heat.var()))}
+
+
+class Attentions:
+    """One for each of the latest askers, since what lingers would tell one what another had asked."""
+
+    def __init__(self) -> None:
+        self.latest = Attention()
+        self._by_asker: dict[Audience, Attention] = {}
+
+    def of(self, asker: Audience) -> Attention:
+        self.latest = self._by_asker.pop(asker, Attention())
+        self._by_asker[asker] = self.latest
+        if len(self._by_asker) > _MOST_ASKERS:
+            del self._by_asker[next(iter(self._by_asker))]
+        return self.latest
+
+    def forget(self, graph: Graph, node: int) -> None:
+        for attention in self._by_asker.values():
+            attention.forget(graph, node)
 
 
 @tight_kernel

@@ -6,19 +6,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from palace_gym.compiled import Flags, Ints
-from palace_gym.memory.audience import Audience, visible_nodes
+from palace_gym.memory.audience import EVERYONE, Audience, hidden_links, visible_nodes
 from palace_gym.memory.facts import Facts
-from palace_gym.memory.learning.words import hidden_words
+from palace_gym.memory.learned_words import hidden_words
 from palace_gym.memory.retrieval import bm25
 from palace_gym.memory.retrieval.lexicon import Lexicon
 from palace_gym.memory.retrieval.passages import Passages, passages
 from palace_gym.memory.retrieval.timeline import Timeline
 from palace_gym.memory.retrieval.titles import Titles
 from palace_gym.memory.settings import Settings
-from palace_gym.memory.storage.graph import ASSOCIATIVE, Graph, Kind
+from palace_gym.memory.storage.graph import Graph, Kind
 from palace_gym.memory.storage.placement import in_reading_order
 from palace_gym.memory.text.languages import language_of
 from palace_gym.memory.text.terms import terms
+from palace_gym.palace.links import Rows
 from palace_gym.palace.relations import Relation
 
 
@@ -67,10 +68,22 @@ class Index:
             for term in self.terms(author):
                 self.authors_by_term[term].append(author)
         self.about_author: dict[str, Ints] = {}  # filled as questions name them
-        self.links_per_drawer = _content_links(graph, self._open) / max(len(notes), 1)
+        self._adjacencies: tuple[Rows, Rows] | None = None  # the graph's, and the audience's part of it
+        self.links_per_drawer = _content_links(self.view(graph), self._open) / max(len(notes), 1)
 
     def __len__(self) -> int:
         return len(self.drawers)
+
+    def view(self, graph: Graph) -> Graph:
+        """The graph without others' links. Learning changes those between two editions."""
+        if self.audience == EVERYONE:
+            return graph
+        whole = graph.adjacency()
+        known = self._adjacencies
+        if known is None or known[0] is not whole:
+            seen = (graph.links["weight"] > 0) & ~hidden_links(graph, self.audience)
+            known = self._adjacencies = whole, graph.rows_of(seen)
+        return graph.with_adjacency(known[1])
 
     def open_nodes(self, graph: Graph) -> Flags:
         """Words and hubs come and go between two editions, so they are looked up for each query."""
@@ -116,10 +129,10 @@ def is_among(slots: Ints, holders: Ints) -> Flags:
 
 
 def _content_links(graph: Graph, is_open: Flags) -> int:
+    is_seen = np.zeros(len(graph.links), bool)
+    is_seen[graph.adjacency().edge] = True
     links = graph.links
-    content = (
-        ASSOCIATIVE[links["relation"]] & (links["relation"] != Relation.LINKED_BY) & (links["weight"] > 0)
-    )
+    content = is_seen & (links["relation"] != Relation.LINKED_BY)
     return int(np.count_nonzero(content & is_open[links["source"]] & is_open[links["target"]]))
 
 

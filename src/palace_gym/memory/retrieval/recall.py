@@ -9,7 +9,7 @@ import numpy as np
 from palace_gym.compiled import Floats, Ints
 from palace_gym.errors import InputError
 from palace_gym.memory.arithmetic import log
-from palace_gym.memory.learning.words import known_words
+from palace_gym.memory.learned_words import known_words
 from palace_gym.memory.notes import check_text
 from palace_gym.memory.retrieval import cues, selection, states
 from palace_gym.memory.retrieval.activation import (
@@ -64,6 +64,7 @@ def recall(
     today = query.now.timestamp() / SECONDS_A_DAY if query.now else None
     if not len(index) or not words(query.text):
         return Recall(query.text, query.now, [], [], {}, index.audience)
+    graph = index.view(graph)
     parts, terms, period = cues.match(graph, index, embedder, query.text, query.now, settings)
     testimony = index.facts.testimony if settings.witnesses else None
     is_open = index.open_nodes(graph)

@@ -260,12 +260,22 @@ class Graph:
     def adjacency(self) -> Rows:
         """Each node's associative links, whichever way they point. `edge` holds link numbers."""
         if self._adjacency is None:
-            links = self.links
-            numbers = np.flatnonzero((links["weight"] > 0) & ASSOCIATIVE[links["relation"]]).astype(np.int32)
-            source, target = links["source"][numbers], links["target"][numbers]
-            both = rows(len(self), np.concatenate([source, target]), np.concatenate([target, source]))
-            self._adjacency = both._replace(edge=np.tile(numbers, 2)[both.edge])
+            self._adjacency = self.rows_of(self.links["weight"] > 0)
         return self._adjacency
+
+    def rows_of(self, chosen: Flags) -> Rows:
+        """The adjacency that these links alone give."""
+        links = self.links
+        numbers = np.flatnonzero(chosen & ASSOCIATIVE[links["relation"]]).astype(np.int32)
+        source, target = links["source"][numbers], links["target"][numbers]
+        both = rows(len(self), np.concatenate([source, target]), np.concatenate([target, source]))
+        return both._replace(edge=np.tile(numbers, 2)[both.edge])
+
+    def with_adjacency(self, adjacency: Rows) -> "Graph":
+        """A view for reading, in which only these links lead anywhere."""
+        view = copy.copy(self)
+        view._adjacency = adjacency
+        return view
 
     def around(self, node: int) -> list[tuple[int, int]]:
         """A node's associative links, each as its number and its other end."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from palace_gym.compiled import Floats, Ints, read_only
 from palace_gym.errors import InputError
+from palace_gym.files.access import Access
 from palace_gym.files.limits import refuse_over
 from palace_gym.files.yaml_file import Source
 from palace_gym.memory import EvidenceFinder, Memory, Question, read_questions
@@ -53,6 +54,7 @@ class Library:
         self._source = source
         self._folder = folder
         self.path: Path | None = None  # of the store
+        self.access: Access | None = None  # likewise
         self._own_questions: list[Question] = []
         whole = self._open(spec)
         if self.spec.embedder not in (None, whole.embedder.name):
@@ -222,6 +224,7 @@ class Library:
         key = ("palace", "memory") if spec.palace.memory else ("memory", "store")
         self.path = path_of(name, source, self._folder, *key).absolute()
         with Memory.open(self.path, model=model) as stored:
+            self.access = Access.of(self.path)
             return stored.copy()
 
     def _questions_of(self, entry: StreamSpec, number: int, finder: EvidenceFinder) -> list[Question]:
@@ -233,7 +236,7 @@ class Library:
         if isinstance(entry.questions, str):
             path = path_of(entry.questions, self._source, self._folder, "jobs", number, "questions")
             place = str(path)
-            questions = read_questions(path)
+            questions = read_questions(path, self._source.notices.append)
         else:
             questions = [
                 Question(given.id or str(i), given.text, given.evidence)
