@@ -159,7 +159,8 @@ def fleet_range(sizing: Sizing, question: FleetQuestion) -> str:
 
 def _too_few(fleet: Fleet, question: FleetQuestion) -> str:
     jobs = counted(fleet.too_few_jobs or 0, f"listed {question.jobs.removesuffix('s')}")
-    return f"{jobs} cannot settle it, so give a longer log"
+    about = "about " if fleet.group.condition.is_resampled else ""  # the mean of the draws
+    return f"{about}{jobs} cannot settle it, so give a longer log"
 
 
 def _rate_words(fleet: Fleet) -> str:
