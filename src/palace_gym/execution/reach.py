@@ -62,7 +62,7 @@ def _agent_to_send(site: Site, rules: Rules, state: State, distances: Distances,
         is_on_its_way = agent.charging and body.charges_near == job["target"]
         if is_on_its_way or _is_in_full_range(rules, distances, agent, agent.node, job):
             return NONE
-        moves = moves_between(rules, distances, agent, agent.node, job["target"])
+        moves = moves_between(rules, distances, agent, agent.node, int(job["target"]))
         is_idle = agent.job == NONE and not agent.charging
         if is_idle and moves < fewest and _can_get_in_range(site, rules, distances, agent, job):
             chosen = number
