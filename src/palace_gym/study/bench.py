@@ -15,9 +15,9 @@ from palace_gym.study.execution.cluster import run_on_cluster
 from palace_gym.study.execution.inputs import InputCheck
 from palace_gym.study.execution.pool import LocalPool, usable_cores
 from palace_gym.study.execution.request import OK, RunRequest, RunResult
-from palace_gym.study.execution.saved_runs import SavedRuns
+from palace_gym.study.execution.saved_runs import RECORDS, SavedRuns
 from palace_gym.study.planning.commands import study_command
-from palace_gym.study.planning.plan import Plan
+from palace_gym.study.planning.plan import SCENARIO_FOLDER, Plan
 from palace_gym.study.planning.spec import Study, load_study
 
 if TYPE_CHECKING:
@@ -111,6 +111,11 @@ def run_study(
     folder = study.path(study.spec.out, "out")
     plan = Plan(study, folder)
     saved_runs = SavedRuns(folder, force)
+    for access in plan.stores:  # these two folders hold the store's notes
+        if plan.spec.record:
+            access.create_folder(folder / RECORDS)
+        if plan.built_in_code:
+            access.create_folder(folder / SCENARIO_FOLDER)
     for notice in plan.notices:
         observer.on_notice(notice)
     with closing(_Runner(plan, saved_runs, scheduler, observer)) as runner:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 
+from palace_gym.files.access import Access
 from palace_gym.files.writing import is_own_output, write_output, write_whole
 from palace_gym.study.execution.saved_runs import EARLIER, FIGURES, TABLES
 from palace_gym.study.output.figures.drawings import KINDS
@@ -29,7 +30,9 @@ def replace_outputs(
         stale = unwritten  # they must not pass for this study's
     copy = next(path for number in count(1) if not (path := folder / EARLIER / str(number)).exists())
     for path in kept:
-        write_whole(copy / path.relative_to(folder), path.read_bytes())
+        target = copy / path.relative_to(folder)
+        Access.of(path.parent).create_folder(target.parent)
+        write_whole(target, path.read_bytes())
     for name, text in files.items():
         write_output(folder / name, text, force=True)
     for path in stale:

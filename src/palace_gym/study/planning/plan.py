@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from palace_gym.errors import InputError, UnknownParameterError, unknown
+from palace_gym.files.access import Access
 from palace_gym.files.commands import plain
 from palace_gym.files.limits import refuse_over
 from palace_gym.files.text import read_text
@@ -56,6 +57,7 @@ class Plan:
         self.faults, self.sweeps = read_faults(self.spec.faults, study.source)
         self.notices: list[str] = []
         self.built_in_code: dict[str, str] = {}
+        self.stores: set[Access] = set()  # who may read each store whose notes the runs carry
         self.looks = looks_up_to(self.spec.max_seeds) if self.spec.seeds == AUTO else ()
         self.series: list[Series] = []
         self.probes: list[PlannedRun] = []  # of a sized fleet, at other demands
@@ -170,6 +172,8 @@ class Plan:
             scenario, demand = (
                 load_as_written(variant.overrides) if variant.overrides else (base, base_demand)
             )
+            if (holder := scenario.library or scenario.inventory) and holder.access:
+                self.stores.add(holder.access)
             self.notices += [notice for notice in scenario.notices if notice not in self.notices]
             text, digest = _resolved(scenario) if variant.overrides else shared
             parameters = self._parameters(variant, scenario)
