@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from palace_gym.compiled import Table
+from palace_gym.counting import counted
 from palace_gym.palace.floor import ALL_OBSTRUCTIONS, OVERLAY_BITS, with_overlay
 from palace_gym.record import codes
 from palace_gym.record.codes import NONE
@@ -40,7 +41,7 @@ def _lack_of_progress(engine: Engine, metrics: dict[str, Any]) -> list[str]:
     nodes = underway["node"] if len(underway) else unfinished_jobs(state)["target"]
     places = ", ".join(palace.describe(node) for node, _ in Counter(nodes.tolist()).most_common(5))
     where = (
-        f"{len(underway):,} agents are on their way, at {places}"
+        f"{counted(len(underway), 'agent')} under way, at {places}"
         if len(underway)
         else f"work waits at {places}"
     )

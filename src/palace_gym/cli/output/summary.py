@@ -3,6 +3,7 @@
 from typing import Any
 
 from palace_gym.cli.output.console import print_table
+from palace_gym.counting import counted
 from palace_gym.record.codes import KINDS
 from palace_gym.world.state import SHARES
 
@@ -10,7 +11,8 @@ _SHARES = [f"share_{name}" for name in SHARES]
 
 
 def print_summary(metrics: dict[str, Any]) -> None:
-    print("{method} on {scenario}, seed {seed}: {agents:,} agents, {steps:,} steps\n".format(**metrics))
+    size = f"{counted(metrics['agents'], 'agent')}, {counted(metrics['steps'], 'step')}"
+    print("{method} on {scenario}, seed {seed}:".format(**metrics), size, end="\n\n")
     rows = _one_shot(metrics) if "solved" in metrics else _work(metrics)
     rows += [
         ("violations", _by_invariant(metrics["violations_by_invariant"])),

@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from palace_gym.counting import counted
 from palace_gym.study.analysis.findings import Findings
 from palace_gym.study.analysis.groups import Row
 from palace_gym.study.analysis.statistics import FEWEST_PAIRS
-from palace_gym.study.output.verdicts import counted, fault_words, listing
+from palace_gym.study.output.verdicts import fault_words, listing
 
 _MOST_KINDS = 8
 

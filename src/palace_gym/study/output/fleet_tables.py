@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from palace_gym.counting import counted
 from palace_gym.study.analysis.findings import Findings
 from palace_gym.study.analysis.fleets import ENOUGH, Fleet, FleetQuestion
 from palace_gym.study.analysis.groups import Row
 from palace_gym.study.analysis.headroom import Headroom
 from palace_gym.study.output.cells import Cell, Line, Table, estimate_cell, estimate_columns
 from palace_gym.study.output.fleet_verdicts import SHARES, fleet_range
-from palace_gym.study.output.verdicts import counted, fault_words, interval_words
+from palace_gym.study.output.verdicts import fault_words, interval_words
 from palace_gym.study.planning.measures import Measure, figure
 
 _OF_A_PROBE = ("seed", "status", "jobs_released", "on_time_rate", "on_time_rate_stat", "error", "command")

@@ -1,9 +1,10 @@
 """A fleet's sizing in plain words."""
 
+from palace_gym.counting import counted
 from palace_gym.study.analysis.fleets import FALLS_BEHIND, LATE, UNDECIDED, Fleet, FleetQuestion, Sizing
 from palace_gym.study.analysis.headroom import TRIPS, Headroom
 from palace_gym.study.execution.queues import CHARGERS, DEVICE, FLEET, LANE, LIFT
-from palace_gym.study.output.verdicts import counted, listing
+from palace_gym.study.output.verdicts import listing
 from palace_gym.study.planning.faults import short_fault
 from palace_gym.study.planning.spec import NO_FAULT
 

@@ -1,12 +1,12 @@
 """How the methods stand under each condition, as tables for people."""
 
+from palace_gym.counting import counted
 from palace_gym.study.analysis.comparison import Ranking, Standing
 from palace_gym.study.analysis.findings import Findings, ScenarioFindings
 from palace_gym.study.analysis.groups import Group
 from palace_gym.study.output.cells import Cell, Line, Table, estimate_cell, kept_cell
 from palace_gym.study.output.verdicts import (
     condition_words,
-    counted,
     fault_words,
     gap_interval_words,
     gap_words,

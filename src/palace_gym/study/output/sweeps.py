@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from palace_gym.counting import counted
 from palace_gym.study.analysis.groups import Row
 from palace_gym.study.analysis.robustness import Crossing, Curve, Intensity, Robustness
 from palace_gym.study.analysis.statistics import FEWEST_PAIRS
 from palace_gym.study.output.cells import Cell, Line, Table, estimate_cell, estimate_columns, kept_cell
-from palace_gym.study.output.verdicts import counted, fault_words, listing
+from palace_gym.study.output.verdicts import fault_words, listing
 from palace_gym.study.planning.measures import KEPT, MEASURES
 from palace_gym.study.planning.spec import DEFAULT_MARGIN
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from palace_gym.counting import counted
 from palace_gym.study.analysis.comparison import (
     AHEAD,
     AS_GOOD,
@@ -27,10 +28,6 @@ def listing(names: Sequence[str]) -> str:
     if len(names) > _MOST_NAMED:
         names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} others"]
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def fault_words(fault: str) -> str:

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
+from palace_gym.counting import counted
 from palace_gym.study.analysis.comparison import NOT_RANKED, Ranking
 from palace_gym.study.analysis.findings import Findings, ScenarioFindings
 from palace_gym.study.analysis.fleets import FleetQuestion
@@ -17,7 +18,7 @@ from palace_gym.study.analysis.groups import Group
 from palace_gym.study.analysis.robustness import Robustness
 from palace_gym.study.analysis.statistics import FEWEST_PAIRS, Estimate
 from palace_gym.study.output.figures.column import FAINT, INK, Column, figure_style
-from palace_gym.study.output.verdicts import counted, fault_words
+from palace_gym.study.output.verdicts import fault_words
 from palace_gym.study.planning.measures import KEPT, MEASURES, Measure
 from palace_gym.study.planning.spec import NO_FAULT
 
