@@ -61,7 +61,9 @@ class Recording:
         if plugin := plugin_of(simulation.method_id):
             header["plugin"] = plugin.name  # a hint for `replay`, which never loads it unasked
         expanded = floor_entries(scenario.palace, _site(scenario))
-        self.writer = RecordWriter(folder, header, scenario.to_dict(), expanded, opening(simulation))
+        holder = scenario.library or scenario.inventory
+        access = holder.access if holder else None
+        self.writer = RecordWriter(folder, header, scenario.to_dict(), expanded, opening(simulation), access)
         if isinstance(simulation.method, OutsidePlan):
             self.writer.write_arrays(PLAN, simulation.method.arrays())
         self._journal = JournalWriter(self.writer)

@@ -166,3 +166,10 @@ def test_nor_does_it_return_when_another_file_takes_its_id():
     memory.remove(locker)
     build("b.jsonl", json.dumps({"id": locker, "text": "Salt is in the shed."}))
     assert [note.text for note in build("a.md")[0].notes()] == ["Salt is in the shed."]
+
+
+def test_records_are_shut_to_those_who_may_not_read_the_store(store):
+    for mode, wanted in ((0o644, 0o755), (0o640, 0o750), (0o600, 0o700)):
+        store.chmod(mode)
+        palace_gym.run(inquiry(store), out=f"run-{mode}")
+        assert mode_of(f"run-{mode}") == wanted
