@@ -20,7 +20,7 @@ def labelled(folder):
         (
             path.name.split(".")[0],
             read_notes(path),
-            read_questions(path.with_name(path.name.replace("memories", "questions"))),
+            read_questions(path.with_name(path.name.replace("memories", "questions")), lambda notice: None),
         )
         for path in sorted(Path(folder).glob("*.memories.jsonl"))
     ]

@@ -38,7 +38,12 @@ def test_a_row_knows_the_line_it_starts_on(tmp_path):
 
 def test_a_mapped_column_replaces_its_namesake(tmp_path):
     rows = table(tmp_path, "Body,text\nwanted,other\n", columns={"text": "Body"})
-    assert rows[0].cells == {"text": "wanted"}
+    assert rows[0].cells == {"text": "wanted", "column 2": "other"}
+
+
+def test_a_column_with_no_heading_is_kept_so_that_a_notice_can_name_it(tmp_path):
+    rows = table(tmp_path, ",text,\n0,Tea,\n")
+    assert rows[0].cells == {"column 1": "0", "text": "Tea"}
 
 
 @pytest.mark.parametrize(

@@ -73,13 +73,16 @@ def read_table(
     for name in wanted:
         if name not in written:
             raise InputError(f"{place} {header.line}: {_lacking(name, header.cells, section, renamed)}")
-    # A column of the file that bears a name which is mapped elsewhere must not shadow it.
-    names = [renamed.get(name, "" if name in renamed.values() else name) for name in written]
+    # A column with no heading, or with a name that is mapped elsewhere, goes by a number that nobody reads.
+    names = [
+        renamed.get(name, name if name and name not in renamed.values() else f"column {number}")
+        for number, name in enumerate(written, 1)
+    ]
     for name, count in Counter(names).items():
-        if name and count > 1:
+        if count > 1:
             raise InputError(f"{place} {header.line}: two columns are called '{name}'. Rename one.")
 
-    headings = {name: heading for name, heading in zip(names, header.cells, strict=True) if name}
+    headings = {name: heading or name for name, heading in zip(names, header.cells, strict=True)}
     table = []
     for line, cells in records:
         if line <= header.line or not any(cells) or _repeats(written, cells):
@@ -88,7 +91,7 @@ def read_table(
             raise InputError(
                 f"{place} {line}: {len(cells)} cells under {len(written)} columns. {overflow_fix}"
             )
-        named = {name: cell for name, cell in zip(names, cells, strict=False) if name and cell}
+        named = {name: cell for name, cell in zip(names, cells, strict=False) if cell}
         if any(isinstance(cell, workbook.UnworkedFormula) for cell in named.values()):
             raise InputError(f"{place} {line}: a formula has no value yet. Open the workbook, and save it.")
         table.append(Row(f"{place} {line}", named, headings))
