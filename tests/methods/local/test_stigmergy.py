@@ -63,3 +63,15 @@ def test_an_agent_patrols_without_scent_and_waits_in_a_frozen_zone():
 
     assert patrols() > 3
     assert patrols({"id": "ZONE-FREEZE", "at": "0.1", "start": 0, "end": 99}) == 0
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_patrol_leaves_no_place_out(seed):
+    spokes = floor(" ".join(f"hub-n{i}" for i in range(20)))
+    scenario = Scenario(palace=spokes, agents={"start": ["hub"]}, jobs={"rate": 0}, method={"wander": 1})
+    harness = palace_gym.Harness(METHOD, scenario, seed=seed)
+    visited = set()
+    for _ in range(80):  # two steps a trip, so at most twice as many trips as places
+        harness.step()
+        visited.add(harness.places["agent_0"])
+    assert len(visited) == 21

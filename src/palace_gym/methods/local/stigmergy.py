@@ -21,6 +21,8 @@ from palace_gym.world.local_view import LocalView
 _FAINT = 0.05  # a weaker scent is not noticed
 _STEPS_PER_CLASS = 4  # how much further an agent goes for a job of the next priority
 _WAIT_PER_STEP = 25  # and how long a job has to wait to be worth one step more
+# Goals drawn at random may miss a place for ever. Steps of the golden ratio cover the list evenly.
+_GOLDEN_STEP = (5**0.5 - 1) / 2
 _CLIMBS, _PATROLS = range(2)
 
 
@@ -29,6 +31,7 @@ class _Swarm(NamedTuple):
     scent: Floats  # [zone]
     heading: Ints  # [agent]: the node that it is roaming to, or NONE
     gives_up: Ints  # and the step at which it picks another
+    phase: Floats  # [agent]: how far along the list of places its last goal was, from 0 to 1
     tally: Ints
 
 
@@ -48,7 +51,9 @@ class Stigmergy(LocalMethod):
         self._zones, self._key = map_zones(setting.rules.floor), setting.new_key()
         heading, gives_up = np.full((2, setting.agents), NONE, np.int32)
         scent = np.zeros(len(setting.palace.zones))
-        self._swarm = _Swarm(new_intentions(setting.agents), scent, heading, gives_up, np.zeros(2, np.int64))
+        phase = np.random.default_rng(self._key).random(setting.agents)
+        tally = np.zeros(2, np.int64)
+        self._swarm = _Swarm(new_intentions(setting.agents), scent, heading, gives_up, phase, tally)
 
     def propose(self, view: LocalView) -> Intents:
         swarm = self._swarm
@@ -116,10 +121,12 @@ def _decide(
             first, end = zones.first_node[richest], zones.first_node[richest + 1]
             if uniform(lot, 0, 1) < wander:
                 first, end, richest = 0, len(zones.nodes), zone
-            goal = zones.nodes[first + draw(lot, 0, 2) % (end - first)]
+            swarm.phase[number] = (swarm.phase[number] + _GOLDEN_STEP) % 1
+            goal = zones.nodes[first + int(swarm.phase[number] * (end - first))]
             hops = hops_between(distances, floor, agent.node, goal, agent.lacks)
             can_return = hops != UNREACHABLE and floor.region[goal] == floor.region[agent.node]
-            swarm.heading[number] = goal if can_return else NONE
+            # With no goal at all it would count as without orders, and a poor link would send it home.
+            swarm.heading[number] = goal if can_return else agent.node
             swarm.gives_up[number] = board.step + 2 * hops + 4
             swarm.tally[_PATROLS if richest == zone else _CLIMBS] += 1
 
