@@ -7,6 +7,7 @@ import typer
 
 from palace_gym.cli.options import AsJson, Force
 from palace_gym.cli.output.console import notice, print_json, print_table
+from palace_gym.counting import counted
 from palace_gym.errors import InputError, unknown
 from palace_gym.files.writing import write_output
 
@@ -58,7 +59,7 @@ def _check_scenario(file: str, picture: Path | None, force: bool, as_json: bool)
     if format is not None and format not in _PICTURE_FORMATS:
         raise unknown("picture format", format, _PICTURE_FORMATS, "--picture")
     scenario = load_scenario(file)
-    size = f"{scenario.agents:,} agent{'s' * (scenario.agents != 1)} on {len(scenario.palace):,} nodes"
+    size = f"{counted(scenario.agents, 'agent')} on {len(scenario.palace):,} nodes"
     size += f", for {scenario.steps:,} steps"
     remarks = survey(scenario)
     if as_json:

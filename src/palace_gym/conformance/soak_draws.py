@@ -16,7 +16,7 @@ HEALED = 300  # every fault is over by this step
 
 _MOST_FAULTS = 4
 _FAMILIES = {"wings": 0.22, "grid": 0.32, "site": 0.19, "built in": 0.19, "large": 0.08}  # shares of rounds
-_BUILT_IN: tuple[str, ...] = (
+_BUILT_IN = (
     "lab",
     "warehouse",
     "corridor",
@@ -25,8 +25,9 @@ _BUILT_IN: tuple[str, ...] = (
     "campus",
     "short-range",
     "two-doors",
+    "analysers",
+    "districts",
 )
-_BUILT_IN += ("analysers", "districts")
 # The most of its cells that a fleet fills.
 _CROWDING = {"random": 0.3, "rooms": 0.15, "warehouse": 0.1, "building": 0.1, "maze": 0.03}
 _LARGE = ("random", "rooms", "warehouse", "building", "wings")  # a maze holds no large fleet

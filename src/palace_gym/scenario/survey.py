@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from palace_gym.compiled import Flags, Ints
+from palace_gym.counting import counted
 from palace_gym.palace.floor import NO_EDGE, reachable
 from palace_gym.routing.traffic.guarantee import Guarantee, Role, guarantee_of
 from palace_gym.routing.traffic.limits import blocks_of
@@ -133,7 +134,7 @@ def _names(scenario: Scenario, nodes: Iterable[int]) -> tuple[str, ...]:
 def _workload(scenario: Scenario, load: Load) -> Iterator[Remark]:
     if not load.jobs:
         return
-    fleet = f"{scenario.agents:,} agent{'s' * (scenario.agents != 1)}"
+    fleet = counted(scenario.agents, "agent")
     text = f"{load.jobs:.3g} jobs a step keep {load.agents:.1f} of {fleet} busy"
     text += " before any empty trip or wait"
     if load.agents > scenario.agents:
